@@ -4,7 +4,7 @@
 - A `CallContext` carries what the front end knows, and words the follow-ups in replies.
 - A `Runner` holds the limits on time and memory. The functions below run in the caller's process, or under those
   limits through `Runner.run(function, ...)`, whose context they then inherit.
-- `view_document`, `links_in` and `resolve_link` serve an editor; `kind_of` and `is_secret` let a hook decide.
+- `view_document`, `links_in` and `resolve_link` serve an editor; `kind_of`, `is_secret` and `masked` a hook.
 
     with Runner() as runner:
         reply = runner.call("file_map", {"path": "report.pdf"}, context=CallContext(roots=(Path.cwd(),)))
@@ -14,12 +14,13 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tiny_context.files.paths import is_secret
+from tiny_context.files.secrets import is_secret
 from tiny_context.files.writing import spooled
 from tiny_context.loading.cache import CacheStatus, cache_status, clear_cache
 from tiny_context.model.context import CallContext, calling
 from tiny_context.model.errors import FollowUp
 from tiny_context.model.view import DocumentView, Link, LinkTarget, Symbol
+from tiny_context.reply.masking import masked
 from tiny_context.runner import Runner
 from tiny_context.tools import all_tools, tool_named
 from tiny_context.tools.declaration import Tool, as_tool_error
@@ -43,6 +44,7 @@ __all__ = [
     "is_secret",
     "kind_of",
     "links_in",
+    "masked",
     "resolve_link",
     "spooled",
     "tool_named",

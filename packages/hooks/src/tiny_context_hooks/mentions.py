@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from tiny_context_hooks.intent import FILE
 from tiny_context_hooks.protocol import Event
 
 _EXTENSIONS = (
@@ -24,7 +25,7 @@ _SHELL_ESCAPE = r"""\\([ ()\[\]&'",;!#$])"""
 
 
 def mentions_in(prompt: str, event: Event) -> tuple[list[str], str]:
-    """The files that exist, and the prompt without their names.
+    """The files that exist, each time that it is named, and the prompt with `FILE` in place of their names.
 
     A name may hold spaces and need not be quoted, so from each ending the longest text that names a file wins.
     """
@@ -37,7 +38,7 @@ def mentions_in(prompt: str, event: Event) -> tuple[list[str], str]:
                 rest.append(prompt[position : start.start()].rstrip("@"))
                 position = ending.end()
                 break
-    return list(dict.fromkeys(paths)), " ".join([*rest, prompt[position:]])
+    return paths, FILE.join(part.replace(FILE, " ") for part in [*rest, prompt[position:]])
 
 
 def _existing(name: str, event: Event) -> str | None:

@@ -17,6 +17,10 @@ _ASKS_FOR_CHANGES = re.compile(
     r"|what changes|what(?:['\u2019]?s| is) new|versus|vs)\b"
 )
 _HITS_BESIDE_CHANGES = 2
+_IDENTIFIER = re.compile(
+    r"(?<![\w.:-])(?:(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[\w-]{5,}|\d{5,}|\d{1,3}(?:\.\d{1,3}){3})(?![\w:-])"
+)
+"""A request, order or trace ID, or an address."""
 _PLACE_WORDS = {"PDF": ("page", "pages"), "PPTX": ("slide", "slide")} | dict.fromkeys(
     ["Markdown", "text", "log"], ("line", "lines")
 )
@@ -86,6 +90,11 @@ def _only_section(path: str, query: str) -> str:
 
 def _section(path: str, query: str, **limits: int) -> str:
     kind = kind_of(path)
+    if kind in TABLE_KINDS | {"JSONL", "log"} and (names := _IDENTIFIER.findall(query)):
+        pattern = "|".join(rf"(?<!\w){re.escape(name)}(?!\w)" for name in names)
+        arguments = {"path": path, "query": pattern, "regex": True, "context_lines": 0, "max_results": 30}
+        if (found := call("query_file", arguments | limits)).data["hits"]:
+            return quoted(path, f"the lines that hold {' or '.join(names)}", found.text)
     if kind in TABLE_KINDS | {"JSONL"} or (kind == "JSON" and _is_array_of_objects(path)):
         return quoted(path, "description", call("query_table", {"path": path}).text)
     if kind not in _PROSE_KINDS | {"log"}:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tiny_context import ToolError, call
-from tiny_context.host import CallContext, FollowUp, Runner
+from tiny_context.host import CallContext, FollowUp, Runner, masked
 from tiny_context_hooks.protocol import MOST_CHARACTERS, Event
 
 MOST_FILES = 4
@@ -48,7 +48,7 @@ def overview(path: str, kind: str) -> tuple[str, str]:
 
 def quoted(path: str, what: str, reply: str) -> str:
     # A file must not be able to end its own quotation.
-    body = re.sub(r"(?i)<(?=\s*/\s*file-content)", r"<\\", reply.rpartition("\n")[0])
+    body = re.sub(r"(?i)<(?=\s*/\s*file-content)", r"<\\", masked(reply.rpartition("\n")[0]))
     return (
         f"<file-content path={json.dumps(path, ensure_ascii=False)} shows={json.dumps(what)}>\n{body}\n</file-content>"
     )

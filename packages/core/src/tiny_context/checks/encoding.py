@@ -32,7 +32,7 @@ def check_encoding(source: Source, findings: Findings) -> None:
         findings.add(Problem(f"{name} {mark}; most programs expect UTF-8", Position(1, 1), severity="warning"))
     elif bom:
         findings.add(Problem("UTF-8 byte-order mark (BOM); some parsers reject it", Position(1, 1), severity="warning"))
-    elif guessed:
+    elif guessed and not re.search(rb"(?i)(?:encoding|charset|coding)[=:]", source.head[:1024]):
         # A file that declares a legacy encoding is held to that one; a file that merely looks like one is not UTF-8.
         codec, name = "utf-8", "UTF-8"
 

@@ -1,5 +1,6 @@
 """Choosing and running the checks for one file."""
 
+import os
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,7 +11,7 @@ from tiny_context.files.source import Source
 from tiny_context.formats.values import DATA_KINDS, read_values
 from tiny_context.formats.values.json import allows_comments
 from tiny_context.model.errors import UnreadableFile, UnsupportedFile
-from tiny_context.model.kinds import BINARY_KINDS, Kind
+from tiny_context.model.kinds import BINARY_KINDS, Kind, extension_of
 from tiny_context.model.limits import DOCUMENT_SIZE, STREAM_SIZE
 from tiny_context.model.values import Position, Problem
 from tiny_context.reply.phrases import count
@@ -61,6 +62,7 @@ def check_file(source: Source, schema: "Schema | None", *, in_batch: bool = Fals
     if source.ends_early:
         findings.add(Problem("the gzip file is truncated; only its readable start was checked. Get a complete copy"))
     if found is None:
+        findings.is_unparsed = True
         findings.notes.append("This looks like binary data, so nothing more was checked.")
         return Checked(kind, findings, source.estimated_tokens())
     notes = source.notes
@@ -112,8 +114,12 @@ def _check_text(source: Source, kind: Kind, schema: "Schema | None", findings: F
 
         return f"{kind}, {check_links(source, findings)}"
     elif kind is Kind.CODE:
-        findings.notes.append("The syntax of code is not checked; run its compiler or linter.")
+        from tiny_context.checks.code import check_syntax
+
+        findings.is_unparsed = not check_syntax(source, findings)
         return source.language or kind
+    elif kind is Kind.TEXT:
+        findings.is_unparsed = extension_of(os.path.basename(source.name)) not in ("txt", "text")
     return kind
 
 

@@ -31,6 +31,8 @@ class Findings:
         self.checked: list[str] = []
         """Each check that ran, in a few words."""
         self.notes: list[str] = []
+        self.is_unparsed = False
+        """Whether the file may have a syntax that was not checked."""
         self.counts: dict[Severity, int] = {"error": 0, "warning": 0}
         self.unlisted = 0
         """Problems that were only counted, once there were too many kinds."""

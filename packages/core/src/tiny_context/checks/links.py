@@ -10,6 +10,7 @@ from urllib.parse import unquote, urljoin
 from tiny_context.checks.findings import Findings
 from tiny_context.checks.markup import Link, Markup, scan_html, scan_markdown
 from tiny_context.files import paths
+from tiny_context.files.secrets import is_secret_name
 from tiny_context.files.source import Source
 from tiny_context.files.text import read_text, text_pieces
 from tiny_context.model.context import report_progress
@@ -168,7 +169,7 @@ class _Resolver:
             names = sorted(os.listdir(folder)) if self._suggestions_left > 0 and paths.is_within_roots(folder) else []
         except OSError:
             return ""
-        names = [each for each in names if not paths.is_secret_name(each)]
+        names = [each for each in names if not is_secret_name(each)]
         similar = [each for each in names if each.startswith(name + ".")] or nearest(name, names, cutoff=0.7)
         for each in similar:
             if os.path.exists(found := os.path.join(folder, each, *below)):

@@ -1,12 +1,11 @@
 """Aligning two sequences: a patience diff that copes with repetitive input and stays close to linear time."""
 
 from array import array
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import compress, count, islice, pairwise
 from typing import NamedTuple
-
-from patiencediff import unique_lcs
 
 LINE_RUNS = (1, 4, 32)
 WORD_RUNS = (8, 3, 1, 32)
@@ -16,8 +15,9 @@ _MOST_ANCHORS = 100_000
 _FURTHEST_SLIDE = 400
 _DEEPEST = 16
 _MOST_REPEATS = 8
-_MOST_EDITS = 1_000
-_EDITS_IN_A_LEG = 100
+_FEW_ITEMS = 100
+_WINDOW = 16_000
+"""The longest stretch that is aligned exactly. That takes a bit of memory for each pair of items: 32 MB."""
 
 
 class Gap(NamedTuple):
@@ -43,7 +43,6 @@ class Gap(NamedTuple):
 def differences(old: Sequence[int], new: Sequence[int], runs: Sequence[int] = LINE_RUNS) -> list[Gap]:
     """The gaps, in order. All that lies between them is equal."""
     gaps: list[Gap] = []
-    search = _ShortestEdit(steps=1_000_000 + (len(old) + len(new)) // 4)
     pending = [(Gap(0, len(old), 0, len(new)), 0)]
     while pending:
         gap, depth = pending.pop()
@@ -52,10 +51,13 @@ def differences(old: Sequence[int], new: Sequence[int], runs: Sequence[int] = LI
             gaps += [gap] if gap.old or gap.new else []
             continue
         left, right = old[gap.old_start : gap.old_end], new[gap.new_start : gap.new_end]
-        if depth < _DEEPEST and (anchors := _anchors(left, right, runs)):
+        # Among a few lines that repeat, a short run is unique only by chance, and anchoring on it misleads.
+        is_repetitive = runs[0] == 1 and len(left) > _FEW_ITEMS and len(set(left[:_WINDOW])) < len(left[:_WINDOW]) / 4
+        tried = runs if not is_repetitive else runs[-1:] if max(len(left), len(right)) > _WINDOW else ()
+        if depth < _DEEPEST and (anchors := _anchors(left, right, tried)):
             pending += [(between, depth + 1) for between in reversed(list(_around(gap, anchors)))]
         else:
-            gaps += _around(gap, search.matches(left, right) if _are_related(left, right, min(runs[0], 3)) else [])
+            gaps += _around(gap, _longest_common(left, right) if _are_related(left, right, min(runs[0], 3)) else [])
     return gaps
 
 
@@ -134,12 +136,25 @@ def _anchors(old: Sequence[int], new: Sequence[int], runs: Sequence[int]) -> lis
         counterpart = dict(
             zip(sorted(new_starts, key=new_keys.__getitem__), sorted(old_starts, key=old_keys.__getitem__), strict=True)
         )
-        in_order = unique_lcs(old_starts, [counterpart[start] for start in new_starts])
-        if anchors := [
-            (old_starts[i], new_starts[j], 1) for i, j in in_order if old[old_starts[i]] == new[new_starts[j]]
-        ]:
+        in_order = _longest_rising([(counterpart[start], start) for start in new_starts])
+        if anchors := [(i, j, 1) for i, j in in_order if old[i] == new[j]]:
             return anchors
     return []
+
+
+def _longest_rising(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The longest subsequence whose first members rise, by patience sorting."""
+    tops: list[int] = []
+    top_indexes, previous = [-1], []
+    for index, (value, _) in enumerate(pairs):
+        pile = len(tops) if not tops or value > tops[-1] else bisect_left(tops, value)
+        previous.append(top_indexes[pile])
+        tops[pile : pile + 1], top_indexes[pile + 1 : pile + 2] = [value], [index]
+    found, index = [], top_indexes[-1]
+    while index >= 0:
+        found.append(pairs[index])
+        index = previous[index]
+    return found[::-1]
 
 
 def _starts(keys: Sequence[int], wanted: set[int]) -> list[int]:
@@ -148,7 +163,7 @@ def _starts(keys: Sequence[int], wanted: set[int]) -> list[int]:
 
 def _are_related(old: Sequence[int], new: Sequence[int], length: int) -> bool:
     """Whether a search for the shortest edit is worth its cost: it is small, or a fair share of its runs recur."""
-    if len(old) + len(new) <= _EDITS_IN_A_LEG:
+    if len(old) + len(new) <= _FEW_ITEMS:
         return not set(old).isdisjoint(new)
     shorter, longer = sorted((old, new), key=len)
     sample = _run_keys(shorter[:_MOST_ANCHORS], min(length, len(shorter)))
@@ -156,56 +171,22 @@ def _are_related(old: Sequence[int], new: Sequence[int], length: int) -> bool:
     return 4 * sum(map(known.__contains__, sample)) >= len(sample)
 
 
-class _ShortestEdit:
-    """Myers' search, for stretches with no anchor. Once its steps are spent, such a stretch is replaced whole."""
+def _longest_common(old: Sequence[int], new: Sequence[int]) -> list[tuple[int, int, int]]:
+    """The matches of a shortest edit. Long input is aligned a window at a time, trusting the first half of each."""
+    from rapidfuzz.distance import LCSseq
 
-    def __init__(self, steps: int) -> None:
-        self._steps = steps
-
-    def matches(self, old: Sequence[int], new: Sequence[int]) -> list[tuple[int, int, int]]:
-        found: list[tuple[int, int, int]] = []
-        i = j = 0
-        while self._steps > 0 and i < len(old) and j < len(new) and (leg := self._leg(old, new, i, j)):
-            found += leg
-            i, j = leg[-1][0] + leg[-1][2], leg[-1][1] + leg[-1][2]
-        return found
-
-    def _leg(
-        self, old: Sequence[int], new: Sequence[int], old_start: int, new_start: int
-    ) -> list[tuple[int, int, int]]:
-        """The matches on the way to the end. The cost is the square of the edits, so a good way on is taken early."""
-        # For each diagonal: how far it reaches in `old`, and the matches on the way, as a linked list.
-        reach: dict[int, tuple[int, _Trail]] = {1: (old_start, None)}
-        for edits in range(_MOST_EDITS + 1):
-            self._steps -= edits + 1
-            for diagonal in range(-edits, edits + 1, 2):
-                inserts = diagonal == -edits or (diagonal != edits and reach[diagonal - 1][0] < reach[diagonal + 1][0])
-                i, trail = reach[diagonal + 1 if inserts else diagonal - 1]
-                i += not inserts
-                j = i - old_start - diagonal + new_start
-                if i < len(old) and j < len(new) and old[i] == new[j]:
-                    length = shared_length(old, new, i, j, min(len(old) - i, len(new) - j))
-                    self._steps -= 2 + length // 64
-                    i, j, trail = i + length, j + length, ((i, j, length), trail)
-                if i >= len(old) and j >= len(new):
-                    return _unwound(trail)
-                reach[diagonal] = i, trail
-            if edits and edits % _EDITS_IN_A_LEG == 0:
-                best = _unwound(reach[max(range(-edits, edits + 1, 2), key=lambda each: 2 * reach[each][0] - each)][1])
-                if (matched := sum(length for _, _, length in best)) >= 2 * edits:
-                    self._steps += 8 * matched
-                    return best
-            if self._steps <= 0:
-                break
-        return []
-
-
-_Trail = tuple[tuple[int, int, int], "_Trail"] | None
-
-
-def _unwound(trail: _Trail) -> list[tuple[int, int, int]]:
-    matches = []
-    while trail:
-        match, trail = trail
-        matches.append(match)
-    return matches[::-1]
+    found: list[tuple[int, int, int]] = []
+    i = j = 0
+    while i < len(old) and j < len(new):
+        numbers: dict[int, int] = {}
+        left, right = (
+            [numbers.setdefault(key, len(numbers)) for key in side]
+            for side in (old[i : i + _WINDOW], new[j : j + _WINDOW])
+        )
+        blocks = [(a, b, size) for a, b, size in LCSseq.editops(left, right).as_matching_blocks() if size]
+        is_last = i + _WINDOW >= len(old) and j + _WINDOW >= len(new)
+        kept = blocks if is_last else [each for each in blocks if each[0] + each[1] < _WINDOW] or blocks[:1]
+        found += [(i + a, j + b, size) for a, b, size in kept]
+        a, b, size = kept[-1] if kept and not is_last else (_WINDOW, _WINDOW, 0)
+        i, j = i + a + size, j + b + size
+    return found

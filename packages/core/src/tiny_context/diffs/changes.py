@@ -42,6 +42,24 @@ class Comparison:
     details: dict[str, Any] = field(default_factory=dict)
     """The same, for `data` and for the report's summary line."""
     notes: list[str] = field(default_factory=list)
+    not_compared: list[str] = field(default_factory=list)
+    """Content that the two files hold in forms that can't be compared."""
+
+    def add_differences(self, lines: list[str]) -> None:
+        """For content that has no place among the changes."""
+        if lines:
+            self.preface += lines
+            self.details["other_differences"] = lines
+            self.summary = f"{self.summary.removeprefix('identical: ')} · {count(len(lines), 'other difference')}"
+            self.identical = False
+
+    def settle(self) -> "Comparison":
+        """Nothing is called identical of which a part was not compared."""
+        if parts := list(dict.fromkeys(self.not_compared)):
+            self.preface.append(f"Not compared: {'; '.join(parts)}.")
+            self.details["not_compared"] = parts
+            self.summary, self.identical = self.summary.removeprefix("identical: "), False
+        return self
 
 
 class Clipper:

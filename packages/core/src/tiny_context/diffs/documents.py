@@ -7,6 +7,7 @@ from tiny_context.diffs.changes import Comparison, notes_of
 from tiny_context.diffs.layout import Side
 from tiny_context.diffs.lines import Lines
 from tiny_context.diffs.prose import compare_prose
+from tiny_context.diffs.unshown import have_same_bytes, unshown_differences, unshown_in
 from tiny_context.diffs.verbatim import compare_lines
 from tiny_context.files.source import Source
 from tiny_context.loading.documents import document_parts, first_part, is_streamed
@@ -24,7 +25,14 @@ def compare_documents(old: Source, new: Source) -> Comparison:
     if is_prose and (old_document := _whole(old)) and (new_document := _whole(new)):
         comparison = compare_prose(Side(old_document, old.kind), Side(new_document, new.kind))
         comparison.notes += notes_of(old_document.notes, new_document.notes)
-        return comparison
+        unshown = unshown_in(old), unshown_in(new)
+        if old.kind is new.kind:
+            comparison.add_differences(unshown_differences(*unshown))
+        else:
+            comparison.not_compared += [what.lower() for each in unshown for what in each]
+        if not have_same_bytes(old, new) and any("\ufffd" in each.text for each in (old_document, new_document)):
+            comparison.not_compared.append("characters that could not be read")
+        return comparison.settle()
     old_lines, new_lines = Lines(old, exact=False), Lines(new, exact=False)
     comparison = compare_lines(old_lines, new_lines)
     comparison.notes += notes_of(old_lines.notes, new_lines.notes)

@@ -9,7 +9,7 @@ from tiny_context.model.kinds import Kind
 from tiny_context.reply.phrases import listing
 
 _BULLET = r"(?m:^[ \t]*(?:[-*+–o](?=[ \t])|[•◦▪■●○·‣\ue000-\uf8ff]))"
-_MARKUP = re.compile(rf"{_BULLET}|\||\[image: [^\]\n]*\]")
+_MARKUP = re.compile(rf"{_BULLET}|\||\[image(?:: [^\]\n]*)?\]")
 _MARKDOWN = re.compile(
     rf"(?m:^[ |:]*[-=]{{3}}[-= |:]*$|^ *(?:```|~~~).*|^ *(?:#{{1,6}} |>+))|{_BULLET}"
     r"|\||\*+|`|!?\[(?=[^\]\n]{0,500}\]\()|\](?=\()"
@@ -44,7 +44,7 @@ class Side:
 
 class Layout:
     def __init__(self, old: Side, new: Side) -> None:
-        self.notes: list[str] = []
+        self.not_compared: list[str] = []
         self.differences: list[str] = []
         for side, other in ((old, new), (new, old)):
             side.skipped += other.running.found_in(side.document)
@@ -67,9 +67,9 @@ class Layout:
         side.skipped += [Span(heading.start, heading.start + len(heading.title)) for heading in titles]
         side.skipped += side.margins("Page ") + side.margins("Comments")
         if side.document.furniture or side.margins("Page "):
-            self.notes.append("Running headers, page numbers and tables of contents were not compared.")
+            self.not_compared.append("running headers, page numbers and tables of contents")
         if side.margins("Comments"):
-            self.notes.append("The DOCX's comments were not compared.")
+            self.not_compared.append("comments")
         for span in side.margins("Footnotes") + side.margins("Endnotes"):
             _skip_shared_notes(side, span, other)
 
@@ -80,7 +80,7 @@ class Layout:
             only_new = [link for link in new_links if link not in old_links and link.removeprefix("mailto:") not in old]
             self._compare("Links differ", only_old, only_new)
         elif old_links or new_links:
-            self.notes.append(f"Only {'a' if old_links else 'b'} has link targets, so they were not compared.")
+            self.not_compared.append(f"link targets, which only {'a' if old_links else 'b'} has")
 
     def _compare(self, what: str, only_old: list[str], only_new: list[str]) -> None:
         sides = {"a": only_old, "b": only_new}

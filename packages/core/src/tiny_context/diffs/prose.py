@@ -128,7 +128,7 @@ def compare_prose(old_side: Side, new_side: Side) -> Comparison:
         identical=not changes and not preface,
         raw_tokens=estimate_tokens(old.document.text) + estimate_tokens(new.document.text),
         preface=preface,
-        notes=layout.notes,
+        not_compared=layout.not_compared,
     )
 
 

@@ -1,24 +1,25 @@
 """One side of a table diff: each cell both as it was written and as it was typed, and the text around the table."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
 from tiny_context.files.source import Source
-from tiny_context.formats.delimited import read_records, sniff_dialect
+from tiny_context.formats.delimited import sniff_dialect
 from tiny_context.grids.body import Body
 from tiny_context.grids.database import identifier
-from tiny_context.grids.rows import filled_rows, line_of
+from tiny_context.grids.readings import ONLY
+from tiny_context.grids.rows import line_of
 from tiny_context.grids.sheets import Found, tables_in, tables_in_grid
 from tiny_context.model.kinds import WORKBOOKS, Kind
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.sql.casting import create_typed
 from tiny_context.sql.session import Session
-from tiny_context.sql.staging import HELD_BYTES, TextTable, stage_csv, stage_grid
-from tiny_context.sql.table import Choice, Table
+from tiny_context.sql.staging import CsvRows, TextTable, stage_csv, stage_grid
+from tiny_context.sql.table import NUMBER_TYPES, Choice, Table
 
-_NUMBER_TYPES = ("DECIMAL", "DOUBLE", "FLOAT", "TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "UBIGINT")
 _PLAIN_DECIMAL = r"^(-?(?:0|[1-9][0-9]*))(?:\.0*|(\.[0-9]*[1-9])0*)$"
 _DIGITS_IN_A_DOUBLE = 15
 _MOST_FURTHER_TABLES = 20
@@ -40,6 +41,8 @@ class TableSide:
     relation: str = "(SELECT 0 AS n WHERE false)"
     """SQL for the rows: their index `n`, then `t0`, `v0`, `t1`… for each cell's text and value."""
     types: dict[str, str] = field(default_factory=dict)
+    codes: set[str] = field(default_factory=set)
+    """The columns whose numbers are compared as they are written."""
     table: Table = field(default_factory=Table)
     unit: Unit = Unit.ROWS
     sheet: str | None = None
@@ -67,7 +70,7 @@ class TableSide:
         return f"t{self._positions[column]}"
 
     def is_numeric(self, column: str) -> bool:
-        return self.types[column].startswith(_NUMBER_TYPES)
+        return self.types[column].startswith(NUMBER_TYPES)
 
     def value(self, column: str, other: "TableSide") -> str:
         """SQL for a cell in a standard spelling, the same whatever type each side gave the column."""
@@ -80,6 +83,8 @@ class TableSide:
         elif kind.startswith("TIMESTAMP"):
             typed = f"regexp_replace({typed}, ' 00:00:00$', '')"
         value = text if kind == "VARCHAR" else f"coalesce({typed}, {text})"
+        if column in self.codes | other.codes:
+            return text
         is_plain = kind.endswith(("INT", "INTEGER")) or not (self.is_numeric(column) or other.is_numeric(column))
         return value if is_plain else rf"regexp_replace({value}, '{_PLAIN_DECIMAL}', '\1\2')"
 
@@ -118,9 +123,11 @@ def load_side(session: Session, name: str, source: Source, choice: Choice) -> Ta
         if all(cell in (None, "") for row in grid.rows for cell in row):
             return TableSide()
         staged = stage_grid(source, grid, "", choice, session.folder)
+    types, codes = _create_both_ways(session, name, staged)
     side = TableSide(
         relation=name,
-        types=_create_both_ways(session, name, staged),
+        types=types,
+        codes=codes,
         table=staged.table,
         unit=Unit.LINES if sheet is None else Unit.ROWS,
         sheet=sheet,
@@ -132,24 +139,33 @@ def load_side(session: Session, name: str, source: Source, choice: Choice) -> Ta
 
 
 def _tables_in_csv(source: Source, header_rows: int | None) -> Iterator[Found]:
-    rows = filled_rows(read_records(source, sniff_dialect(source)))
-    return tables_in(list(rows) if source.size <= HELD_BYTES and not source.compressed else rows, None, header_rows)
+    return tables_in(CsvRows(source, sniff_dialect(source)), None, header_rows)
 
 
-def _create_both_ways(session: Session, name: str, staged: TextTable) -> dict[str, str]:
+def _create_both_ways(session: Session, name: str, staged: TextTable) -> tuple[dict[str, str], set[str]]:
+    """Each column's type, and the columns that hold codes."""
     run = session.connection.execute
     run(f"CREATE OR REPLACE TABLE {name}_text AS {staged.query}; DROP TABLE IF EXISTS {name}_typed")
-    create_typed(session.connection, f"{name}_typed", replace(staged, query=f"FROM {name}_text"))
+    found = create_typed(session.connection, f"{name}_typed", replace(staged, query=f"FROM {name}_text"))
+    columns = zip(staged.names, staged.samples, found, strict=True)
+    codes = {column for column, sample, each in columns if ONLY in each.reading.meanings or _has_meant_zeros(sample)}
     cells = (f"written.c{at} AS t{at}, typed.{identifier(column)} AS v{at}" for at, column in enumerate(staged.names))
     run(
         f"CREATE OR REPLACE VIEW {name} AS SELECT written.rowid AS n, {', '.join(cells)} "
         f"FROM {name}_text AS written POSITIONAL JOIN {name}_typed AS typed"
     )
-    return {column: kind for column, kind, *_ in run(f"DESCRIBE {name}_typed").fetchall()}
+    return {column: kind for column, kind, *_ in run(f"DESCRIBE {name}_typed").fetchall()}, codes
+
+
+def _has_meant_zeros(values: Collection[str]) -> bool:
+    """Whether some numbers keep a final zero though others have fewer places: 1.10 beside 2.3."""
+    fractions = [value.partition(".")[2] for value in values if re.fullmatch(r"[0-9]+\.[0-9]+", value)]
+    is_uneven = len(fractions) == len(values) and len(set(map(len, fractions))) > 1
+    return is_uneven and any(re.fullmatch("[1-9]0+", each) for each in fractions)
 
 
 def _typed_by_source(session: Session, name: str, source: Source) -> TableSide:
-    table = session.add_table(f"{name}_stored", source)
+    table = session.add_table(f"{name}_stored", source, Choice(all_rows=True))
     cells = (
         f"nullif(CAST({identifier(column.name)} AS VARCHAR), '') AS t{at}, {identifier(column.name)} AS v{at}"
         for at, column in enumerate(table.columns)
@@ -172,7 +188,9 @@ def _add_surroundings(side: TableSide, tables: Iterator[Found]) -> None:
             body, start = Body(found, "row").skim(), len(side.surroundings) + len(block.titles)
             choice = Choice(side.sheet, str(body.extent), len(block.header))
             side.further.setdefault(tuple(body.names), []).append(FurtherTable(choice, range(start, start + len(own))))
-        side.surroundings += [(row.number, line_of(row)) for row in [*block.titles, *own, *block.footnotes]]
+        side.surroundings += [
+            (row.number, line_of(row)) for row in [*block.titles, *own, *block.comments, *block.footnotes]
+        ]
 
 
 def take_further_tables(old: TableSide, new: TableSide) -> list[tuple[Choice, Choice]]:

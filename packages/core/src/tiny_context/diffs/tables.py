@@ -6,15 +6,20 @@ from contextlib import contextmanager
 from typing import Any
 
 from tiny_context.diffs.alignment import differences
+from tiny_context.diffs.cell_extras import extra_changes
 from tiny_context.diffs.changes import Change, ChangeKind, Comparison, notes_of
 from tiny_context.diffs.fields import MISSING, FieldChange
 from tiny_context.diffs.row_changes import ROW_KINDS, RowChange, changes_by, listing_order, row_summary
 from tiny_context.diffs.scope import Scope
 from tiny_context.diffs.table_rows import RowMatch, shown_cell
 from tiny_context.diffs.table_sides import TableSide, load_side, take_further_tables
+from tiny_context.diffs.unshown import unshown_differences, unshown_in
 from tiny_context.files.source import Source
+from tiny_context.formats.workbook import read_sheets
+from tiny_context.formats.workbook.content import SheetContent
 from tiny_context.model.context import report_progress
 from tiny_context.model.errors import ToolError, nearest
+from tiny_context.model.kinds import WORKBOOKS
 from tiny_context.reply.phrases import clip, count, listing
 from tiny_context.sql.session import Session, open_session, table_names
 from tiny_context.sql.table import Choice
@@ -32,17 +37,45 @@ def compare_tables(old: Source, new: Source, scope: Scope) -> Iterator[Compariso
             sheets.append(_Sheet(session, f"matched{len(sheets)}", title, label, sides, scope))
             sheets[-1].match(old, new)
 
+        books = [read_sheets(each) if each.kind in WORKBOOKS else {} for each in (old, new)]
         for number, (title, names) in enumerate(pairs):
             report_progress(number, len(pairs), f"Comparing {title or 'rows'}")
             sides = _load_pair(session, (old, new), names)
             further = take_further_tables(*sides)
             add(title, title and f'Sheet "{title}"', sides)
+            if not scope.fields and names[0] in books[0] and names[1] in books[1]:
+                sheets[-1].outside += extra_changes(books[0][names[0]], books[1][names[1]], title)
             for before, after in further:
                 place = f"{title} {after.range}".strip()
                 sides = load_side(session, "side0", old, before), load_side(session, "side1", new, after)
                 add(place, f"Table {place}", sides)
         _check_columns(scope, sheets)
-        yield _comparison(old, new, scope, sheets, [names for _, names in pairs])
+        comparison = _comparison(old, new, scope, sheets, [names for _, names in pairs])
+        if not scope.fields:
+            _compare_the_rest(comparison, (old, new), books)
+        yield comparison.settle()
+
+
+def _compare_the_rest(
+    comparison: Comparison, sources: tuple[Source, Source], books: list[dict[str, SheetContent]]
+) -> None:
+    unshown = [
+        {
+            **unshown_in(source, with_document=False),
+            "Printed headers and footers": [words for sheet in book.values() for words in sheet.margins],
+            "Hidden sheets": [name for name, sheet in book.items() if sheet.info.hidden],
+        }
+        for source, book in zip(sources, books, strict=True)
+    ]
+    sheets = [sheet for book in books for sheet in book.values()]
+    if sources[0].kind is sources[1].kind:
+        comparison.add_differences(unshown_differences(*unshown))
+        return
+    comparison.not_compared += [what.lower() for each in unshown for what, items in each.items() if items]
+    if any(sheet.formula_codes or (sheet.formulas and not all(books)) for sheet in sheets):
+        comparison.not_compared.append("formulas")
+    if not all(books) and any(sheet.remarks or sheet.links or sheet.struck for sheet in sheets):
+        comparison.not_compared.append("comments, links and strikes")
 
 
 def _load_pair(session: Session, sources: tuple[Source, Source], sheets: tuple[Any, Any]) -> tuple[TableSide, ...]:
@@ -216,7 +249,9 @@ def _comparison(
         f"{name.replace('_', ' ').capitalize()}: {listing(each, 20)}" for name, each in lone.items() if each
     ]
     preface += [line for sheet in sheets for line in sheet.lines()]
-    preface += [f"Besides the rows: {count(len(outside), 'change')} in titles, notes or further tables"] * bool(outside)
+    preface += [f"Besides the rows: {count(len(outside), 'change')} in formulas, comments, titles or the like"] * bool(
+        outside
+    )
     notes = notes_of(old.notes, new.notes) + [note for sheet in sheets for note in sheet.all_notes()]
     every = [column for sheet in sheets for column in sheet.all_columns]
     notes += [f"ignore: neither file has a column {name}." for name in scope.ignore if not _named(name, every)]

@@ -21,6 +21,7 @@ from tiny_context.model.kinds import Kind
 from tiny_context.model.limits import RUNAWAY_SECONDS
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.values import Values, type_name
+from tiny_context.reply.masking import masked
 from tiny_context.reply.phrases import count, listing, one_line
 
 # The program goes in brackets, where `import` and `include` are syntax errors. The binding supplies no further inputs,
@@ -86,6 +87,7 @@ class JqProgram:
                 if time.monotonic() > ends:
                     raise ToolError(_OVERRUN)
                 is_string = result.startswith('"')
+                result = result if source.is_named else masked(result)
                 tally.add(
                     json.loads(result) if is_string else result, partial(locating.place, index), is_string=is_string
                 )

@@ -105,11 +105,16 @@ def dates(text: str) -> Iterator[tuple[int, int]]:
 
 
 _CURRENCY = "$€£¥₹"
+_CURRENCY_AFTER = rf"[{_CURRENCY}](?!\d)|(?:EUR|USD|CHF|PLN|SEK|NOK|CZK|kr|zł|Kč|Ft|руб|euros?)\b"
+# A plain space joins digits only in an amount, since it also parts one number from the next.
 _NUMBER = rf"""(?x)(?=[-+−.\d{_CURRENCY}])(?<![{_ALNUM}_])(?:
     \d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?!\d) | [0-9a-f]{{8}}(?:-[0-9a-f]{{4,12}}){{4}}
   | (?P<number>
         (?:(?<![-+%)])[-+−])?(?:[{_CURRENCY}][-−]?)?
         (?: [1-9]\d{{0,2}}(?:(?:,\d\d)*(?:,\d{{3}})+|(?:['’\u00a0\u202f\u2009]\d{{3}})+)(?!\d)(?:\.\d+|,\d\d?(?![\d,]))?
+          | (?<!\d[ ])[1-9]\d{{0,2}}(?:[ ]\d{{3}})+(?:[.,]\d\d?(?!\d|[.,]\d)|(?=[ \u00a0]?(?:{_CURRENCY_AFTER})))
+          | (?<![\d)][ ])(?:[1-9]\d{{0,2}}(?:[ ]\d{{3}})*[ ]000)(?![ ]?\d)
+          | (?<=[{_CURRENCY}])[1-9]\d{{0,2}}(?:[ ]\d{{3}})+(?![ ]?\d)
           | [1-9]\d{{0,2}}(?:(?:\.\d{{3}})+,\d+|(?:\.\d{{3}}){{2,}}(?!\.?\d))
           | (?<!\d,)\d+,\d\d?(?!\d|[.,]\d)
           | (?<!\d\.)\d++(?:\.\d++)?+(?!\.\d)
@@ -133,6 +138,9 @@ def numbers(text: str, stop_at: str = "") -> Iterator[tuple[int, int]]:
         if stop_at and stop_at in match[0] and not _is_quoted(text, start):
             for cell in re.compile(f"[^{stop_at}]+").finditer(text, start, end):
                 yield cell.span()
+        elif text[start - 1 : start] == "(" and text[end : end + 1] == ")":
+            # Accounts write a negative amount in brackets.
+            yield start - 1, end + 1
         else:
             yield start, end
 

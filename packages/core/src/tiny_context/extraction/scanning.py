@@ -17,6 +17,7 @@ from tiny_context.model.document import Document
 from tiny_context.model.errors import ToolError
 from tiny_context.model.kinds import Kind
 from tiny_context.model.limits import RUNAWAY_SECONDS
+from tiny_context.reply.masking import masked
 
 Hit = tuple[int, int, tuple[str | None, ...]]
 Search = Callable[[Source, str, int], Iterator[Hit]]
@@ -81,7 +82,7 @@ def nearest_pattern(pattern: str, ignore_case: bool, sources: list[Source]) -> t
                 changed.get("pattern", pattern), ignore_case=changed.get("ignore_case", ignore_case)
             )
             for source in sources[:_FILES_TO_SUGGEST_FROM]:
-                text = first_part(source).text
+                text = first_part(source).text if source.is_named else masked(first_part(source).text)
                 for start, end, _ in search(source, text, 0):
                     return changed, text[start:end]
     return None
@@ -94,6 +95,8 @@ def scanner(search: Search) -> Callable[[Source, Tally], tuple[list[str], int]]:
 
 def _scan(search: Search, source: Source, tally: Tally) -> tuple[list[str], int]:
     parts = document_parts(source)
+    if not source.is_named:
+        parts = (replace(each, text=masked(each.text, in_code=source.kind is Kind.CODE)) for each in parts)
     part = first = next(parts)
     start = 0
     for following in chain(parts, [None]):

@@ -1,19 +1,18 @@
-"""Working out how text is encoded."""
+"""How a text file is encoded. chardet works that out for anything but UTF-8, which is spared its slow import."""
 
 import codecs
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-_BOMS = [
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-]
-_LEGACY = "cp1252 cp1250 cp1251 cp932 gb18030 cp949 big5 euc_jp koi8_r cp1253 cp1254 cp1255 cp1256 mac_roman"
-_DECLARATION = rb"""(?i)(?:<\?xml[^>]*encoding=|<meta[^>]*charset=|^#.*coding[:=]\s*)["']?([\w-]+)"""
+from tiny_context.model.errors import ToolError
+
+_BYTE_ORDER_MARKS = {
+    "utf-8": codecs.BOM_UTF8,
+    "utf-32-le": codecs.BOM_UTF32_LE,
+    "utf-32-be": codecs.BOM_UTF32_BE,
+    "utf-16-le": codecs.BOM_UTF16_LE,
+    "utf-16-be": codecs.BOM_UTF16_BE,
+}
 _SAMPLE_BYTES = 64 * 1024
 
 
@@ -28,83 +27,37 @@ class Encoding(NamedTuple):
         return self.codec.startswith(("utf-16", "utf-32"))
 
 
-def evident_encoding(head: bytes) -> Encoding | None:
-    """What the first bytes settle: a byte-order mark, or the zero bytes of unmarked UTF-16."""
-    for bom, codec in _BOMS:
-        if head.startswith(bom):
-            return Encoding(codec, len(bom))
-    even, odd = head[0:4096:2], head[1:4096:2]
-    for codec, high, low in (("utf-16-le", odd, even), ("utf-16-be", even, odd)):
-        if len(high) >= 2 and high.count(0) > 0.3 * len(high) and low.count(0) < 0.02 * len(low):
-            text = head[:4096].decode(codec, "replace")
-            if len(re.findall(r"[\x00-\x08\x0e-\x1a\ufffd]", text)) <= 0.01 * len(text):
-                return Encoding(codec, guessed=True)
-    return None
-
-
-def detect_encoding(head: bytes, chunks: Iterable[bytes]) -> Encoding:
-    """Judge by the lines that hold other than ASCII, however late in `chunks` they come."""
-    if evident := evident_encoding(head):
-        return evident
-    sample = bytearray()
-    for chunk in chunks:
-        if not chunk.isascii():
-            # Control bytes mark binary junk, which says nothing about the text around it.
-            lines = (line for line in chunk.splitlines() if not line.isascii())
-            sample += b"\n".join(line for line in lines if not re.search(rb"[\x00-\x08\x0e-\x1a]", line)) + b"\n"
-        if len(sample) > _SAMPLE_BYTES:
-            break
-    data = bytes(sample[:_SAMPLE_BYTES]).rstrip(b"\n")
-    as_utf8 = codecs.getincrementaldecoder("utf-8")("replace").decode(data)
-    invalid = as_utf8.count("\ufffd") - data.count("\ufffd".encode())
-    valid = len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) - invalid
-    if valid >= 2 * invalid and (valid or _is_utf8(data) or len(data) > _SAMPLE_BYTES - 4):
+def detect_encoding(head: bytes, chunks: Iterable[bytes], given: str | None = None) -> Encoding:
+    """Judged by the first of `chunks` that is not ASCII, however late it comes. A byte-order mark overrules `given`."""
+    for codec, mark in _BYTE_ORDER_MARKS.items():
+        if head.startswith(mark):
+            return Encoding(codec, len(mark))
+    if given:
+        return Encoding(_codec_named(given))
+    sample = head if b"\0" in head[:8] else next((chunk for chunk in chunks if not chunk.isascii()), b"")
+    if len(sample) > _SAMPLE_BYTES:
+        lines = b"".join(line for line in sample.splitlines(keepends=True) if not line.isascii())
+        sample = head[:1024] + b"\n" + lines[:_SAMPLE_BYTES]
+    if b"\0" not in head[:8] and _is_utf8(sample):
         return Encoding()
-    return _declared_encoding(head, data) or Encoding(_guess_legacy(data), guessed=True)
+    import chardet
+
+    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO)
+    codec = codecs.lookup(found["encoding"] or "utf-8").name
+    return Encoding(codec, guessed=codec != "utf-8")
 
 
-def _is_utf8(data: bytes) -> bool:
-    return _decoded(data, "utf-8") is not None
+def _is_utf8(sample: bytes) -> bool:
+    """A few damaged bytes among many sound characters don't make it something else."""
+    text = sample.decode("utf-8", "replace")
+    damaged = text.count("\ufffd") - sample.count("\ufffd".encode())
+    return len(text) - len(text.encode("ascii", "ignore")) >= 3 * damaged
 
 
-def _decoded(data: bytes, codec: str) -> str | None:
+def _codec_named(name: str) -> str:
     try:
-        return codecs.getincrementaldecoder(codec)().decode(data, final=len(data) < _SAMPLE_BYTES - 4)
-    except (UnicodeError, LookupError):
-        return None
-
-
-def _declared_encoding(head: bytes, sample: bytes) -> Encoding | None:
-    match = re.search(_DECLARATION, head[:2048], re.MULTILINE)
-    try:
-        codec = codecs.lookup(match[1].decode()).name if match else "utf-8"
-        if codec.startswith("utf") or "\n".encode(codec) != b"\n":
-            return None
-    except (LookupError, UnicodeError):
-        return None
-    # As in browsers: files that say Latin-1 often hold cp1252's quotes and euro sign.
-    codec = "cp1252" if codec == "iso8859-1" else codec
-    return Encoding(codec) if _decoded(sample, codec) is not None else None
-
-
-def _guess_legacy(sample: bytes) -> str:
-    if _reads_as_western(sample):
-        return "cp1252"
-    # Kana settle Japanese even in a few words, where statistics can't.
-    for codec in ("cp932", "euc_jp"):
-        text = _decoded(sample, codec) or ""
-        if len(re.findall("[ぁ-ヿ]", text)) > 0.15 * len(re.findall(r"[^\x00-\x7f]", text)):
-            return codec
-    from charset_normalizer import from_bytes
-
-    best = from_bytes(sample, cp_isolation=_LEGACY.split()).best()
-    return best.encoding if best else "cp1252"
-
-
-def _reads_as_western(sample: bytes) -> bool:
-    """Western text has lone accents inside Latin words. Statistical detectors often mistake short samples of it."""
-    text = _decoded(sample, "cp1252")
-    if text is None:
-        return False
-    odd = re.findall(r"[^\x00-\x7f\xa0]{3,}|[ƒˆ˜†‡‰‹¤¦¨¬¯¸]|[A-Za-z][³¹¼½¾¿£¥±¶‚][a-z]|[a-z][ŽŠŒÕ]", text)
-    return sum(map(len, odd)) <= 0.1 * len(re.findall(r"[^\x00-\x7f]", text))
+        codec = codecs.lookup(name).name.removesuffix("-sig")
+        "\n".encode(codec)
+    except (LookupError, ValueError):
+        raise ToolError(f"encoding can't be {name!r:.60}. Give one such as utf-8, cp1250 or shift_jis.") from None
+    return f"{codec}-le" if codec in ("utf-16", "utf-32") else codec

@@ -1,78 +1,155 @@
-"""Which paths .gitignore files leave out.
+"""Which paths git ignores.
 
-pathspec tries every pattern on every path, which takes longer than the rest of a walk. A pattern can match only a path
-that holds its fixed text, so pathspec is given just those.
+In a repository git itself is asked, since only it knows the index and the user's settings. Elsewhere, and where git
+is missing or refuses, the patterns in .gitignore files are matched here.
 """
 
 import os
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+import unicodedata
+from collections.abc import Collection
+from fnmatch import translate
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple, Protocol
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
-
-
-class Rules(NamedTuple):
-    """Those of one file."""
-
-    prefix_length: int
-    """Of its folder's real path, with the final slash."""
-    patterns: list[tuple[str, str]]
-    """Each one's fixed text, and the pattern."""
-
-    def for_entries(self, folder: str, names: Iterable[str]) -> "Rules":
-        """Only the patterns that could match something in a folder."""
-        text = "/".join([folder[self.prefix_length :], *names])
-        return Rules(self.prefix_length, [each for each in self.patterns if each[0] in text])
+_GIT_SECONDS = 30
+_POSIX_CLASSES = {
+    "digit": "0-9",
+    "upper": "A-Z",
+    "lower": "a-z",
+    "alpha": "a-zA-Z",
+    "alnum": "a-zA-Z0-9",
+    "space": " \t",
+}
 
 
-def is_ignored(path: str, rules: list[Rules]) -> bool:
-    """For a real path, with a final slash if it is a folder. The nearest .gitignore that mentions it decides."""
-    for prefix_length, patterns in rules:
-        relative = path[prefix_length:]
-        possible = tuple([pattern for fixed, pattern in patterns if fixed in relative])
-        if possible and (verdict := _spec_of(possible).check_file(relative).include) is not None:
-            return verdict
-    return False
+class Ignoring(Protocol):
+    def ignores(self, path: str, *, is_folder: bool) -> bool:
+        """For a real path whose folder is not ignored."""
+
+    def within(self, folder: str, names: Collection[str]) -> "Ignoring":
+        """What holds inside a folder that has entries of these names."""
 
 
-def rules_in(folder: str) -> list[Rules]:
-    path = os.path.join(folder, ".gitignore")
-    if not os.path.isfile(path):
-        return []
-    try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            lines = file.read(1 << 20).splitlines()
-    except OSError:
-        return []
-    patterns = [(_fixed_text(line), line) for line in lines if line.strip() and not line.startswith("#")]
-    return [Rules(len(os.path.join(folder, "")), patterns)]
-
-
-def rules_above(top: str) -> list[Rules]:
-    """Those of the repository around a folder, unless they ignore the very folder that the user asked for."""
+def ignoring_at(top: str) -> Ignoring:
+    """What holds for a walk's top folder. If that is itself ignored, the user has overruled the rules above it."""
     folders = [top]
     while not os.path.exists(os.path.join(folders[-1], ".git")):
         if (parent := os.path.dirname(folders[-1])) == folders[-1]:
-            return []
+            return Patterns()
         folders.append(parent)
-    rules = [each for folder in folders[1:] for each in rules_in(folder)]
-    return [] if is_ignored(top + "/", rules) else rules
+    patterns = Patterns().with_file(folders[-1], os.path.join(".git", "info", "exclude"))
+    for folder, below in zip(folders[:0:-1], folders[-2::-1], strict=True):
+        patterns = patterns.with_file(folder, ".gitignore")
+        if patterns.ignores(below, is_folder=True):
+            return Patterns()
+    return (len(folders) > 1 and Kept.listed_in(top)) or patterns
 
 
-def _fixed_text(pattern: str) -> str:
-    return "" if "\\" in pattern else max(re.split(r"^!|\[.*\]|[\[*?/\s]", pattern), key=len)
+class Kept:
+    """The files that git tracks or would offer to add, and the folders that lead to them."""
+
+    def __init__(self, top: str, names: list[str]) -> None:
+        self._start = len(os.path.join(top, ""))
+        self._paths = {_comparable(name.rstrip("/")) for name in names}
+        folders = self._paths
+        while folders := {path.rpartition("/")[0] for path in folders} - self._paths:
+            self._paths = self._paths | folders
+
+    @classmethod
+    def listed_in(cls, folder: str) -> "Kept | None":
+        import subprocess
+
+        # A repository's own settings could otherwise name a program to run.
+        command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+        local = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+        environment = {name: value for name, value in os.environ.items() if name not in local}
+        try:
+            done = subprocess.run(
+                command, cwd=folder, env=environment, input=b"", capture_output=True, timeout=_GIT_SECONDS, check=True
+            )
+        except (OSError, subprocess.SubprocessError):
+            return None
+        return cls(folder, os.fsdecode(done.stdout).split("\0")) if done.stdout else None
+
+    def ignores(self, path: str, *, is_folder: bool) -> bool:
+        return _comparable(path[self._start :]) not in self._paths and not (is_folder and _has_no_files(path))
+
+    def within(self, folder: str, names: Collection[str]) -> Ignoring:
+        return Patterns().within(folder, names) if ".git" in names else self
 
 
-@lru_cache(maxsize=256)
-def _spec_of(lines: tuple[str, ...]) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
+def _comparable(path: str) -> str:
+    """The index may spell a name in another case or Unicode form than macOS and Windows list it in."""
+    return os.path.normcase(path if path.isascii() else unicodedata.normalize("NFC", path)).replace(os.sep, "/")
 
-    patterns: list[Any] = []
-    for line in lines:
-        with suppress(ValueError):  # As git does with a malformed pattern.
-            patterns += GitIgnoreSpec.from_lines([line]).patterns
-    return GitIgnoreSpec(patterns)
+
+def _has_no_files(folder: str) -> bool:
+    return not any(files for _, _, files in os.walk(folder))
+
+
+class _Pattern(NamedTuple):
+    start: int
+    """Where in a real path the part that it applies to starts."""
+    regex: re.Pattern[str]
+    is_negated: bool
+    only_folders: bool
+
+
+class Patterns(NamedTuple):
+    """The last one that matches a path decides."""
+
+    patterns: tuple[_Pattern, ...] = ()
+
+    def ignores(self, path: str, *, is_folder: bool) -> bool:
+        path = path.replace(os.sep, "/")
+        for start, regex, is_negated, only_folders in reversed(self.patterns):
+            if (is_folder or not only_folders) and regex.fullmatch(path, start):
+                return not is_negated
+        return False
+
+    def within(self, folder: str, names: Collection[str]) -> Ignoring:
+        if ".git" in names and (kept := Kept.listed_in(folder)):
+            return kept
+        return self.with_file(folder, ".gitignore") if ".gitignore" in names else self
+
+    def with_file(self, folder: str, name: str) -> "Patterns":
+        if not os.path.isfile(path := os.path.join(folder, name)):
+            return self
+        try:
+            with open(path, encoding="utf-8-sig", errors="replace") as file:
+                lines = [re.sub(r"(?<!\\) +$", "", line) for line in file.read(1 << 20).splitlines()]
+        except OSError:
+            return self
+        start = len(os.path.join(folder, ""))
+        more = (
+            _Pattern(start, _regex_of(line.removeprefix("!").removesuffix("/")), line[0] == "!", line[-1] == "/")
+            for line in lines
+            if line and line[0] != "#"
+        )
+        return Patterns((*self.patterns, *more))
+
+
+@lru_cache(maxsize=4096)
+def _regex_of(pattern: str) -> re.Pattern[str]:
+    """A pattern with no slash matches a name at any depth."""
+    parts = pattern.removeprefix("/").split("/") if "/" in pattern else ["**", pattern.replace("**", "*")]
+    regex = ""
+    for at, part in enumerate(parts, 1):
+        if part == "**":
+            regex += ".+" if at == len(parts) else "" if regex.endswith("(?:.*/)?") else "(?:.*/)?"
+        else:
+            regex += _name_regex(part) + ("" if at == len(parts) else "/")
+    return re.compile(regex, re.DOTALL)
+
+
+def _name_regex(glob: str) -> str:
+    glob = re.sub(r"\[:(\w+):\]", lambda name: _POSIX_CLASSES.get(name[1], ""), glob.replace("[^", "[!"))
+    glob = re.sub(r"\\(.)", lambda escaped: f"[{escaped[1]}]" if escaped[1] in "*?[" else escaped[1], glob)
+    body = translate(glob).removeprefix("(?s:")[: -len(r")\Z")]
+    # fnmatch's wildcards would also match a slash.
+    return re.sub(r"\\.|\[\^?\]?[^\]]*\]|\.", lambda each: _within_a_name(each[0]), body)
+
+
+def _within_a_name(regex: str) -> str:
+    return "[^/]" if regex == "." else f"(?:(?!/){regex})" if regex[0] == "[" else regex

@@ -4,29 +4,12 @@ import os
 import re
 import stat
 
+from tiny_context.files.secrets import is_secret_name
 from tiny_context.files.source import Source, Stamp
 from tiny_context.model.context import active_call, hint
 from tiny_context.model.errors import ToolError, UnreadableFile, nearest
 from tiny_context.model.path_list import PathList
 from tiny_context.reply.phrases import listing, one_line
-
-_SECRET_NAME = re.compile(
-    r"\.env(\.(?!example$|sample$|template$|dist$).*)?|.*\.env|\.envrc|id_(rsa|dsa|ecdsa|ed25519)(?!.*\.pub$).*"
-    r"|.*\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate)"
-    r"|[._]netrc|\.(npmrc|pypirc|pgpass|htpasswd|git-credentials)|\.?credentials(\.json)?|secrets?\.(ya?ml|json|toml)",
-    re.IGNORECASE,
-)
-SECRET_FOLDERS = frozenset({".ssh", ".gnupg", ".aws", ".kube"})
-
-
-def is_secret_name(file_name: str) -> bool:
-    return _SECRET_NAME.fullmatch(file_name) is not None
-
-
-def is_secret(path: str | os.PathLike[str]) -> bool:
-    """Whether a file is the kind that holds keys or passwords, by its name or that of what it links to."""
-    names = [re.split(r"[\\/]", name) for name in (os.fspath(path), os.path.realpath(path))]
-    return any(is_secret_name(parts[-1]) or SECRET_FOLDERS.intersection(parts) for parts in names)
 
 
 def absolute(given: str) -> str:

@@ -1,29 +1,12 @@
-"""The JSONL reports that `out` writes, and JSON in which no number is rounded."""
+"""JSON in which no number is rounded."""
 
 import json
-from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
-
-from tiny_context.files.writing import Output, safe_output
-from tiny_context.model.context import report_progress
 
 REPORT_VERSION = 1
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-
-
-def write_report(out: str, summary: Mapping[str, Any], rows: Iterable[Mapping[str, Any]]) -> Output:
-    """A summary line, then a line for each row."""
-    # Only a lone surrogate can fail to encode, and its backslash form is its JSON escape.
-    with safe_output(out) as output, output.temporary.open("w", 1 << 16, "utf-8", "backslashreplace", "\n") as file:
-        file.write(exact_json({"type": "summary", "version": REPORT_VERSION, **summary}) + "\n")
-        for done, row in enumerate(rows):
-            file.write(exact_json(row) + "\n")
-            if done % 1_000 == 0:
-                output.check_size()
-                report_progress(done, None, f"Writing {out}")
-    return output
 
 
 def exact_json(value: Any) -> str:

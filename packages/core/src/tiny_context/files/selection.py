@@ -161,6 +161,7 @@ def _add_walk(selection: Selection, prefix: str, walk: "Walk", *, list_folders: 
             selection.sources.append(paths.buffer_source(prefix + relative, real_path, buffers[real_path]))
         else:
             selection.sources.append(Source(prefix + relative, real_path, stamp))
+        selection.sources[-1].is_named = False
     selection.left_out.update(walk.left_out)
     if list_folders:
         selection.folders += [prefix + folder for folder in walk.folders]

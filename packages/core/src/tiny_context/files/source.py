@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import IO, NamedTuple
 
 from tiny_context.files import sniffing
-from tiny_context.files.encodings import Encoding, detect_encoding, evident_encoding
+from tiny_context.files.encodings import Encoding, detect_encoding
 from tiny_context.model.context import active_call
 from tiny_context.model.errors import ToolError, UnreadableFile, UnsupportedFile, disk_shortage
 from tiny_context.model.kinds import BINARY_KINDS, LANGUAGES, Kind, extension_of, kind_by_name
@@ -46,6 +46,10 @@ class Source:
         self.stamp = stamp
         self.content = content
         """An editor's unsaved text, which stands in for the file."""
+        self.is_named = True
+        """False for a file that a walk or a glob found, whose credentials are masked wherever it is quoted."""
+        self.given_encoding: str | None = active_call().arguments.get("encoding")
+        active_call().inputs.append(path)
         self.ends_early = False
         """Whether a read has found the gzip stream to be cut short."""
         self._reading_notes: dict[str, None] = {}
@@ -178,7 +182,7 @@ class Source:
 
     @cached_property
     def _sample(self) -> str:
-        codec, bom, _ = evident_encoding(self.head) or Encoding()
+        codec, bom, _ = detect_encoding(self.head, [], self.given_encoding)
         return self.head[bom:].decode(codec, "replace")
 
     @cached_property
@@ -218,9 +222,8 @@ class Source:
 
     @cached_property
     def encoding(self) -> Encoding:
-        if len(self.head) < _HEAD_BYTES:
-            return detect_encoding(self.head, [self.head])
-        return detect_encoding(self.head, self._leading_lines())
+        chunks = [self.head] if len(self.head) < _HEAD_BYTES else self._leading_lines()
+        return detect_encoding(self.head, chunks, self.given_encoding)
 
     def _leading_lines(self) -> Iterator[bytes]:
         with self.open() as file, self.reading():
@@ -241,7 +244,7 @@ class Source:
             notes.append("The file is empty (0 bytes). If it should have content, save or download it again.")
         elif self.kind not in BINARY_KINDS and self.encoding.guessed:
             codec = self.encoding.codec
-            notes.append(f"Not UTF-8; read as {_CODEC_NAMES.get(codec, codec)}, which is a guess.")
+            notes.append(f"Not UTF-8; read as {_CODEC_NAMES.get(codec, codec)}. encoding overrules that.")
         return [*notes, *self._reading_notes]
 
     def estimated_tokens(self) -> int:

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tiny_context.files.gitignore import Rules, is_ignored, rules_above, rules_in
-from tiny_context.files.paths import SECRET_FOLDERS, is_secret, is_secret_name, is_within_roots
+from tiny_context.files.gitignore import Ignoring, Patterns, ignoring_at
+from tiny_context.files.paths import is_within_roots
+from tiny_context.files.secrets import SECRET_FOLDERS, holds_secrets, is_secret, is_secret_name
 from tiny_context.files.source import Stamp
 from tiny_context.model.context import report_progress
 from tiny_context.model.limits import MAX_NESTING
@@ -16,7 +17,7 @@ _SKIPPED_FOLDERS = SECRET_FOLDERS | {
     *(".git", ".hg", ".svn", "node_modules", "dist", "__pycache__", ".venv", "site-packages", ".tox"),
     *(".mypy_cache", ".pytest_cache", ".ruff_cache"),
 }
-IGNORED = "in .gitignore"
+IGNORED = "ignored by git"
 
 
 class Found(NamedTuple):
@@ -40,9 +41,9 @@ class Walk:
     folders: list[str] = field(default_factory=list)
 
     def files(self) -> Iterator[Found]:
-        return self._walk(self.top, "", rules_above(self.top) if self.honour_gitignore else [])
+        return self._walk(self.top, "", ignoring_at(self.top) if self.honour_gitignore else Patterns())
 
-    def _walk(self, folder: str, prefix: str, rules: list[Rules]) -> Iterator[Found]:
+    def _walk(self, folder: str, prefix: str, rules: Ignoring) -> Iterator[Found]:
         report_progress(len(self.folders), None, "Listing folders")
         try:
             with os.scandir(folder) as listing:
@@ -55,38 +56,40 @@ class Walk:
             return
         if prefix:
             self.folders.append(prefix[:-1])
-        if self.honour_gitignore and ".gitignore" in entries:
-            rules = [*rules_in(folder), *rules]
-        here = [each.for_entries(folder, entries) for each in rules]
+        if self.honour_gitignore:
+            rules = rules.within(folder, entries)
         for name, entry in sorted(entries.items()):
             relative = prefix + name
             if not entry.is_dir(follow_symlinks=False):
-                if self.wanted(relative) and (found := self._file(entry, relative, here)):
+                if self.wanted(relative) and (found := self._file(entry, relative, rules)):
                     yield found
             elif not self.worth_entering(relative):
                 continue
             elif name in _SKIPPED_FOLDERS:
                 self.left_out[name + "/"] += 1
-            elif is_ignored(entry.path + "/", here):
+            elif rules.ignores(entry.path, is_folder=True):
                 self.left_out[IGNORED] += 1
             elif relative.count("/") >= MAX_NESTING:
                 self.unreadable.append((relative, f"folders are nested past the limit of {MAX_NESTING} levels."))
             else:
                 yield from self._walk(entry.path, relative + "/", rules)
 
-    def _file(self, entry: os.DirEntry[str], relative: str, rules: list[Rules]) -> Found | None:
+    def _file(self, entry: os.DirEntry[str], relative: str, rules: Ignoring) -> Found | None:
         linked = entry.is_symlink()
         real_path = os.path.realpath(entry.path) if linked else entry.path
         try:
-            if is_secret_name(entry.name) or (linked and is_secret(real_path)):
+            if is_secret_name(entry.name):
                 self.left_out["secret"] += 1
-            elif rules and is_ignored(entry.path, rules):
+            elif entry.name == ".git" or rules.ignores(entry.path, is_folder=False):
                 self.left_out[IGNORED] += 1
             elif linked and not is_within_roots(real_path):
                 self.left_out["linked outside --root"] += 1
             elif entry.is_file():
                 # On Windows an entry's own stat lacks the inode.
-                return Found(relative, real_path, Stamp.of(os.stat(real_path)))
+                stamp = Stamp.of(os.stat(real_path))
+                if not (is_secret(real_path) if linked else holds_secrets(real_path, stamp.ctime_ns)):
+                    return Found(relative, real_path, stamp)
+                self.left_out["secret"] += 1
             else:
                 self.left_out["linked folder" if entry.is_dir() else "broken link, pipe or device"] += 1
         except OSError as error:

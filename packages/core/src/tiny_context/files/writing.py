@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from tiny_context.files.paths import confined
-from tiny_context.model.context import remove_if_killed
+from tiny_context.model.context import active_call, remove_if_killed
 from tiny_context.model.errors import ToolError
 from tiny_context.model.limits import STREAM_SIZE
 
@@ -48,8 +48,11 @@ def safe_output(given: str) -> Iterator[Output]:
         if not folder.exists():
             folder.mkdir(parents=True, exist_ok=True)
         output.temporary.touch(exist_ok=False)
+        created = output.temporary.stat()
+        output.temporary.chmod(0o600)
         yield output
         output.check_size()
+        output.temporary.chmod(created.st_mode & _shared_access(active_call().inputs, created.st_gid))
         used = _publish(output.temporary, file_name)
         output.name, output.renamed = given.removesuffix(file_name) + used, used != file_name
     except OSError as error:
@@ -59,6 +62,21 @@ def safe_output(given: str) -> Iterator[Output]:
     finally:
         with suppress(OSError):
             output.temporary.unlink()
+
+
+def _shared_access(paths: list[str], group: int) -> int:
+    """The permission bits that let in nobody who can't read all of these files, or reach them."""
+    access = 0o666
+    folders = {str(parent) for folder in set(map(os.path.dirname, paths)) for parent in [folder, *Path(folder).parents]}
+    for path in {*paths, *folders} if os.name == "posix" else ():
+        with suppress(OSError):
+            status = os.stat(path)
+            for_group, for_others = (0o010, 0o001) if path in folders else (0o040, 0o004)
+            if not status.st_mode & for_others:
+                access &= 0o660
+            if not status.st_mode & (for_group if status.st_gid == group else for_others):
+                access &= 0o606
+    return access
 
 
 def _publish(temporary: Path, file_name: str) -> str:

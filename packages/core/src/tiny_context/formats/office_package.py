@@ -17,6 +17,7 @@ Element = etree._Element
 
 _STRICT = rb"http://purl\.oclc\.org/ooxml/(\w+)/"
 _TRANSITIONAL = rb"http://schemas.openxmlformats.org/\1/2006/"
+_BINARY_PARTS = ("image", "media", "audio", "video", "oleObject", "package", "vbaProject")
 _USUAL_MAIN_PARTS = ("word/document.xml", "ppt/presentation.xml", "xl/workbook.xml")
 
 
@@ -93,6 +94,21 @@ class Package:
             each.target for each in relationships if each.kind == kind and not each.external and each.target in self
         ]
 
+    def fingerprints(self) -> dict[str, list[str]]:
+        """A checksum of each picture and embedded file, with its name, in the order in which the parts use them."""
+        used = [name for name in self._members if re.match(r"pictures/|object[^/]*$|basic/.*\.xml", name)]
+        for part in sorted(self._members, key=lambda name: (len(name), name)):
+            related = {key: each for key, each in self.relationships(part).items() if each.kind in _BINARY_PARTS}
+            content = self.read(part) if related else b""
+            keys = [key.decode() for key in re.findall(rb':(?:embed|id|link)="([^"]+)"', content)]
+            used += [related[key].target for key in [*keys, *sorted(related.keys() - set(keys))] if key in related]
+        found: dict[str, list[str]] = {"Pictures": [], "Embedded files and macros": []}
+        for name in used:
+            member = self._members.get(name.lower())
+            what = "Pictures" if re.search(r"(?i)(?:media|pictures)/", name) else "Embedded files and macros"
+            found[what].append(f"{member.CRC}-{member.file_size}\t{posixpath.basename(name)}" if member else name)
+        return found
+
     @property
     def main_part(self) -> str:
         if parts := self.related("", "officeDocument") or [name for name in _USUAL_MAIN_PARTS if name in self]:
@@ -110,3 +126,8 @@ class Package:
 def open_package(source: Source) -> Iterator[Package]:
     with source.open() as file, zipfile.ZipFile(file) as archive:
         yield Package(source, archive)
+
+
+def package_fingerprints(source: Source) -> dict[str, list[str]]:
+    with open_package(source) as package:
+        return package.fingerprints()

@@ -1,24 +1,18 @@
 """Reading one table's rows as columns of text, keeping count of its size and of whatever was unusual."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 from typing import cast
 
-from tiny_context.grids.database import identifier, literal
-from tiny_context.grids.headers import label_at, unique_names, used_columns
+from tiny_context.grids.headers import unique_names
 from tiny_context.grids.rows import Row, is_blank, line_of, texts_of
 from tiny_context.grids.sheets import Found
 from tiny_context.model.grid import Cell
 from tiny_context.model.locator import CellRange
-from tiny_context.reply.phrases import clip, count, listing, number_ranges
+from tiny_context.reply.phrases import clip, count, number_ranges
 
 _BATCH_CELLS = 100_000
 _FIRST_ROWS_KEPT = 1_000
-_TOTAL = re.compile(
-    r"(?i)(?:(?:grand|sub|overall)[ -]?)?tota(?:ls?|le|ux|al)\b.{0,40}|.{1,40} (?:sub-?)?totals?:?"
-    r"|(?:sum|summe|gesamt(?:summe)?|insgesamt|zwischensumme|итого|всего|合計|合计|総計|总计|小計|小计):?"
-)
 
 
 class Body:
@@ -34,8 +28,6 @@ class Body:
         self.stored_as_numbers: set[int] = set()
         self.uneven: list[int] = []
         """The first few lines with more or fewer fields than the header."""
-        self.without_totals = ""
-        """After `notes`: the SQL condition that leaves out the totals rows, if there are any."""
         self._uneven_count = 0
         self._used = {column for column, label in enumerate(found.block.labels) if label}
 
@@ -120,12 +112,18 @@ class Body:
             )
         elif not header_was_given and len(block.header) > 1:
             notes.append(f"Column names join {self._place(block.header)}; header_rows overrules that.")
+        elif not header_was_given and not block.head.columns.sorts and self.rows:
+            notes.append(
+                f"Taken as the header, {self._quoted(block.header, 100)}. If it is a row, set header_rows to 0."
+            )
         if block.footnotes:
             notes.append(f"Left out below the table, {self._quoted(block.footnotes, 220)}")
         left_out = [count(block.blank_rows, "blank row")] * bool(block.blank_rows)
         left_out += [f"the header repeated at {self.unit} {number_ranges(block.repeated_headers, 4)}"] * bool(
             block.repeated_headers
         )
+        if block.comments:
+            left_out.append(f"comments at {self._place(block.comments)}")
         if left_out:
             notes.append(f"Left out: {' and '.join(left_out)}.")
         if self.uneven:
@@ -139,7 +137,7 @@ class Body:
             notes.append(
                 f"Merged labels were copied into the {count(self.found.merged_cells, 'cell')} that they cover."
             )
-        return self._totals() + notes
+        return notes
 
     def _place(self, rows: Sequence[Row]) -> str:
         return f"{self.unit}{'s' * (len(rows) > 1)} {number_ranges((row.number for row in rows), 4)}"
@@ -147,47 +145,6 @@ class Body:
     def _quoted(self, rows: Sequence[Row], most: int) -> str:
         lines = [f'"{clip(line_of(row), most)}"' for row in rows]
         return f"{self._place(rows)}: " + " ".join(lines[:6]) + f" and {len(lines) - 6} more" * (len(lines) > 6)
-
-    def _totals(self) -> list[str]:
-        if self.last is None or not self.found.block.head.columns.sorts:
-            return []
-        rows = self.first_rows + [self.last] * (self.last is not self.first_rows[-1])
-        names = dict(zip(self.positions, self.names, strict=True))
-        for position in self.positions[:3]:
-            cells = {
-                row.number: cell
-                for row in rows
-                if position < len(row.cells) and isinstance(cell := row.cells[position], str)
-            }
-            labels = {cell for cell in set(cells.values()) if _TOTAL.fullmatch(cell.strip())}
-            totals = [row for row in rows if cells.get(row.number) in labels]
-            if totals and len(totals) <= len(rows) / 2:
-                listed = listing([literal(label) for label in sorted(labels)], 6)
-                column = identifier(names[position])
-                keep = (
-                    f"{column} IS DISTINCT FROM {listed}"
-                    if len(labels) == 1
-                    else f"coalesce({column}, '') NOT IN ({listed})"
-                )
-                self.without_totals = keep
-                return [
-                    f"Totals seem to be among the rows ({self._place(totals)}). Before adding up, filter: WHERE {keep}"
-                ]
-        if self._last_row_is_a_sum():
-            return [f"The last row ({self._place([self.last])}) looks like a totals row. Leave it out of sums."]
-        return []
-
-    def _last_row_is_a_sum(self) -> bool:
-        if self.last is None or not 2 < self.rows <= len(self.first_rows):
-            return False
-        if used_columns(self.last)[0] <= used_columns(self.first_rows[0])[0]:
-            return False
-        for position in self.found.block.head.columns.values_in(self.last):
-            texts = [label_at(row, position).replace(",", "").lstrip("$€£") for row in self.first_rows]
-            *parts, total = [float(text) if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", text) else 0.0 for text in texts]
-            if total and sum(map(bool, parts)) > 1 and abs(sum(parts) - total) < 0.005:
-                return True
-        return False
 
 
 def _has_fraction(cells: Sequence[Cell], types: set[type]) -> bool:

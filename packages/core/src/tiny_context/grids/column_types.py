@@ -6,14 +6,19 @@ from dataclasses import dataclass, field, replace
 
 from tiny_context.grids.database import literal
 from tiny_context.grids.dates import looks_like_date, read_dates
-from tiny_context.grids.numbers import Style, is_number, read_numbers
-from tiny_context.grids.readings import VALUE, Reading, matches, when
+from tiny_context.grids.measures import read_dotted_codes, read_measures
+from tiny_context.grids.numbers import is_number, read_numbers
+from tiny_context.grids.readings import VALUE, Reading, Style, matches, when
 from tiny_context.grids.rows import FULL_WIDTH, HALF_WIDTH, NO_VALUE, SPACES, tidied
-from tiny_context.grids.sort_orders import sorting_note
 from tiny_context.reply.phrases import clip
 
 _PHONE_NAME = re.compile(r"(?i)phone|\b(?:tel|fax|mobile|telefon)\b")
 _DATE_NAME = re.compile(r"(?i)(?<![a-z])(?:date|datum|fecha)(?![a-z])|[a-z]Date\b")
+_NOT_YET_KNOWN = re.compile(
+    r"(?i)t\.?b\.?[acd]\.?|\?+|unk(?:nown|\.)?|missing|pending|undefined|empty|\(?blank\)?|no (?:data|value)|n[./]?d\.?"
+    r"|not (?:available|applicable|known|set|reported|recorded)|k\. ?a\.|unbekannt|offen|inconnu|desconocido|s/d|n/v"
+)
+"""Words that say that there is no value. Any other word may stand for one: `unlimited`, `free`, `X`."""
 _SERIAL_DAYS = range(20_000, 60_000)
 _FEW_STRAYS = 4
 _NO_VALUES = Reading(cast="NULL::VARCHAR")
@@ -28,8 +33,6 @@ class ColumnType:
     """Markers such as `N/A` that become NULL, with their counts."""
     strays: Mapping[str, int] = field(default_factory=dict)
     """The words that keep a column as text, with their counts. `reading` then suits the other values."""
-    advice: str = ""
-    """How to put a column of text in its natural order."""
 
     @property
     def is_text(self) -> bool:
@@ -44,78 +47,106 @@ class ColumnType:
     def is_empty(self) -> bool:
         return self.reading == _NO_VALUES
 
-    def cast_of(self, column: str) -> str:
+    def cast_of(self, column: str, sql: str = "") -> str:
+        """The reading's cast, or other SQL over `VALUE`, applied to a column of text."""
         text = f"trim({column}, {literal(SPACES)})" if self.is_padded else column
         text = f"translate({text}, '{FULL_WIDTH}', '{HALF_WIDTH}')" if self.is_full_width else text
-        return self.reading.cast.replace(VALUE, text)
+        return (sql or self.reading.cast).replace(VALUE, text)
+
+    def caveat(self, place: str = "") -> str:
+        """Why the column's text can't be sorted or compared, if it can't. `place` is that of the first stray."""
+        if not self.strays:
+            return self.reading.caveat
+        said = f"{VALUE} is text, since it also holds {_tally(self.strays)}" + (f" ({place})." if place else ".")
+        if all(value.startswith("=") for value in self.strays):
+            return f"{said} No value was saved for that formula: open and save the file in a spreadsheet program."
+        if not self.reading.recipe or len(others := [*self.strays, *self.no_values]) > 8:
+            return f"{said} Correct that in the file, or leave those rows out with WHERE and cast the rest."
+        listed = ", ".join(literal(clip(value, 60)) for value in sorted(others))
+        return f"{said} To go on without those rows, use {self.reading.recipe} with WHERE {VALUE} NOT IN ({listed})"
 
     @property
     def notes(self) -> list[str]:
-        reading = self.reading
         if self.strays:
-            usual = "dates" if reading.type.startswith(("DATE", "TIME")) else "numbers"
-            if reading.is_text:
-                return [f"{reading.note} It also holds {_tally(self.strays)}."]
-            said = f"{VALUE} is text, and sorts as text: besides {usual} it holds {_tally(self.strays)}."
-            if "regexp_replace" not in reading.recipe:
-                return [f"{said} For the {usual}: {reading.recipe}"]
-            # Stripping a currency sign would also turn `<=5` into 5.
-            others = ", ".join(literal(clip(value, 60)) for value in sorted(self.strays)[:8])
-            return [f"{said} For the {usual}: {when(f'{VALUE} NOT IN ({others})', reading.recipe)}"]
-        notes = list(filter(None, [reading.note, self.advice]))
-        if markers := {value: times for value, times in self.no_values.items() if value.strip(SPACES)}:
+            return []
+        notes = [self.reading.note] if self.reading.note else []
+        markers = {value: times for value, times in self.no_values.items() if value.strip(SPACES)}
+        if markers and not self.is_text:
             notes.append(f"{VALUE}: NULL stands for {_tally(markers)}.")
+        elif markers and self.reading.meanings:
+            notes.append(f"{VALUE}: {_tally(markers)} count as missing.")
         if self.is_padded and self.is_text:
             notes.append(f"{VALUE} has values with spaces around them; compare or group on trim({VALUE}).")
         return notes
 
 
 def column_type(name: str, counts: Mapping[str, int], style: Style) -> ColumnType:
-    """`counts` has each distinct value that has been seen, blanks aside."""
+    """`counts` has each distinct value that has been seen, in file order, blanks aside."""
     tidy = {value: tidied(value) for value in counts}
-    values = {value for value in tidy.values() if value.lower() not in NO_VALUE}
+    values = dict.fromkeys(value for value in tidy.values() if not _is_missing(value))
     as_text = ColumnType(
         is_padded=any(value != value.strip(SPACES) for value in counts),
         is_full_width=any(value.strip(SPACES) != tidy[value] for value in counts),
     )
     if not values:
         return replace(as_text, reading=_NO_VALUES)
-    if _is_label(name, values):
+    if _is_phone_number(name, values):
         return as_text
-    if reading := _booleans(values) or _numbers(name, values, style) or read_dates(values):
-        no_values = {value: times for value, times in counts.items() if tidy[value] not in values}
-        return replace(as_text, reading=reading, no_values={} if reading.is_text else no_values)
+    no_values = {value: times for value, times in counts.items() if tidy[value] not in values}
+    reading = None if style.stored_as_numbers else read_dotted_codes(name, values)
+    reading = reading or _booleans(values) or _numbers(name, values, style) or read_dates(values, style, name)
+    if reading := reading or read_measures(values, style):
+        return replace(as_text, reading=reading, no_values=no_values)
 
-    with_digits = [value for value in values if len(value) < 60 and re.search("[0-9]", value)]
-    numbers = {value for value in with_digits if is_number(value)}
-    dates = {value for value in with_digits if len(value) > 7 and looks_like_date(value)}
-    if len(dates) > len(numbers) and not read_dates(dates):
-        dates = {value for value in dates if read_dates([value])}
-    usual = max(numbers, dates, key=len)
-    others = values - usual
+    usual, are_dates = _usual_values(values, style)
+    others = values.keys() - usual
     strays = {value: times for value, times in counts.items() if tidy[value] in others}
-    is_minority = len(usual) > len(others) or sum(strays.values()) <= 0.6 * sum(counts.values())
-    is_code = any(re.fullmatch("0[0-9]+", value) for value in others)
-    if not usual or len(others) > max(_FEW_STRAYS, len(usual) / 5) or not is_minority or is_code:
-        return replace(as_text, advice=sorting_note(values))
-    if reading := read_numbers(usual, style) if usual is numbers else read_dates(usual):
-        return replace(as_text, reading=reading, strays=strays)
+    are_few = len(others) <= _FEW_STRAYS and sum(strays.values()) <= 0.6 * sum(counts.values())
+    are_formulas = bool(others) and all(re.match(r"=[^=\"]", value) for value in others)
+    if not are_formulas and (not usual or not (are_few or len(usual) > len(others)) or _are_codes(usual, others)):
+        return as_text
+    if not usual:
+        return replace(as_text, strays=strays)
+    reading = read_dates(usual, style, name) if are_dates else read_numbers(usual, style)
+    if reading := reading or read_measures(usual, style):
+        return replace(as_text, reading=reading, strays=strays, no_values=no_values)
     if all(re.fullmatch(r"\+?[0-9 ]+", value) for value in usual):
         return as_text
-    kind = "numbers" if usual is numbers else "dates"
     shapes = {re.sub("[0-9]+", "9", value): value for value in sorted(usual, reverse=True)}
-    examples = " | ".join(sorted(shapes.values())[:_FEW_STRAYS])
-    return replace(as_text, reading=Reading(note=f"{VALUE} is text: its {kind} follow no one convention ({examples})."))
+    examples = " | ".join(sorted(shapes.values())[:_FEW_STRAYS] if len(shapes) > 1 else usual[:_FEW_STRAYS])
+    caveat = f"{VALUE} is text, since its {'dates' if are_dates else 'numbers'} follow no one convention ({examples})."
+    return replace(as_text, reading=Reading(caveat=f"{caveat} Correct the file, or convert each sort with CASE."))
 
 
-def _is_label(name: str, values: set[str]) -> bool:
-    """Digits that arithmetic would harm: a phone number, or version 1.10."""
-    if _PHONE_NAME.search(name):
-        return all(len(value) >= 7 and not looks_like_date(value) and not re.search("[,.]", value) for value in values)
-    return name.lower() == "version" and any("." in value for value in values)
+def _is_missing(value: str) -> bool:
+    return value.lower() in NO_VALUE or _NOT_YET_KNOWN.fullmatch(value) is not None
 
 
-def _booleans(values: set[str]) -> Reading | None:
+def _usual_values(values: Collection[str], style: Style) -> tuple[list[str], bool]:
+    """The numbers or the dates among the values, whichever are more, and whether they are the dates."""
+    with_digits = [value for value in values if len(value) < 60 and re.search("[0-9]", value)]
+    numbers = [value for value in with_digits if is_number(value)]
+    dates = [value for value in with_digits if len(value) > 3 and looks_like_date(value) and not is_number(value)]
+    if len(dates) > len(numbers) and not (read_dates(dates, style) or read_measures(dates, style)):
+        dates = [value for value in dates if read_dates([value], style)]
+    return (dates, True) if len(dates) > len(numbers) else (numbers, False)
+
+
+def _are_codes(usual: Collection[str], others: Collection[str]) -> bool:
+    """Whether digits are identifiers, as beside `00712`, or `C536379` among others of six digits."""
+    if any(re.fullmatch("0[0-9]+", value) for value in others):
+        return True
+    is_even = all(map(str.isdigit, usual)) and len(set(map(len, usual))) == 1 and len(min(usual)) > 3
+    return is_even and any(re.fullmatch(r"(?=.*[0-9]{3})[A-Z0-9-]+", value) for value in others)
+
+
+def _is_phone_number(name: str, values: Collection[str]) -> bool:
+    return _PHONE_NAME.search(name) is not None and all(
+        len(value) >= 7 and not looks_like_date(value) and not re.search("[,.]", value) for value in values
+    )
+
+
+def _booleans(values: Collection[str]) -> Reading | None:
     if all(value.lower() in ("true", "false") for value in values):
         return Reading("BOOLEAN", when(matches("(?i:true|false)"), f"CAST({VALUE} AS BOOLEAN)"))
     return None
@@ -135,5 +166,5 @@ def _numbers(name: str, values: Collection[str], style: Style) -> Reading | None
 def _tally(counts: Mapping[str, int]) -> str:
     """`'N/A' ×3, '-' ×1`, commonest first."""
     ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-    shown = ", ".join(f"{literal(clip(value, 30))} ×{times:,}" for value, times in ranked[:_FEW_STRAYS])
-    return shown + ", …" * (len(ranked) > _FEW_STRAYS)
+    shown = [f"{literal(clip(value, 30))} ×{times:,}" for value, times in ranked[:_FEW_STRAYS]]
+    return ", ".join([*shown, "…"] if len(ranked) > _FEW_STRAYS else shown)

@@ -2,12 +2,12 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
 from tiny_context.grids.headers import Columns, Head, find_head, header_labels, label_at, used_columns
-from tiny_context.grids.rows import Row, line_of
+from tiny_context.grids.rows import NO_VALUE, Row, line_of
 from tiny_context.model.locator import CellRange
 
 HEAD_ROWS = 200
@@ -49,6 +49,7 @@ class Block:
     footnotes: list[Row] = field(default_factory=list)
     blank_rows: int = 0
     repeated_headers: list[int] = field(default_factory=list)
+    comments: list[Row] = field(default_factory=list)
 
 
 def find_blocks(
@@ -58,14 +59,53 @@ def find_blocks(
     stream = _Stream(rows)
     while first := stream.peek(1):
         window = stream.peek(max(min(HEAD_ROWS, _HEAD_CELLS // len(first[0].cells)), 12, (header_rows or 0) + 1))
+        comments, is_comment = [], _comment_test(window)
+        if is_comment and not is_exact:
+            comments = [row for row in stream.take(len(window)) if is_comment(row)]
+            window = [row for row in window if not is_comment(row)]
+            stream.ahead.extendleft(reversed(window))
         near = [merge for merge in merges if window[0].number <= merge.top <= window[-1].number]
         head = find_head(window, near, header_rows, has_titles=not is_exact)
         titles, header = stream.take(head.start), stream.take(head.data - head.start)
-        block = Block(titles, header, header_labels(header, near), head)
-        block.body = _exact_body(stream, block) if is_exact else _body(stream, block)
+        above = [row for row in comments if row.number < window[head.start].number]
+        block = Block(sorted([*titles, *above]), header, header_labels(header, near), head)
+        block.comments = comments[len(above) :]
+        block.body = _exact_body(stream, block) if is_exact else _body(stream, block, is_comment)
         yield block
         deque(block.body, maxlen=0)
         header_rows = None
+
+
+def _comment_test(rows: list[Row]) -> Callable[[Row], bool] | None:
+    """A test for comment lines. None where `#` starts the records themselves: `#ff0000`, `#1042`."""
+    plain = [row for row in rows if not _starts_with_hash(row)]
+    marked = [row for row in rows if _starts_with_hash(row)]
+    if not plain:
+        return None
+    width = max(row.filled for row in plain)
+    columns = Columns(plain[1:] or plain)
+    if any(columns.values_in(row) and row.filled == width > 1 and label_at(row, 0)[1:2] != " " for row in marked):
+        return None
+    # Where the first plain row is data, a full comment line just above it is the header.
+    above = [row for row in marked if row.number < plain[0].number][-1:]
+    has_own_header = bool(columns.sorts) and not columns.is_data(plain[0])
+    header = above[0].number if above and len(above[0].cells) == width and not has_own_header else 0
+
+    def is_comment(row: Row) -> bool:
+        if not _starts_with_hash(row) or row.number == header:
+            return False
+        text = label_at(row, 0)
+        if row.filled < width:
+            return text.startswith(("# ", "##")) or not columns.values_in(row)
+        return text.startswith("# ") or row.number < plain[0].number or (0 in columns.sorts and width > 1)
+
+    return is_comment
+
+
+def _starts_with_hash(row: Row) -> bool:
+    first = row.cells[0]
+    is_name = first == "#" and row.filled > 1
+    return type(first) is str and first.startswith("#") and not is_name and first.lower() not in NO_VALUE
 
 
 def _exact_body(stream: _Stream, block: Block) -> Iterator[Row]:
@@ -74,7 +114,7 @@ def _exact_body(stream: _Stream, block: Block) -> Iterator[Row]:
         yield row
 
 
-def _body(stream: _Stream, block: Block) -> Iterator[Row]:
+def _body(stream: _Stream, block: Block, is_comment: Callable[[Row], bool] | None) -> Iterator[Row]:
     """Thin rows are held back until a full one shows that they were inside the table, not notes under it."""
     full = max(block.head.width // 2 + 1, min(block.head.width, 2))
     header = [row.cells for row in block.header if row.filled > 1]
@@ -82,6 +122,9 @@ def _body(stream: _Stream, block: Block) -> Iterator[Row]:
     last: Row | None = None
     ahead, rest = stream.ahead, stream.rest
     while row := ahead.popleft() if ahead else next(rest, None):
+        if is_comment and type(first := row.cells[0]) is str and first[:1] == "#" and is_comment(row):
+            block.comments.append(row)
+            continue
         if row.gap or held or row.filled < full or full < 3:
             if last and (row.gap or held) and _starts_table(row, held, stream, block, last):
                 ahead.appendleft(row)

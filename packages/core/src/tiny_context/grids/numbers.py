@@ -4,9 +4,8 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
 
-from tiny_context.grids.readings import VALUE, Reading, matches, when
+from tiny_context.grids.readings import VALUE, Reading, Style, matches, when
 
 _CURRENCY = r"(?:(?:US|R|A|C|NZ|HK)?\$|[€£¥￥₹₩₽₺₪₫฿₱]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|kr|zł|Kč)"
 _SPACE = "[ \xa0\u202f]"
@@ -21,16 +20,6 @@ _MOST_WHOLE_DIGITS = 18
 _MOST_EXACT_PLACES = 9
 """With more places, numbers that a double can hold were most likely printed from one."""
 _DOUBLE_DIGITS = 17
-
-
-class Style(NamedTuple):
-    """What a file says about its numbers, beyond the values of one column."""
-
-    delimiter: str = ""
-    stored_as_numbers: bool = False
-    """The column came from numeric cells, so a dot in it is a decimal point."""
-    has_decimal_commas: bool = False
-    """Some column of the table has them, so the English reading of this one can't be presumed."""
 
 
 def looks_like_number(text: str) -> bool:
@@ -74,12 +63,6 @@ def is_number(text: str) -> bool:
     return _suits(".", text) or _suits(",", text)
 
 
-def has_decimal_commas(values: Collection[str]) -> bool:
-    return any("," in value and _suits(",", value) and not _suits(".", value) for value in values) and all(
-        _suits(",", value) for value in values if looks_like_number(value)
-    )
-
-
 def currencies_in(values: Collection[str]) -> list[str]:
     return sorted(set(re.findall(_CURRENCY, " ".join(values))))
 
@@ -92,10 +75,20 @@ def read_numbers(values: Collection[str], style: Style) -> Reading | None:
     units = currencies_in(values)
     if len(units) > 1:
         amounts = _recipe(values, points[0], "DECIMAL(18,4)")
-        return Reading(note=f"{VALUE} is text, since it mixes currencies ({', '.join(units)}). Amounts: {amounts}.")
+        return Reading(caveat=f"{VALUE} mixes currencies ({', '.join(units)}). Filter to one, and use {amounts}.")
+    percentages = [value for value in values if "%" in value]
+    if percentages and (bare := [value for value in values if "%" not in value and re.search("[1-9]", value)]):
+        numbers = _recipe([value.replace("%", "x") for value in values], points[0], "DECIMAL(18,4)")
+        return Reading(
+            caveat=f"{VALUE} mixes percentages such as {percentages[0]} with bare numbers such as {bare[0]}, which "
+            f"could be either. Filter to one sort, or take them all without the % sign: {numbers}."
+        )
     if len(points) == 2 and (marked := [value for value in values if "." in value or "," in value]):
-        return _either_way(values, min(marked), style, "".join(units))
-    return _reading(values, points[0], "".join(units))
+        return _either_way(values, marked, style, "".join(units))
+    reading = _reading(values, points[0], "".join(units))
+    if reading and len(points) == 1 and not style.stored_as_numbers and re.search("[.,]", "".join(values)):
+        return replace(reading, proves=points[0])
+    return reading
 
 
 def _suits(point: str, value: str) -> bool:
@@ -103,26 +96,41 @@ def _suits(point: str, value: str) -> bool:
     return bool(_written_with(point).fullmatch(value) or re.fullmatch(floats, value))
 
 
-def _either_way(values: Collection[str], example: str, style: Style, unit: str) -> Reading | None:
+def _either_way(values: Collection[str], marked: list[str], style: Style, unit: str) -> Reading | None:
     """Every mark is followed by three digits, so it could be a decimal point or part the thousands."""
-    is_dot = "." in example
-    is_english = unit == "£" or "$" in unit.removeprefix("R$")
-    if is_english or (is_dot and "%" in example) or style.stored_as_numbers:
-        return _reading(values, ".", unit)
-    may_be_english = style.delimiter != ";" and not style.has_decimal_commas
-    if may_be_english and not is_dot and unit != "€" and "%" not in example:
-        guess = f"{VALUE}: {example} was read as {example.replace(',', '')}, the comma marking thousands."
-        return _with_note(_reading(values, ".", unit), guess)
-    fraction, thousands = (_recipe(values, point, "DECIMAL(18,3)") for point in (".," if is_dot else ",."))
+    if point := _point_from_evidence(values, marked, style, unit):
+        return _reading(values, point, unit)
+    readings = {point: reading for point in ".," if (reading := _reading(values, point, unit))}
     return Reading(
-        cast=when(" AND ".join(matches(_written_with(point).pattern) for point in ".,")),
-        note=f"{VALUE} is text, since {example} could be a fraction or thousands. "
-        f"As a fraction: {fraction}. As thousands: {thousands}.",
+        cast=when(" AND ".join(f"{each.cast} IS NOT NULL" for each in readings.values())),
+        caveat=f"{VALUE} reads two ways: {marked[0]} could be a fraction or thousands.",
+        meanings={point: each.cast for point, each in readings.items()},
+        argument="decimal",
     )
 
 
-def _with_note(reading: Reading | None, note: str) -> Reading | None:
-    return reading and replace(reading, note=f"{reading.note} {note}".strip())
+def _point_from_evidence(values: Collection[str], marked: list[str], style: Style, unit: str) -> str:
+    """The decimal point, by the strongest evidence that there is. Empty if there is none."""
+    mark, other = ".," if "." in marked[0] else ",."
+    if style.stored_as_numbers:
+        return "."
+    if point := style.settles(".", ","):
+        return point
+    if "%" in marked[0]:
+        return mark
+    if unit in ("£", "¥", "￥", "₹") or ("$" in unit and unit != "R$"):
+        return "."
+    # Where the comma is the decimal point, programs part the fields with semicolons.
+    usual = {",": ".", ";": ","}.get(style.delimiter, "")
+    if usual == mark:
+        return mark
+    # Whoever writes 950 beside 1.200 would write 950.000 if those were three decimal places.
+    largest = max(
+        (int(digits) for value in values if (digits := value.strip("-+()" + unit + " ")).isdigit()), default=0
+    )
+    if largest < 1000 and (largest >= 100 or (largest >= 10 and any(re.search("0[^0-9]*$", each) for each in marked))):
+        return other
+    return "" if len(style.evidence & {".", ","}) > 1 else usual
 
 
 def _recipe(values: Collection[str], point: str, sql_type: str) -> str:
@@ -136,7 +144,7 @@ def _recipe(values: Collection[str], point: str, sql_type: str) -> str:
         text = f"replace({text}, '{mark}', '')"
     if point == "," and "," in seen:
         text = f"replace({text}, ',', '.')"
-    return f"TRY_CAST({text} AS {sql_type})" + " / 100" * ("%" in seen)
+    return f"CAST({text} AS {sql_type}) / 100" if "%" in seen else f"CAST({text} AS {sql_type})"
 
 
 def _reading(values: Collection[str], point: str, unit: str) -> Reading | None:
@@ -162,7 +170,8 @@ def _reading(values: Collection[str], point: str, unit: str) -> Reading | None:
         text = VALUE
     else:
         fits = matches(_dressed(_digits(point, fraction, room), re.escape(unit) or "%"))
-        fits += f" AND NOT contains({VALUE}, '%')" * (not is_percent)
+        has_sign = f"contains({VALUE}, '%')"
+        fits += f" AND ({has_sign} OR NOT regexp_matches({VALUE}, '[1-9]'))" if is_percent else f" AND NOT {has_sign}"
         text = f"if(regexp_matches({VALUE}, '[-−(]'), '-', '')"
         text += f" || replace(regexp_replace({VALUE}, '[^0-9{point}]', '', 'g'), ',', '.')"
         text += f" || if(contains({VALUE}, '%'), 'e-2', '')" * is_percent
@@ -181,4 +190,4 @@ def _floats(values: Collection[str], point: str) -> Reading | None:
     if not all(re.fullmatch(pattern, value) for value in values):
         return None
     cast = f"TRY_CAST({VALUE} AS DOUBLE)" if point == "." else f"TRY_CAST(replace({VALUE}, ',', '.') AS DOUBLE)"
-    return Reading("DOUBLE", when(matches(pattern), cast), recipe=cast)
+    return Reading("DOUBLE", when(matches(pattern), cast), recipe=cast.removeprefix("TRY_"))

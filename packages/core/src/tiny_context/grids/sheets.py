@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from tiny_context.grids.headers import label_at
 from tiny_context.grids.layout import HEAD_ROWS, Block, find_blocks
@@ -41,12 +41,12 @@ def tables_in(
     numbers: Sequence[int] = _EVERY_COLUMN,
     merges: Sequence[CellRange] = (),
 ) -> Iterator[Found]:
-    """Left to right, then top to bottom. Only a list of rows, not a stream, is searched for tables side by side."""
+    """Left to right, then top to bottom. `rows` may be gone over more than once."""
     panels: list[tuple[int, int | None]] = [(0, None)]
     if cells:
         panels = [(bisect_left(numbers, cells.left), cells.right and bisect_right(numbers, cells.right))]
         rows = _between(rows, cells)
-    elif isinstance(rows, list):
+    else:
         panels = _panels(rows)
     for left, right in panels:
         own = numbers[left:right]
@@ -100,15 +100,25 @@ def _narrowed(rows: Iterable[Row], left: int, right: int | None) -> Iterator[Row
         gap = 0 if inside else gap + 1
 
 
-def _panels(rows: list[Row]) -> list[tuple[int, int | None]]:
+def _panels(rows: Iterable[Row]) -> list[tuple[int, int | None]]:
     """Blank columns part two tables that differ in height, begin alike, or lie well apart with labels of their own."""
-    width = max((len(row.cells) for row in rows[:HEAD_ROWS]), default=0)
-    blank = [
-        column
-        for column in range(width)
-        if all(column >= len(row.cells) or row.filled == 1 or is_blank(row.cells[column]) for row in rows)
-    ]
-    runs = [(left + 1, right) for left, right in pairwise([-1, *blank, width]) if right > left + 2]
+    head = list(islice(rows, HEAD_ROWS))
+    width = max((len(row.cells) for row in head), default=0)
+
+    def blank_in(some: Iterable[Row], columns: Iterable[int]) -> list[int]:
+        return [
+            column
+            for column in columns
+            if all(column >= len(row.cells) or row.filled == 1 or is_blank(row.cells[column]) for row in some)
+        ]
+
+    def runs_between(blank: list[int]) -> list[tuple[int, int]]:
+        return [(left + 1, right) for left, right in pairwise([-1, *blank, width]) if right > left + 2]
+
+    # Only a table whose first rows have such a column is read through.
+    if len(runs_between(blank := blank_in(head, range(width)))) < 2:
+        return [(0, None)]
+    runs = runs_between(blank := blank_in(rows, blank))
     if len(runs) < 2:
         return [(0, None)]
     extents = [_extent(rows, left, right) for left, right in runs]
@@ -122,24 +132,32 @@ def _panels(rows: list[Row]) -> list[tuple[int, int | None]]:
     return list(zip(cuts, [*cuts[1:], None], strict=True))
 
 
-def _has_only_text(rows: list[Row], column: int) -> bool:
+def _has_only_text(rows: Iterable[Row], column: int) -> bool:
     return all(sort_of(row.cells[0]) is Sort.TEXT for row in _narrowed(rows, column, column + 1))
 
 
-def _extent(rows: list[Row], left: int, right: int) -> tuple[str, int, int] | None:
+def _extent(rows: Iterable[Row], left: int, right: int) -> tuple[str, int, int] | None:
     """The first label, and the first and last row, of a band of columns that could be a table by itself."""
-    own = [row for row in _narrowed(rows, left, right) if row.filled > 1]
-    if len(own) < 3 or not all(sort_of(cell) is Sort.TEXT for cell in own[0].cells):
+    own = (row for row in _narrowed(rows, left, right) if row.filled > 1)
+    if (first := next(own, None)) is None or not all(sort_of(cell) is Sort.TEXT for cell in first.cells):
         return None
-    is_solid = sum(row.gap > 0 for row in own[1:]) <= len(own) / 5
-    has_labels = sort_of(own[-1].cells[0]) is not Sort.NUMBER or left == 0 or own[-1].number - own[0].number < len(own)
-    return (label_at(own[0], 0), own[0].number, own[-1].number) if is_solid and has_labels else None
+    last, size, gaps = first, 1, 0
+    for last in own:
+        size, gaps = size + 1, gaps + (last.gap > 0)
+    has_labels = sort_of(last.cells[0]) is not Sort.NUMBER or left == 0 or last.number - first.number < size
+    return (label_at(first, 0), first.number, last.number) if size > 2 and gaps <= size / 5 and has_labels else None
 
 
 def _with_merged_labels(body: Iterator[Row], merges: Sequence[CellRange], found: Found) -> Iterator[Row]:
     """A merged amount stays in its first cell, or a sum would count it again."""
     waiting = sorted(merges, reverse=True)
-    spreading: list[tuple[CellRange, Cell]] = []
+    # A label that spans the header and the first rows belongs to those rows too.
+    spreading: list[tuple[CellRange, Cell]] = [
+        (merge, row.cells[merge.left])
+        for row in found.block.header
+        for merge in merges
+        if merge.top == row.number and label_at(row, merge.left)
+    ]
     amounts = {column for column, sort in found.block.head.columns.sorts.items() if sort is Sort.NUMBER}
     last_label = max((at for at, label in enumerate(found.block.labels) if label and at not in amounts), default=0)
     for row in body:

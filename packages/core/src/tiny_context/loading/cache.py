@@ -89,7 +89,7 @@ def key_of(source: Source, *purpose: object) -> str:
     """Identifies a view of one state of a file. `purpose` needs a stable repr."""
     # The name decides the kind, and lower limits must refuse what was cached under higher ones.
     name, limits = os.path.basename(source.name), (DOCUMENT_SIZE.value, STREAM_SIZE.value)
-    return repr((source.path, name, tuple(source.stamp), limits, purpose))
+    return repr((source.path, name, tuple(source.stamp), source.given_encoding, limits, purpose))
 
 
 def entry_path(key: str, suffix: str) -> Path | None:

@@ -15,6 +15,7 @@ from tiny_context.logs.tallies import Tallies
 from tiny_context.logs.templates import MOST_TEMPLATES, Miner, Template
 from tiny_context.logs.times import NO_TIME
 from tiny_context.logs.values import Counted, count_values, standing_out
+from tiny_context.reply.masking import masked
 from tiny_context.reply.phrases import clip, one_line
 
 _TEMPLATES_WITH_VALUES = 80
@@ -51,6 +52,7 @@ def analyse(files: list[LogFile], wanted: Filter) -> Summary:
         is_zoned=any(log.calendar.zoned for log in logs),
         clusters=sorted(clusters.values(), key=lambda cluster: cluster.id),
         notes=notes,
+        open_orders=next((log.calendar.open_orders for log in logs if log.calendar.open_orders), []),
     )
     if wanted == Filter():
         for burst in find_bursts(summary, summary)[:_BURSTS_WITH_VALUES]:
@@ -69,7 +71,7 @@ def _grouped(templates: list[Template], kept: Sequence[int]) -> dict[Template, l
 
 
 def _entry(sample: Sample, logs: list[LogFile]) -> Entry:
-    return logs[sample.file].layout.parse(sample.text)
+    return logs[sample.file].layout.parse(masked(sample.text))
 
 
 def _cluster(number: int, template: Template, tallies: Tallies, logs: list[LogFile]) -> Cluster:
@@ -81,17 +83,17 @@ def _cluster(number: int, template: Template, tallies: Tallies, logs: list[LogFi
     occurrences = sorted(tally.drawn, key=lambda each: each[:2]) if 1 < tally.count <= _FEW_RECORDS else []
     return Cluster(
         id=number,
-        template=template.text,
+        template=masked(template.text),
         level=template.level,
         severity=max(severity, Severity.ERROR) if template.crash else severity,
         count=tally.count,
         first=tally.first if is_timed else None,
         last=tally.last if is_timed else None,
-        sample=tally.sample._replace(text=clip(tally.sample.text, 1_000)),
+        sample=tally.sample._replace(text=clip(masked(tally.sample.text), 1_000)),
         gist=_gist(entry),
         bucket_seconds=tallies.bucket_seconds,
         buckets=tally.buckets,
-        traces=traces,
+        traces=[trace._replace(root=masked(trace.root)) for trace in traces],
         occurrences=[each._replace(text=_gist(_entry(each, logs))) for each in occurrences],
     )
 

@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tiny_context.logs import structured
+from tiny_context.logs.header_fields import header_fields
 from tiny_context.logs.headers import learn_header
 from tiny_context.logs.levels import LEVEL_WORD, is_level, leading_level, level_name, level_of_status
+from tiny_context.logs.numeric_levels import level_on, scale_of
 from tiny_context.logs.structured import Fields, json_fields, keys_among, logfmt_fields
 from tiny_context.logs.times import Calendar, Clock, learn_clock, stray_stamp
 
@@ -16,6 +18,7 @@ _ACCESS = re.compile(
     r'(?P<bytes>\d+|-)(?: "(?P<referer>(?:[^"\\]++|\\.)*+)" "(?P<user_agent>(?:[^"\\]++|\\.)*+)")?(?P<extra>.*)'
 )
 _EARLY_LEVEL = re.compile(rf"(?:\S+ +){{0,3}}?[\[<(]?(?=[A-Z]{{3}}|(?<=\[))({LEVEL_WORD})[\]>):]*")
+_EMPTIED = re.compile(r"\[\s*\]:?")
 _TRACE_KEY = re.compile(r"(?i)stack|trace(?:back)?$|exc_info|exception$|^@x$|^err(?:or)?$")
 
 
@@ -55,6 +58,7 @@ class Layout:
     def __init__(self, clock: Clock | None, header: re.Pattern[str] | None = None) -> None:
         self.clock = clock
         self.header = header
+        self._stamp = re.compile(clock.stamp.uncaptured, re.ASCII) if clock else None
         self._time = re.compile(clock.lead + clock.stamp.uncaptured + r"\]?", re.ASCII) if clock else None
 
     def parse(self, line: str) -> Entry:
@@ -67,6 +71,15 @@ class Layout:
         # A program's own word outranks a syslog priority, which is often just its stream's default.
         level = (None if match[1] and match[1][0] != "<" else leading_level(message)) or level_name(match[1])
         return Entry(level, message, {}, line[start : match.end()].lstrip("]):>| \t-").strip())
+
+    def header_fields(self, line: str) -> dict[str, str]:
+        """The host, process, thread and the like, where a plain line has them ahead of its message."""
+        if not (match := self.header.match(line) if self.header and not line.startswith('{"') else None):
+            return {}
+        has_level = bool(match[1]) and match[1][0] != "<"
+        header = match[0][: match.start(1)] + match[0][match.end(1) :] if has_level else match[0]
+        header = self._stamp.sub(" ", header, 1) if self._stamp else header
+        return header_fields(_EMPTIED.sub(" ", header), has_level)
 
     def essence(self, line: str) -> str | None:
         """All of a line that decides its template, where that is quicker to find than `parse` is to run."""
@@ -102,7 +115,10 @@ class FieldLayout(Layout):
             if key == "level" or any(_names_a_level(key, record.get(key)) for record in records)
         ] or ["level"]
         self._level_keys += ["PRIORITY"] * any("PRIORITY" in record for record in records)
+        # A level's name outranks its number.
+        self._level_keys.sort(key=lambda key: not any(str(record.get(key) or "").isalpha() for record in records))
         self._message_keys = [*keys_among(records, structured.MESSAGE_KEYS), "message", "msg"]
+        self._scales = {key: scale_of(records, key, self._message_keys) for key in self._level_keys}
         self._status_keys = [*keys_among(records, structured.STATUS_KEYS), "status"]
         self._request_keys = [keys_among(records, names) for names in (structured.METHOD_KEYS, structured.PATH_KEYS)]
         deciding = _last_names(self._level_keys + self._message_keys + self._status_keys)
@@ -118,7 +134,10 @@ class FieldLayout(Layout):
         if fields is None:
             return _stray_entry(line)
         fields.pop(self._time_key or "", None)
-        level = level_name(_take(fields, self._level_keys))
+        key = next((key for key in self._level_keys if fields.get(key) is not None), "")
+        written = fields.pop(key) if key else None
+        is_number = re.fullmatch("[0-9]{1,3}", str(written))
+        level = level_on(self._scales[key], int(str(written))) if is_number else level_name(written)
         status = next((str(fields[key]).removesuffix(".0") for key in self._status_keys if key in fields), "")
         status = status if re.fullmatch(r"[1-5]\d\d", status) else ""
         message = _take(fields, self._message_keys)

@@ -20,7 +20,7 @@ _NAMES = {
 _SEVERITIES = {name: severity for severity, names in _NAMES.items() for name in names.split()}
 _ONLY_IN_CAPITALS = ("LOG", "DETAIL", "HINT", "STATEMENT", "CONTEXT", "CONFIG")
 _LETTERS = {"V": "VERBOSE", "D": "DEBUG", "I": "INFO", "W": "WARN", "E": "ERROR", "F": "FATAL"}
-_SYSLOG_NUMBERS = ("EMERG", "ALERT", "CRIT", "ERROR", "WARN", "NOTICE", "INFO", "DEBUG")
+SYSLOG_LEVELS = ("EMERG", "ALERT", "CRIT", "ERROR", "WARN", "NOTICE", "INFO", "DEBUG")
 _TENS = ("TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL")
 
 _SPELLINGS = [*_SEVERITIES, *_ONLY_IN_CAPITALS, *map(str.lower, _SEVERITIES), *map(str.title, _SEVERITIES), "Note"]
@@ -46,10 +46,10 @@ _SOUNDS_DOUBTFUL = re.compile(r"\b(?:warn(?:ing)?|denied|refused|timed out|inval
 def level_name(written: object) -> str | None:
     text = str(written).strip().upper() if isinstance(written, str | int) else ""
     if text.startswith("<") and re.fullmatch(PRIORITY, text):
-        return _SYSLOG_NUMBERS[int(text[1:-1]) % 8]
+        return SYSLOG_LEVELS[int(text[1:-1]) % 8]
     if text.isascii() and text.isdigit() and len(text) < 4:
         number = int(text)
-        return _SYSLOG_NUMBERS[number] if number < 8 else _TENS[min(max(number // 10, 1), 6) - 1]
+        return SYSLOG_LEVELS[number] if number < 8 else _TENS[min(max(number // 10, 1), 6) - 1]
     return _LETTERS.get(text, text[:20]) or None
 
 
@@ -68,8 +68,8 @@ def level_of_status(status: str) -> str:
 
 
 def severity_of(level: str | None, message: str = "") -> Severity:
-    """With no level, the message's words decide. A request logged as routine is as grave as its status."""
-    if level:
+    """With no named level, the message's words decide. A request logged as routine is as grave as its status."""
+    if level and not level.isdigit():
         request = _REQUEST.search(message)
         return _SEVERITIES.get(level) or _SEVERITIES[level_of_status(request[1] if request else "")]
     words = message.lower()

@@ -13,7 +13,7 @@ from itertools import chain
 from tiny_context.logs.layouts import Layout
 from tiny_context.logs.levels import Severity, level_name, severity_of
 from tiny_context.logs.records import Batch
-from tiny_context.logs.templates import MOST_TEMPLATES, Miner, Template
+from tiny_context.logs.templates import Miner, Template
 from tiny_context.logs.traces import Root, root_of
 from tiny_context.logs.variables import STATUS_LEADS
 
@@ -23,11 +23,11 @@ _REMEMBERED_BYTES = 24 << 20
 _MOST_ALTERNATIVES = 120
 
 _ZEROED = bytes.maketrans(b"123456789", b"000000000")
-_HEX_DIGITS = b"0123456789abcdef"
+_IS_HEX = bytes(0xFF if chr(byte) in "0123456789abcdef" else 0 for byte in range(256))
+_IS_DIGIT = bytes(chr(byte) in "0123456789" for byte in range(256))
 _SPELT = str.maketrans("0123456789", "GHIJKLMNOP")
-_HEX_WORD = re.compile(r"(?<![A-Za-z])(?!(?<= )a [a-z]|add |bad |be |dead |feed )[a-f]++(?![A-Za-z])")
 _PLAIN_LEADS = (*STATUS_LEADS, r"<(?=\d{1,3}>)")
-_LEVEL_LEADS = (r'evel"?[=:] ?"?', r'(?:PRIORITY|severity|lvl)" ?: ?"?')
+_LEVEL_LEADS = (r'evel"?[=:] ?"?', r'(?:PRIORITY|severity|lvl|levelno|umber)" ?: ?"?')
 _MEANINGFUL_NUMBERS = [re.compile(rf"({lead})([0-9]{{1,3}})(?!\d)") for lead in (*_PLAIN_LEADS, *_LEVEL_LEADS)]
 
 
@@ -47,7 +47,6 @@ class Matcher:
         self._miner = miner
         self._by_shape: dict[bytes, Template] = {}
         self._by_essence: dict[bytes, Template] = {}
-        self._by_outline: dict[tuple[str | None, bytes], Template | None] = {}
         self._remembered_bytes = 0
         self._is_coarse = False
         self._kept_numbers: list[re.Pattern[str]] = []
@@ -100,7 +99,7 @@ class Matcher:
             parts[2::3] = map(self._spelt.__getitem__, parts[2::3])
             text = "".join(parts)
         data = text.encode("utf-8", "replace")
-        return (data.translate(None, _HEX_DIGITS) if self._is_coarse else data.translate(_ZEROED)).split(b"\n")
+        return (_without_hex_numbers(data) if self._is_coarse else data.translate(_ZEROED)).split(b"\n")
 
     def _match_new(self, line: str, shape: bytes) -> Template:
         if template := self._by_shape.get(shape):
@@ -112,7 +111,7 @@ class Matcher:
             template = self._miner.template_for(entry.level, entry.subject)
             self._mined += 1
             self._busy[template] += 1
-            if template.is_other or self._shape_lacks_a_number(line) or self._is_confusable(template):
+            if template.is_other or self._shape_lacks_a_number(line):
                 return template
             if key:
                 self._by_essence[key] = template
@@ -127,17 +126,6 @@ class Matcher:
         self._new_numbers.update(dict.fromkeys(new))
         return bool(new)
 
-    def _is_confusable(self, template: Template) -> bool:
-        """A coarse shape has no hex digits, so it can't tell `node-a` from `node-b`, nor `sda` from `sdb`."""
-        text = template.text
-        outline = template.level, text.encode("utf-8", "replace").translate(None, _HEX_DIGITS[10:])
-        twin = self._by_outline.setdefault(outline, template)
-        if twin and twin.current is not template:
-            self._by_outline[outline] = twin = None
-            if self._is_coarse:
-                self._forget_shapes()
-        return self._is_coarse and (twin is None or bool(_HEX_WORD.search(text)))
-
     def _forget_shapes(self) -> None:
         self._by_shape.clear()
         self._by_essence.clear()
@@ -149,8 +137,6 @@ class Matcher:
         if self._remembered_bytes > _REMEMBERED_BYTES or (self._mined > _EXACT_SHAPES and not self._is_coarse):
             self._is_coarse = True
             self._forget_shapes()
-        if len(self._by_outline) > 5 * MOST_TEMPLATES:
-            self._by_outline = {outline: None for outline, twin in self._by_outline.items() if twin is None}
         if self._mined > self._next_compile:
             self._next_compile = self._mined + min(self._mined // 2, 200_000)
             self._compile()
@@ -173,6 +159,19 @@ class Matcher:
             alternatives = "|".join(f"{pattern} *$()" for pattern in by_pattern)
             self._regex = re.compile(f"(?>{self._layout.header.pattern})[ \t]*+(?:{alternatives})", re.ASCII)
             self._alternatives = dict(enumerate(by_pattern.values(), 2))
+
+
+def _without_hex_numbers(data: bytes) -> bytes:
+    """Without each run of hex digits that holds a decimal one. A word such as `added` stays.
+
+    As one big integer, adding 1 at a digit carries through the rest of its run and clears it. That is done in both
+    directions, and is several times as quick as a regex.
+    """
+    for order in ("little", "big"):
+        runs, digits = (int.from_bytes(data.translate(table), order) for table in (_IS_HEX, _IS_DIGIT))
+        cleared = runs & ~(runs + digits) & ~(digits * 0xFF)
+        data = (int.from_bytes(data, order) & ~cleared).to_bytes(len(data), order)
+    return data.translate(None, b"\x00" + b"0123456789")
 
 
 def _spellings(level: str | None) -> list[str | None]:

@@ -17,6 +17,7 @@ from tiny_context.logs.traces import TRACE_MARKS, continues
 from tiny_context.reply.phrases import listing
 
 _SAMPLE_LINES = 400
+_PLAIN_SPACES = dict.fromkeys(map(ord, "\xa0\u202f\u2007\u2009"), " ")
 _LONGEST_TRACE = 2_000
 _LONGEST_TRACE_LINE = 4_000
 
@@ -47,10 +48,10 @@ class Batch:
 
 
 class LogFile:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, date_order: str | None = None) -> None:
         self.source = source
         self.lines = Lines(source)
-        self.calendar = Calendar(source.stamp.mtime_ns / 1e9)
+        self.calendar = Calendar(source.stamp.mtime_ns / 1e9, date_order)
         self.untimed = 0
         """Records with no time of their own in a log that has times."""
         self._cut_traces = 0
@@ -106,6 +107,8 @@ class LogFile:
             yield held
 
     def _unwrapped(self, lines: list[str]) -> tuple[list[str], list[Unwrapped]]:
+        if not all(map(str.isascii, lines)):
+            lines = [line.translate(_PLAIN_SPACES) for line in lines]
         if self._unwrap is None:
             return lines, []
         wrappers = [self._unwrap(line) or Unwrapped(line) for line in lines]

@@ -16,7 +16,7 @@ TIME_KEYS = (
 )  # fmt: skip
 LEVEL_KEYS = (
     "level", "severity", "lvl", "levelname", "loglevel", "log_level", "log.level", "level_name", "severity_text",
-    "severitytext", "@l", "@level", "error_severity", "s",
+    "severitytext", "@l", "@level", "error_severity", "levelno", "severitynumber", "severity_number", "s",
 )  # fmt: skip
 MESSAGE_KEYS = (
     "message",

@@ -67,6 +67,8 @@ class Summary:
     is_zoned: bool
     clusters: list[Cluster]
     notes: list[str]
+    open_orders: list[str]
+    """If the dates read in several ways: those. The times are then not to be shown."""
 
     @property
     def first(self) -> float | None:

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, timedelta
+from itertools import pairwise
 
 from tiny_context.logs.stamps import EPOCH, MONTHS, STAMPS, TIME_OF_DAY, Stamp, seconds_of, zone_offset
 
@@ -15,7 +16,8 @@ _ORIGIN = datetime(1970, 1, 1)
 _HEADER_WIDTH = 160
 _HALF_YEAR = 183 * DAY
 _NEARLY_A_YEAR = 335 * DAY
-_ORDER_NAMES = {"ymd": "year, month, day", "mdy": "month, day, year", "dmy": "day, month, year"}
+_BUSY_DAY_MINUTES = 20
+_PLAUSIBLE_YEARS = 5
 
 
 def moment(time: float) -> datetime:
@@ -29,8 +31,11 @@ def time_of(when: datetime) -> float:
 class Calendar:
     """What one file's times leave unsaid (a year, a date, a zone), and what was assumed instead."""
 
-    def __init__(self, modified: float) -> None:
+    def __init__(self, modified: float, date_order: str | None = None) -> None:
         self.modified = modified
+        self.date_order = date_order
+        self.open_orders: list[str] = []
+        """If the dates read in several ways: those, the one in use first."""
         self.year = moment(modified).year
         self.day = modified // DAY * DAY
         self.zoned = False
@@ -165,22 +170,39 @@ class Clock(dict[tuple[str, str], float]):
         known.notes[f"The times have no year; {known.year} is assumed for the first, from the file's date."] = None
 
     def _settle_order(self, parts: list[dict[str, str]]) -> None:
-        """The order that gives real dates, close together, and most recent without being in the file's future."""
-
-        def fit(order: str) -> tuple[int, float, bool, float]:
-            days = [day for each in parts if (day := _day_in_order(each, order)) is not None] or [0.0]
-            latest = max(days)
-            impossible = len(parts) - len(days) + (days == [0.0])
-            by_year = 0 if len(parts[0]["c"]) == 4 else -moment(latest).year
-            return impossible, latest - min(days), by_year < 0 and latest > self._calendar.modified + 366 * DAY, by_year
-
+        """Narrow the orders down by each kind of evidence in turn. Any that remain are left open."""
         if not parts:
             return
-        fits = {order: fit(order) for order in ("mdy", "dmy", "ymd")}
-        dotted = parts[0]["gap"] == "."
-        self._order = min(fits, key=lambda order: (fits[order], dotted and order == "mdy"))
-        if sum(each[0] == fits[self._order][0] for each in fits.values()) > 1:
-            self._calendar.notes[f"The dates are read as {_ORDER_NAMES[self._order]}, which is a guess."] = None
+        known = self._calendar
+        days = {
+            order: [day for each in parts if (day := _day_in_order(each, order)) is not None]
+            for order in ("mdy", "dmy", "ymd")
+        }
+        most = max(map(len, days.values()))
+        orders = [order for order, found in days.items() if len(found) == most]
+        clock = [int(each["H"]) * 3600 + int(each["M"]) * 60 for each in parts]
+
+        def runs_past_midnight(order: str) -> bool:
+            steps = pairwise(zip(days[order], clock, strict=False))
+            is_busy = len(parts) >= _BUSY_DAY_MINUTES * len(set(days[order]))
+            next_days = any(b - a == DAY and (is_busy or y + DAY - x < DAY / 2) for (a, x), (b, y) in steps)
+            return next_days or (is_busy and 0 < max(days[order]) - min(days[order]) < 27 * DAY)
+
+        def is_recent(order: str) -> bool:
+            return max(max(days[each]) for each in orders) - max(days[order]) < _PLAUSIBLE_YEARS * 366 * DAY
+
+        evidence: list[Callable[[str], bool]] = [
+            lambda order: order == known.date_order,
+            runs_past_midnight,
+            lambda order: abs(max(days[order]) - known.modified) <= 2 * DAY,
+            lambda order: max(days[order]) <= known.modified + 2 * DAY,
+            is_recent,
+        ]
+        for fits in evidence if most else ():
+            orders = list(filter(fits, orders)) or orders
+        self._order = orders[0]
+        if any(days[order] != days[self._order] for order in orders):
+            known.open_orders = orders
 
 
 class _WholeSeconds(dict[str, float]):
@@ -219,7 +241,7 @@ def _month(written: str) -> int:
 
 def _year(written: str) -> int:
     year = int(written)
-    return year if len(written) > 2 else year + (2000 if year < 70 else 1900)
+    return year if len(written) > 2 else year + (2000 if year <= date.today().year % 100 + 1 else 1900)
 
 
 def _midnight(year: int, month: int, day: int) -> float:

@@ -57,6 +57,8 @@ class ActiveCall:
     arguments: Mapping[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """Notes about the call itself, such as a clamped count."""
+    inputs: list[str] = field(default_factory=list)
+    """The real path of each file that the call was given."""
     hints: dict[str, FollowUp] = field(default_factory=dict)
     tell_runner: Callable[..., None] | None = None
     opened: dict[str, Callable[[], str | None]] = field(default_factory=dict)
@@ -97,9 +99,10 @@ def calling(context: CallContext | None, tell_runner: Callable[..., None] | None
 
 def hint(tool: str, /, **arguments: Any) -> str:
     """A follow-up call in the front end's words, to put in a reply or an error. Never cache the result."""
+    call = active_call()
+    arguments.setdefault("encoding", call.arguments.get("encoding"))
     given = {name: value for name, value in arguments.items() if value is not None}
     follow_up = FollowUp(tool, given | {name: each.paths for name, each in given.items() if isinstance(each, PathList)})
-    call = active_call()
     worded = call.context.wording(follow_up)
     if len(worded.encode("utf-8", "replace")) > _LONGEST_HINT_BYTES:
         worded = as_difference(follow_up)

@@ -15,6 +15,8 @@ from tiny_context.model.locator import Locator, Unit
 CELL_SEPARATOR = " | "
 """Between the cells of a table row in a document. Rows of a sheet or a Parquet file use a tab."""
 NO_TEXT_LAYER = "NO TEXT LAYER"
+PICTURE_MARK = "[image]"
+"""Stands where a picture does, unless that has a description: `[image: a red barn]`."""
 
 
 class Span(NamedTuple):
@@ -77,8 +79,10 @@ class Document:
     """For rows whose header is not itself a row (Parquet)."""
     source_lines: list[int] = field(default_factory=list)
     """For text extracted from markup (HTML): the line of the file on which each block starts."""
+    unshown: dict[str, list[str]] = field(default_factory=dict)
+    """Content that the text leaves out, for comparing: by what it is (`Hidden words`, `Link targets`), in order."""
     notes: list[str] = field(default_factory=list)
-    """What could not be read, and what was guessed. They name no path, since they are cached."""
+    """What could not be read. They name no path, since they are cached."""
     outline_notes: list[str] = field(default_factory=list)
     """Notes that matter only in an outline, such as that its headings were inferred."""
     first: int = 1

@@ -2,11 +2,23 @@
 
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
 
 from tiny_context.model.locator import CellRange, Locator
 
 Cell = str | int | float | bool | date | datetime | time | timedelta | None
 """A stored value. Blank is None or the empty string; an error cell is its text, such as `#DIV/0!`."""
+
+
+class Aggregate(NamedTuple):
+    """A cell whose formula gathers other cells of its own column, which lie from row `top` to row `bottom`."""
+
+    row: int
+    column: int
+    top: int
+    bottom: int
+    is_sum: bool
+    """Else it is an average, a count or the like."""
 
 
 @dataclass(kw_only=True)
@@ -22,6 +34,14 @@ class Grid:
     merges: list[CellRange] = field(default_factory=list)
     """In sheet rows and columns. The value is in the top left cell only."""
     hidden: bool = False
+    hidden_rows: set[int] = field(default_factory=set)
+    struck_cells: set[tuple[int, int]] = field(default_factory=set)
+    """The row and column of each cell that is struck out whole."""
+    footer_rows: set[int] = field(default_factory=set)
+    """Those that the markup sets apart as a summary."""
+    aggregates: list[Aggregate] = field(default_factory=list)
+    conventions: frozenset[str] = frozenset()
+    """What cell formats or the text around it prove about its dates and numbers: `dmy`, `mdy`, `.` and `,`."""
     locator: Locator | None = None
     """Where a table lies in its document, if that is known."""
     notes: list[str] = field(default_factory=list)

@@ -73,6 +73,11 @@ _KIND_EXTENSIONS = {
     Kind.PARQUET: "parquet pq",
 }
 _KINDS = {extension: kind for kind, listed in _KIND_EXTENSIONS.items() for extension in listed.split()}
+_WHOLE_NAMES = {
+    **dict.fromkeys(["uv.lock", "cargo.lock", "poetry.lock", "pdm.lock", "pipfile"], Kind.TOML),
+    **dict.fromkeys(["pipfile.lock", "composer.lock", "flake.lock", "deno.lock"], Kind.JSON),
+    **dict.fromkeys(["pubspec.lock", "podfile.lock", "pixi.lock", "citation.cff", ".clang-format"], Kind.YAML),
+}
 
 
 def extension_of(file_name: str) -> str:
@@ -84,4 +89,4 @@ def extension_of(file_name: str) -> str:
 
 def kind_by_name(file_name: str) -> Kind | None:
     """What a name claims. `.txt` and unknown extensions claim nothing."""
-    return _KINDS.get(extension_of(file_name))
+    return _WHOLE_NAMES.get(file_name.lower()) or _KINDS.get(extension_of(file_name))

@@ -10,6 +10,7 @@ from tiny_context.model.context import report_progress
 from tiny_context.model.errors import UnreadableFile
 from tiny_context.model.kinds import BINARY_KINDS, Kind, extension_of
 from tiny_context.model.outline import Entry, Outline
+from tiny_context.reply.masking import masked
 from tiny_context.reply.phrases import byte_size, count, one_line
 
 _MOST_GLANCES = 100
@@ -72,7 +73,7 @@ def _glance(source: Source) -> str:
 
                 return glance_at_csv(source)
             reader = reader_for(source.kind)
-            return str(reader.glance(source) if reader and hasattr(reader, "glance") else source.kind)
+            return masked(reader.glance(source) if reader and hasattr(reader, "glance") else str(source.kind))
 
     try:
         if source.claimed_kind in (None, Kind.MARKDOWN):

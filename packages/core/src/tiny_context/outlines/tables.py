@@ -59,7 +59,7 @@ def _outline_csv(source: Source) -> Outline:
         summary=f"CSV, {dialect.name}, {_size(table.row_count, len(table.columns))}",
         entries=[Entry(name, 1, top, kind, shows_locator=False) for name, kind in table.columns],
         preface=places,
-        notes=[*table.notes, *(note for _, note in table.column_notes[:6])],
+        notes=[*table.notes, *(note for _, note in table.notes_by_column[:6])],
         raw_tokens=table.raw_tokens,
     )
 

@@ -172,4 +172,4 @@ def _identity(source: Source) -> str:
     size, modified, changed, inode = source.stamp
     # The name decides the kind, and a link's may differ from its target's.
     name = source.name.rpartition(os.sep)[2]
-    return f"{source.path} {name} {size:x} {modified:x} {changed:x} {inode:x}"
+    return f"{source.path} {name} {size:x} {modified:x} {changed:x} {inode:x} {source.given_encoding or ''}"

@@ -9,13 +9,12 @@ import duckdb
 from tiny_context.grids.database import identifier, literal
 from tiny_context.model.errors import ToolError, nearest
 from tiny_context.reply.phrases import clip, count, listing, one_line
-from tiny_context.sql.results import Result, fetch, shown
-from tiny_context.sql.statement import tokens_of, without_ending
+from tiny_context.sql.results import shown
+from tiny_context.sql.statement import tokens_of
 from tiny_context.sql.table import Table
 
 _COLUMNS_IN_ERROR = 60
 _MOST_FILTERS = 3
-_AGGREGATES = {"sum", "avg", "mean", "count", "max", "median", "stddev"}
 _REGEX_SIGNS = re.compile(r"[\[\\^|]|\.[*+]")
 _NOISE = re.compile(r"(?s)\n\s*(?:LINE \d|Candidate (?:bindings|functions)).*")
 """DuckDB's echo of the query, and its lists of candidates, which say less than the table's columns do."""
@@ -47,7 +46,7 @@ def explained(
     lines = [_fault(error, tables, sheets)]
     used = {token.text for token in tokens_of(sql)}
     for table in tables.values():
-        lines += [f"Note: {note}" for column, note in table.column_notes if column.lower() in used][:6]
+        lines += [f"Note: {note}" for column, note in table.notes_by_column if column.lower() in used][:6]
     for name, table in tables.items():
         lines.append(f"{sql_name(name)} has {count(table.row_count, 'row')}:")
         for at, column in enumerate(table.columns[:_COLUMNS_IN_ERROR]):
@@ -57,7 +56,7 @@ def explained(
             )
         if rest := [sql_name(column.name) for column in table.columns[_COLUMNS_IN_ERROR:]]:
             lines.append(f"  and {listing(rest, 100)}")
-        others = [note for column, note in table.column_notes if column.lower() not in used]
+        others = [note for column, note in table.notes_by_column if column.lower() not in used]
         lines += [f"Note: {note}" for note in [*table.notes, *others[:6]]]
     if unused := [sql_name(sheet) for sheet in sheets if sheet not in tables] * (len(sheets) > 1):
         lines.append(f"Sheets, usable as tables: {listing(unused, 30)}")
@@ -81,24 +80,16 @@ def _fault(error: duckdb.Error, tables: Mapping[str, Table], sheets: list[str]) 
     return said
 
 
-def without_totals(
-    connection: duckdb.DuckDBPyConnection, sql: str, tables: Mapping[str, Table], result: Result
-) -> list[str]:
-    """If totals rows went into an aggregate, what the query gives without them."""
-    clean = [
-        f"{identifier(name)} AS (FROM {table.stored} WHERE {table.without_totals})"
-        for name, table in tables.items()
-        if table.without_totals
+def totals_named(sql: str, tables: Mapping[str, Table]) -> list[str]:
+    """The totals rows that a query seems to ask for, which it can't find because they were left out."""
+    texts = {text for token in tokens_of(sql) if token.quote == "'" and (text := token.text.strip("% "))}
+    rows = [
+        f"{row.place}: " + ", ".join(f"{column} {clip(cell.strip(), 60)}" for column, cell in row.cells.items())
+        for table in tables.values()
+        for row in table.totals
+        if any(text in cell.lower() for cell in row.cells.values() for text in texts)
     ]
-    if not clean or not _AGGREGATES & {token.text for token in tokens_of(sql) if not token.quote}:
-        return []
-    with suppress(duckdb.Error):
-        other = fetch(connection.sql(f"WITH {', '.join(clean)} FROM ({without_ending(sql)})"), len(result.rows))
-        # Rows that only vanish are the totals' own groups, which leave the other figures as they were.
-        if changed := [row for row in other.rows if row not in result.rows]:
-            rows = listing([" | ".join(map(shown, row)) for row in changed], 8, "; ")
-            return [f"This counts totals rows as data. Without them: {rows}"]
-    return []
+    return [f"Left out as a totals row, {row}" for row in rows[:_MOST_FILTERS]]
 
 
 def nearest_values(connection: duckdb.DuckDBPyConnection, sql: str, tables: Mapping[str, Table]) -> list[str]:
@@ -108,7 +99,7 @@ def nearest_values(connection: duckdb.DuckDBPyConnection, sql: str, tables: Mapp
         for table, column, wanted in list(dict.fromkeys(_filters(sql, tables)))[:_MOST_FILTERS]:
             value, bare = identifier(column), literal(wanted.strip("%*").lower()[:200])
             query = f"""
-                SELECT value FROM (SELECT DISTINCT {value} AS value FROM {identifier(table)} WHERE {value} IS NOT NULL)
+                SELECT value FROM (SELECT DISTINCT {value} AS value FROM {tables[table].stored}) WHERE value IS NOT NULL
                 ORDER BY value LIKE {literal(wanted)} DESC, contains(lower(value), {bare}) DESC,
                     jaro_winkler_similarity(lower(trim(value[:200])), {bare}) DESC, value
                 LIMIT 5

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import duckdb
@@ -11,9 +13,10 @@ from tiny_context.files.selection import Selection
 from tiny_context.files.source import Source
 from tiny_context.formats import parquet
 from tiny_context.formats.delimited import looks_delimited, sniff_dialect
+from tiny_context.grids.column_types import ColumnType
 from tiny_context.grids.database import file_literal, identifier, literal
 from tiny_context.grids.headers import unique_names
-from tiny_context.grids.numbers import Style
+from tiny_context.grids.readings import Style
 from tiny_context.model.context import hint
 from tiny_context.model.errors import ToolError
 from tiny_context.model.kinds import WORKBOOKS, Kind
@@ -22,13 +25,12 @@ from tiny_context.reply.phrases import count, listing
 from tiny_context.reply.tokens import estimate_tokens
 from tiny_context.sql import places
 from tiny_context.sql.casting import create_typed
-from tiny_context.sql.conventions import retype_by_file
+from tiny_context.sql.conventions import merged_style, retype_by_file
 from tiny_context.sql.direct_csv import read_directly
-from tiny_context.sql.staging import TextTable, stage_csv, stage_grid
-from tiny_context.sql.table import Choice, Column, Table
+from tiny_context.sql.finishing import DATA, columns_in, finish, row_count
+from tiny_context.sql.staging import RowFacts, TextTable, stage_csv, stage_grid, stage_typed
+from tiny_context.sql.table import Choice, Table
 
-DATA = "data"
-"""The name of the table that is built, in the connection's current database."""
 _DOCUMENTS = frozenset({Kind.DOCX, Kind.PPTX, Kind.PDF, Kind.HTML, Kind.MARKDOWN})
 _MOST_FILE_NOTES = 6
 _GRIDS = "grids"
@@ -50,8 +52,6 @@ def build(connection: duckdb.DuckDBPyConnection, selection: Selection, choice: C
         table = _stacked(connection, selection, choice, folder)
     else:
         table = _single(connection, selection.sources[0], choice, folder)
-    table.columns = [Column(*row[:2]) for row in connection.execute(f"DESCRIBE {DATA}").fetchall()]
-    table.row_count = _row_count(connection, DATA)
     if not selection.is_batch:
         table.notes = list(dict.fromkeys([*selection.sources[0].notes, *table.notes]))
         return table
@@ -87,10 +87,6 @@ def _family(source: Source) -> str:
     )
 
 
-def _row_count(connection: duckdb.DuckDBPyConnection, table: str) -> int:
-    return int(connection.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0])
-
-
 def _with_text(source: Source, choice: Choice, folder: Path, load: Callable[[TextTable], int]) -> TextTable:
     """`load` makes a table of the text, replacing any earlier attempt, and returns its number of rows."""
     if source.kind in WORKBOOKS | _DOCUMENTS:
@@ -114,12 +110,13 @@ def _with_text(source: Source, choice: Choice, folder: Path, load: Callable[[Tex
 
 
 def _single(connection: duckdb.DuckDBPyConnection, source: Source, choice: Choice, folder: Path) -> Table:
-    def load(text: TextTable) -> int:
-        connection.execute(f"DROP TABLE IF EXISTS {DATA}")
-        create_typed(connection, DATA, text)
-        return _row_count(connection, DATA)
+    retype, types = partial(create_typed, connection, DATA), list[ColumnType]()
 
-    table = _with_text(source, choice, folder, load).table
+    def load(text: TextTable) -> int:
+        types[:] = retype(text)
+        return row_count(connection)
+
+    table = finish(connection, _with_text(source, choice, folder, load), types, retype, all_rows=choice.all_rows)
     if choice.sheet is not None and source.kind not in WORKBOOKS | _DOCUMENTS:
         table.notes.append("sheet was ignored: this file has no sheets.")
     return table
@@ -129,6 +126,7 @@ def _stacked(connection: duckdb.DuckDBPyConnection, selection: Selection, choice
     """The files' text is stacked first, so that a column's type comes from its values in all of them."""
     stack, positions = '"files being stacked"', dict[str, int]()
     names: list[str] = []
+    sizes: dict[Source, int] = {}
     connection.execute(f"CREATE OR REPLACE TEMP TABLE {stack} (file VARCHAR)")
 
     def add(source: Source) -> TextTable:
@@ -144,7 +142,8 @@ def _stacked(connection: duckdb.DuckDBPyConnection, selection: Selection, choice
                     names.append(name)
             listed = ", ".join(f"c{positions[name.lower()]}" for name in text.names)
             inserted = f"INSERT INTO {stack} ({listed}, file) SELECT *, {literal(source.name)} FROM ({text.query})"
-            return int(connection.execute(inserted).fetchall()[0][0])
+            sizes[source] = int(connection.execute(inserted).fetchall()[0][0])
+            return sizes[source]
 
         text = _with_text(source, choice, folder, load)
         for path in folder.glob("rows-*.csv"):
@@ -155,13 +154,13 @@ def _stacked(connection: duckdb.DuckDBPyConnection, selection: Selection, choice
     if not parts:
         reasons = "".join(f"\n{each['path']}: {each['reason']}" for each in selection.skipped[:8])
         raise ToolError(f"None of these files holds a table.{reasons}")
-    samples, styles = [Counter[str]() for _ in names], [Style()] * len(names)
+    samples, styles = [Counter[str]() for _ in names], [list[Style]() for _ in names]
     for _, text in parts:
         for name, sample, style in zip(text.names, text.samples, text.styles, strict=True):
             at = positions[name.lower()]
             if len(samples[at]) < 2_000:
                 samples[at].update(sample)
-            styles[at] = Style(style.delimiter, style.stored_as_numbers or styles[at].stored_as_numbers)
+            styles[at].append(style)
     table = Table(raw_tokens=sum(text.table.raw_tokens for _, text in parts))
     notes = [(source, note) for source, text in parts for note in text.table.notes]
     for source, text in parts:
@@ -170,14 +169,29 @@ def _stacked(connection: duckdb.DuckDBPyConnection, selection: Selection, choice
             notes.append((source, f"No {listing(lacking, 5)}; NULL there."))
     table.notes = _by_file(notes, len(parts))
     query = f"SELECT * EXCLUDE (file), file AS c{len(names)} FROM {stack}"
-    # A sample of one word keeps `filename` as text, even if files are named 1, 2 and 3.
     stacked = TextTable(
-        query, unique_names([*names, "filename"]), [*samples, Counter(["name"])], False, [*styles, Style()], table
+        query,
+        unique_names([*names, "filename"]),
+        [*samples, Counter()],
+        False,
+        [*(merged_style(each or [Style()]) for each in styles), Style()],
+        table,
+        already_typed=frozenset({len(names)}),
     )
-    types = create_typed(connection, DATA, stacked)
-    retype_by_file(connection, DATA, stacked, types, {source.name: text for source, text in parts})
+
+    def retype(whole: TextTable) -> list[ColumnType]:
+        files = {source.name: text for source, text in parts}
+        return retype_by_file(connection, DATA, whole, create_typed(connection, DATA, whole), files)
+
+    rows = _row_ranges([sizes[source] for source, _ in parts])
+    facts = {own: text.facts for own, (_, text) in zip(rows, parts, strict=True) if own}
+    finish(connection, stacked, retype(stacked), retype, facts, all_rows=choice.all_rows)
     connection.execute(f"DROP TABLE {stack}")
     return table
+
+
+def _row_ranges(sizes: Sequence[int]) -> list[range]:
+    return [range(start, end) for start, end in pairwise(accumulate(sizes, initial=0))]
 
 
 def _by_file(notes: Sequence[tuple[Source, str]], files: int) -> list[str]:
@@ -196,25 +210,35 @@ def _typed_by_source(
     if family == "logs":
         from tiny_context.sql.log_table import load_log
 
-        table = Table(
-            notes=load_log(connection, DATA, sources), raw_tokens=sum(each.estimated_tokens() for each in sources)
-        )
+        table = load_log(connection, DATA, sources, choice.date_order)
+        table.columns, table.row_count = columns_in(connection), row_count(connection)
+        table.raw_tokens = sum(each.estimated_tokens() for each in sources)
     elif family == "JSON":
         from tiny_context.sql.json_records import stage_json
 
-        query, table = stage_json(selection, choice, folder)
-        connection.execute(f"CREATE TABLE {DATA} AS {query}")
+        table = _with_strings_typed(connection, *stage_json(selection, choice, folder), selection, choice)
     else:
-        table = _from_parquet(connection, selection)
-    unused = [
-        name for name, value in choice._asdict().items() if value is not None and (family != "JSON" or name == "range")
-    ]
+        table = _from_parquet(connection, selection, choice)
+    places = ["range"] if family == "JSON" else ["sheet", "range", "header_rows"]
+    unused = [name for name in places if getattr(choice, name) is not None]
     if unused:
         table.notes.append(f"Ignored, as they don't apply to {family}: {', '.join(unused)}.")
     return table
 
 
-def _from_parquet(connection: duckdb.DuckDBPyConnection, selection: Selection) -> Table:
+def _with_strings_typed(
+    connection: duckdb.DuckDBPyConnection, query: str, table: Table, selection: Selection, choice: Choice
+) -> Table:
+    text = stage_typed(connection, query, table, choice, has_filename=selection.is_batch)
+    retype = partial(create_typed, connection, DATA)
+    types, files = retype(text), None
+    if selection.is_batch:
+        counted = f"SELECT count(*) FROM {DATA} GROUP BY {identifier(text.names[-1])} ORDER BY min(rowid)"
+        files = {rows: RowFacts() for rows in _row_ranges([size for (size,) in connection.execute(counted).fetchall()])}
+    return finish(connection, text, types, retype, files, all_rows=choice.all_rows)
+
+
+def _from_parquet(connection: duckdb.DuckDBPyConnection, selection: Selection, choice: Choice) -> Table:
     def names_in(source: Source) -> list[str]:
         with source.reading():
             return connection.sql(f"FROM {parquet.scan(source)}").columns
@@ -234,9 +258,10 @@ def _from_parquet(connection: duckdb.DuckDBPyConnection, selection: Selection) -
         query = f"SELECT *, [{names}][file_index::BIGINT + 1] AS {identifier(column)} FROM {scan}"
     with first.reading():
         try:
-            connection.execute(f"CREATE TABLE {DATA} AS {query}")
+            table = _with_strings_typed(connection, query, Table(row_runs=[(0, 1)]), selection, choice)
         except duckdb.OutOfMemoryException as error:
             raise MemoryError from error
     sample = connection.execute(f"SELECT CAST(COLUMNS(*) AS VARCHAR) FROM (FROM {DATA} LIMIT 100)").fetchall()
     tokens = estimate_tokens("\n".join("\t".join(cell or "" for cell in row) for row in sample))
-    return Table(raw_tokens=round(tokens * _row_count(connection, DATA) / max(len(sample), 1)), row_runs=[(0, 1)])
+    table.raw_tokens = round(tokens * table.row_count / max(len(sample), 1))
+    return table

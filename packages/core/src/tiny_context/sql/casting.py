@@ -1,13 +1,14 @@
 """Typing a table of text: guess from a sample, check every value while casting, and judge again on a miss."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import duckdb
 
 from tiny_context.grids.column_types import ColumnType, column_type
 from tiny_context.grids.database import identifier, literal
-from tiny_context.grids.numbers import Style, has_decimal_commas
-from tiny_context.grids.readings import VALUE, Reading
+from tiny_context.grids.evidence import MAY_READ_TWO_WAYS
+from tiny_context.grids.readings import VALUE, Reading, Style
 from tiny_context.sql.staging import TextTable
 
 _MISFIT = "a value does not fit its column"
@@ -16,40 +17,47 @@ _MOST_ROUNDS = 6
 
 
 def create_typed(connection: duckdb.DuckDBPyConnection, target: str, text: TextTable) -> list[ColumnType]:
-    """Create the table, and add what typing has to say to `text.table`."""
-    text = replace(text, styles=styles_of(text))
-    types = _guessed(text)
+    """Create the table, in place of any of that name."""
+    types = _judged(text, text.samples)
     needs_counts = not text.is_sampled_whole and any(each.no_values or each.strays for each in types)
     if needs_counts or not _try_create(connection, target, text, types):
         types = _surveyed(connection, text, types)
         create(connection, target, text, typed_values(types))
-    for name, each in zip(text.names, types, strict=True):
-        text.table.column_notes += [(name, note.replace(VALUE, identifier(name))) for note in each.notes]
     return types
 
 
-def styles_of(text: TextTable) -> list[Style]:
-    """With what the columns say about each other."""
-    commas = any(map(has_decimal_commas, text.samples))
-    return [style._replace(has_decimal_commas=True) for style in text.styles] if commas else text.styles
-
-
 def types_of(connection: duckdb.DuckDBPyConnection, text: TextTable) -> list[ColumnType]:
-    return _surveyed(connection, text, _guessed(text))
+    return _surveyed(connection, text, _judged(text, text.samples))
 
 
 def typed_values(types: list[ColumnType]) -> list[str]:
     return [f"c{at}" if each.is_text else each.cast_of(f"c{at}") for at, each in enumerate(types)]
 
 
-def _guessed(text: TextTable) -> list[ColumnType]:
-    return [column_type(*each) for each in zip(text.names, text.samples, text.styles, strict=True)]
+def styles_of(text: TextTable) -> list[Style]:
+    """With what the columns say about each other."""
+    return _with_proofs(text.styles, _judged(text, text.samples))
+
+
+def _with_proofs(styles: list[Style], types: Sequence[ColumnType]) -> list[Style]:
+    proofs = {each.reading.proves for each in types} - {""}
+    return [style._replace(evidence=style.evidence | proofs) for style in styles]
+
+
+def _judged(text: TextTable, seen: Sequence[Mapping[str, int]]) -> list[ColumnType]:
+    """Each column by itself, and then those that prove nothing in the light of those that do."""
+    types = [column_type(*each) for each in zip(text.names, seen, text.styles, strict=True)]
+    for at, style in enumerate(_with_proofs(text.styles, types)):
+        is_clear = types[at].reading.proves or types[at].is_final or not MAY_READ_TWO_WAYS.search(" ".join(seen[at]))
+        if style != text.styles[at] and not is_clear:
+            types[at] = column_type(text.names[at], seen[at], style)
+    return [ColumnType() if at in text.already_typed else each for at, each in enumerate(types)]
 
 
 def create(connection: duckdb.DuckDBPyConnection, target: str, text: TextTable, values: list[str]) -> None:
     selected = ", ".join(f"{value} AS {identifier(name)}" for value, name in zip(values, text.names, strict=True))
     # The optimizer has nothing to gain here, and its time grows with the square of the number of columns.
-    connection.execute("PRAGMA disable_optimizer")
+    connection.execute(f"DROP TABLE IF EXISTS {target}; PRAGMA disable_optimizer")
     try:
         connection.execute(f"CREATE TABLE {target} AS SELECT {selected} FROM ({text.query})")
     finally:
@@ -60,12 +68,12 @@ def _try_create(connection: duckdb.DuckDBPyConnection, target: str, text: TextTa
     """False if some value doesn't fit."""
 
     def checked(column: str, each: ColumnType) -> str:
-        if each.is_final or (each.is_text and text.is_sampled_whole):
+        if each.is_final or (each.is_text and text.is_sampled_whole and not each.reading.meanings):
             return column
-        is_known = "".join(f" AND {column} <> {literal(marker)}" for marker in each.no_values)
+        is_known = "".join(f" AND {column} <> {literal(marker)}" for marker in [*each.no_values, *each.strays])
         misfit = f"CASE WHEN {column} IS NOT NULL{is_known} THEN error('{_MISFIT}') END"
         if each.is_text:
-            return f"CASE WHEN {each.cast_of(column)} IS NOT NULL THEN {column} ELSE {misfit} END"
+            return f"CASE WHEN {each.cast_of(column)} IS NOT NULL THEN {column} ELSE coalesce({misfit}, {column}) END"
         return f"coalesce({each.cast_of(column)}, {misfit})"
 
     try:
@@ -78,22 +86,28 @@ def _try_create(connection: duckdb.DuckDBPyConnection, target: str, text: TextTa
 
 
 def _surveyed(connection: duckdb.DuckDBPyConnection, text: TextTable, types: list[ColumnType]) -> list[ColumnType]:
-    """Add each column's misfits to its sample until its type stops changing."""
-    types, seen = list(types), [dict(sample) for sample in text.samples]
+    """Add each column's misfits to its sample until no column's type changes."""
+    seen = [dict(sample) for sample in text.samples]
+    misfits: dict[int, dict[str, int]] = {}
     unsettled = [at for at, each in enumerate(types) if not each.is_final]
     for _ in range(_MOST_ROUNDS):
-        misfits, unsettled = _misfits(connection, text, {at: types[at] for at in unsettled}), []
-        for at, found in misfits.items():
-            seen[at].update(found)
-            before, after = types[at], column_type(text.names[at], seen[at], text.styles[at])
-            types[at] = after
-            if after.cast_of("c") != before.cast_of("c"):
-                unsettled += [at] * (not after.is_final)
-            elif not after.is_text and (wrong := found.keys() - after.no_values.keys()):
-                # They are spelt like the rest, yet can't be cast: 30 February.
-                types[at] = replace(after, strays={value: found[value] for value in wrong})
-    for at in unsettled:
-        types[at] = ColumnType(Reading(note=f"{VALUE} is text: its values are not all written one way."))
+        found = _misfits(connection, text, {at: types[at] for at in unsettled})
+        misfits |= {at: found.get(at, {}) for at in unsettled}
+        if not found:
+            unsettled = []
+            break
+        for at, values in found.items():
+            seen[at].update(values)
+        before, types = types, _judged(text, seen)
+        unsettled = [
+            at for at, each in enumerate(types) if not each.is_final and each.cast_of("c") != before[at].cast_of("c")
+        ]
+    for at, each in enumerate(types):
+        if at in unsettled:
+            types[at] = ColumnType(Reading(caveat=f"{VALUE} is text, since its values are not all written one way."))
+        elif not (each.is_final or each.is_empty) and (wrong := misfits.get(at, {}).keys() - each.no_values.keys()):
+            # Some may be spelt like the rest, yet can't be cast: 30 February.
+            types[at] = replace(each, strays={**each.strays, **{value: misfits[at][value] for value in wrong}})
     return types
 
 

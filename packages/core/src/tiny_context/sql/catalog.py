@@ -37,15 +37,16 @@ def load_tables(session: Session, path: str, choice: Choice, more: object, sql: 
     named = {
         name: sheet for sheet in catalog.sheets for name in (sheet, sheet.strip()) if name.lower() in words - taken
     }
-    if "t" in words or not named or choice != Choice():
-        session.add_table("t", selection, sheet=choice.sheet, range=choice.range, header_rows=choice.header_rows)
+    # How to read dates, numbers and totals holds for every table that doesn't say otherwise.
+    shared = choice._replace(sheet=None, range=None, header_rows=None)
+    if "t" in words or not named or choice != shared:
+        session.add_table("t", selection, choice)
     for name, sheet in named.items():
-        session.add_table(name, selection, sheet=sheet)
-    for name, (other_path, other) in wanted.items():
+        session.add_table(name, selection, shared._replace(sheet=sheet))
+    for name, (other_path, own) in wanted.items():
         catalog.selections.append(select([other_path]))
-        session.add_table(
-            name, catalog.selections[-1], sheet=other.sheet, range=other.range, header_rows=other.header_rows
-        )
+        merged = Choice._make(theirs if mine is None else mine for mine, theirs in zip(own, shared, strict=True))
+        session.add_table(name, catalog.selections[-1], merged)
     return catalog
 
 
@@ -61,15 +62,19 @@ def _checked(given: object) -> dict[str, tuple[str, Choice]]:
                 f"tables can't use the name {name!r:.60}: it is blank or taken (t is path). Choose another."
             )
         keys = dict(value) if isinstance(value, Mapping) else {"path": value}
-        path, sheet, cells, header_rows = (keys.pop(key, None) for key in ("path", *Choice._fields))
+        path, sheet, cells, header_rows, date_order, decimal, all_rows = (
+            keys.pop(key, None) for key in ("path", *Choice._fields)
+        )
         if keys:
-            raise ToolError(
-                f"tables.{name} has no key {next(iter(keys))!r:.60}. It takes path, sheet, range and header_rows."
-            )
+            takes = ", ".join(Choice._fields)
+            raise ToolError(f"tables.{name} has no key {next(iter(keys))!r:.60}. It takes path, {takes}.")
+        if date_order not in (None, "dmy", "mdy") or decimal not in (None, ".", ",") or all_rows not in (None, 0, 1):
+            raise ToolError(f'In tables.{name}, date_order is dmy or mdy, decimal "." or ",", all_rows true or false.')
         if not isinstance(path, str | os.PathLike):
             raise ToolError(f"tables.{name} needs a path. {_FORM}")
         if header_rows is not None and not re.fullmatch("[0-9]{1,6}", str(header_rows)):
             raise ToolError(f"tables.{name}.header_rows must be a whole number, 0 or more, not {header_rows!r:.60}.")
-        sheet, cells = (None if each is None else str(each) for each in (sheet, cells))
-        tables[name] = os.fspath(path), Choice(sheet, cells, None if header_rows is None else int(header_rows))
+        sheet, cells = (None if each in (None, "") else str(each) for each in (sheet, cells))
+        header_rows = None if header_rows is None else int(header_rows)
+        tables[name] = os.fspath(path), Choice(sheet, cells, header_rows, date_order, decimal, all_rows or None)
     return tables

@@ -5,15 +5,14 @@ different delimiters, or whose values contradict each other, settle nothing for 
 """
 
 from collections import Counter, defaultdict
-from dataclasses import replace
 from typing import NamedTuple
 
 import duckdb
 
 from tiny_context.grids.column_types import ColumnType
-from tiny_context.grids.database import identifier, literal
-from tiny_context.grids.numbers import Style, currencies_in
-from tiny_context.grids.readings import VALUE
+from tiny_context.grids.database import literal
+from tiny_context.grids.numbers import currencies_in
+from tiny_context.grids.readings import VALUE, Reading, Style
 from tiny_context.reply.phrases import listing
 from tiny_context.sql.casting import create, styles_of, typed_values, types_of
 from tiny_context.sql.staging import TextTable
@@ -35,31 +34,31 @@ def retype_by_file(
     stacked: TextTable,
     types: list[ColumnType],
     files: dict[str, TextTable],
-) -> None:
-    """Make `target` again if any column must be read file by file. The last column of `stacked` names the file."""
+) -> list[ColumnType]:
+    """Make `target` again if any column must be read file by file. Its first typed column names the file."""
     columns: dict[str, list[_Part]] = defaultdict(list)
     for file, text in files.items():
         for name, sample, style in zip(text.names, text.samples, styles_of(text), strict=True):
             columns[name.lower()].append(_Part(file, sample, style))
-    values = typed_values(types)
-    for at, (name, together) in enumerate(zip(stacked.names[:-1], types, strict=False)):
+    retyped = list(types)
+    for at, (name, together) in enumerate(zip(stacked.names, types, strict=True)):
         parts = columns[name.lower()]
-        is_mixed = not together.is_text and len({part.style.delimiter for part in parts}) > 1
+        is_mixed = not together.is_final and not together.strays and len({part.style.delimiter for part in parts}) > 1
         if len(parts) < 2 or not (is_mixed or _is_contradictory(together)):
             continue
         if len(currencies_in([value for part in parts for value in part.sample])) < 2:
-            values[at] = _by_file(stacked, at, _readings(connection, stacked, at, parts)) or values[at]
-    if values != typed_values(types):
-        connection.execute(f"DROP TABLE {target}")
-        create(connection, target, stacked, values)
+            retyped[at] = _by_file(stacked, _readings(connection, stacked, at, parts)) or together
+    if retyped != types:
+        create(connection, target, stacked, typed_values(retyped))
+    return retyped
 
 
 def _is_contradictory(column: ColumnType) -> bool:
-    return column.is_final and bool(column.reading.note)
+    return column.is_final and bool(column.reading.caveat)
 
 
 def _among(stacked: TextTable, files: list[str]) -> str:
-    return f"c{len(stacked.names) - 1} IN ({', '.join(map(literal, files))})"
+    return f"c{min(stacked.already_typed)} IN ({', '.join(map(literal, files))})"
 
 
 def _readings(
@@ -72,8 +71,8 @@ def _readings(
         for part in group:
             sample.update(part.sample if len(sample) < _MOST_SAMPLED else ())
         query = f"SELECT c{at} AS c0 FROM ({stacked.query}) WHERE {_among(stacked, names)}"
-        style = max(part.style for part in group)
-        text = replace(stacked, query=query, names=[stacked.names[at]], samples=[sample], styles=[style])
+        style = merged_style([part.style for part in group])
+        text = TextTable(query, [stacked.names[at]], [sample], False, [style], stacked.table)
         return names, types_of(connection, text)[0]
 
     groups = defaultdict(list)
@@ -86,23 +85,26 @@ def _readings(
     return [(names, each) for names, each in found if not each.is_empty]
 
 
-def _by_file(stacked: TextTable, at: int, readings: list[tuple[list[str], ColumnType]]) -> str | None:
-    """SQL for the column, with its notes put in place of the old. None to leave it as it is."""
-    sorts = {each.reading.type.startswith(("DATE", "TIMESTAMP")) for _, each in readings if not each.is_text}
-    if len(readings) < 2 or len(sorts) != 1 or any(each.is_final for _, each in readings):
+def merged_style(styles: list[Style]) -> Style:
+    """For one column of several files."""
+    delimiters = {style.delimiter for style in styles}
+    evidence = frozenset[str]().union(*(style.evidence for style in styles))
+    stored_as_numbers = any(style.stored_as_numbers for style in styles)
+    return Style(min(delimiters) if len(delimiters) == 1 else "", stored_as_numbers, evidence, styles[0].given)
+
+
+def _by_file(stacked: TextTable, readings: list[tuple[list[str], ColumnType]]) -> ColumnType | None:
+    """The column as each file's own reading of it. None to leave it as it is."""
+    if len(readings) < 2 or any(each.is_final or each.strays for _, each in readings):
         return None
-    files_by_cast: dict[str, list[str]] = defaultdict(list)
-    files_by_note: dict[str, list[str]] = defaultdict(list)
-    unsettled = [reading for reading in readings if reading[1].is_text]
-    for files, each in unsettled or readings:
-        files_by_cast[each.cast_of(f"c{at}")] += files
-        for note in each.notes:
-            files_by_note[note] += files
-    name, table = stacked.names[at], stacked.table
-    notes = [f"In {listing(files, 3)}: {note}" for note, files in files_by_note.items()][:3]
-    notes += [f"{VALUE} may be written another way in the other files; query those apart."] * bool(unsettled)
-    table.column_notes = [each for each in table.column_notes if each[0] != name]
-    table.column_notes += [(name, note.replace(VALUE, identifier(name))) for note in notes]
-    if unsettled:
-        return f"c{at}"
-    return f"CASE {' '.join(f'WHEN {_among(stacked, files)} THEN {cast}' for cast, files in files_by_cast.items())} END"
+    if unsettled := [(files, each) for files, each in readings if each.reading.argument]:
+        files, each = unsettled[0]
+        advice = f"The other files don't settle it, so give {each.reading.argument}."
+        return ColumnType(Reading(caveat=f"In {listing(files, 3)}, {each.reading.caveat} {advice}"))
+    sorts = {each.reading.type.startswith(("DATE", "TIMESTAMP")) for _, each in readings}
+    if len(sorts) > 1 or any(each.is_text for _, each in readings):
+        return None
+    cases = " ".join(f"WHEN {_among(stacked, files)} THEN {each.cast_of(VALUE)}" for files, each in readings)
+    first = readings[0][1].reading
+    no_values = sum((Counter(each.no_values) for _, each in readings), Counter[str]())
+    return ColumnType(Reading(first.type, f"CASE {cases} END", first.note), no_values=no_values)

@@ -8,21 +8,22 @@ from tiny_context.files.source import Source
 from tiny_context.formats.delimited import Dialect, read_records
 from tiny_context.grids.body import Body
 from tiny_context.grids.database import literal
-from tiny_context.grids.numbers import Style
+from tiny_context.grids.readings import Style
 from tiny_context.grids.rows import Row, filled_rows
 from tiny_context.grids.sheets import tables_in
-from tiny_context.sql.staging import HELD_BYTES, SAMPLE_ROWS, TextTable, text_scan
+from tiny_context.sql.staging import SAMPLE_ROWS, TextTable, styles_in, text_scan
 from tiny_context.sql.table import Choice, Table
 
+_WORTHWHILE_BYTES = 1 << 20
 _TAIL_BYTES = 64 * 1024
 
 
 def read_directly(source: Source, dialect: Dialect, choice: Choice) -> TextTable | None:
     """None unless the file's start and end are both regular. The query raises if its middle is not."""
-    is_plain = source.is_plain_file and source.size > HELD_BYTES and source.encoding.codec == "utf-8"
+    is_plain = source.is_plain_file and source.size > _WORTHWHILE_BYTES and source.encoding.codec == "utf-8"
     if not is_plain or choice.range or dialect.spaced or dialect.backslash_escapes:
         return None
-    tables = tables_in(islice(filled_rows(read_records(source, dialect)), SAMPLE_ROWS), None, choice.header_rows)
+    tables = tables_in(list(islice(filled_rows(read_records(source, dialect)), SAMPLE_ROWS)), None, choice.header_rows)
     if (found := next(tables, None)) is None:
         return None
     body, block = Body(found, "line"), found.block
@@ -35,6 +36,7 @@ def read_directly(source: Source, dialect: Dialect, choice: Choice) -> TextTable
         or block.blank_rows
         or block.footnotes
         or block.repeated_headers
+        or block.comments
         or next(tables, None)
     ):
         return None
@@ -53,13 +55,14 @@ def read_directly(source: Source, dialect: Dialect, choice: Choice) -> TextTable
     )
     # `coalesce` copies text, which the first test spares nearly every row.
     irregular = [f"c0 IS NULL AND coalesce({', '.join(f'c{at}' for at in range(width))}) IS NULL"]
+    irregular.append("starts_with(c0, '#')" if not any(cell.startswith("#") for cell in columns[0]) else "false")
     for row in block.header:
         irregular.append(
             " AND ".join(f"c{at} = {literal(str(cell))}" for at, cell in enumerate(row.cells[:3]) if cell) or "false"
         )
     query = (
         f"FROM {text_scan(source.path, width, options)} "
-        f"WHERE CASE WHEN {' OR '.join(irregular)} THEN error('a blank row or a repeated header') ELSE true END"
+        f"WHERE CASE WHEN {' OR '.join(irregular)} THEN error('an irregular row') ELSE true END"
     )
     samples = [Counter(cell for column in columns[at::width] for cell in column if cell) for at in range(width)]
     table = Table(
@@ -69,8 +72,7 @@ def read_directly(source: Source, dialect: Dialect, choice: Choice) -> TextTable
         notes=body.notes(header_was_given=choice.header_rows is not None),
         raw_tokens=source.estimated_tokens(),
     )
-    table.without_totals = body.without_totals
-    return TextTable(query, body.names, samples, False, [Style(dialect.delimiter)] * width, table)
+    return TextTable(query, body.names, samples, False, styles_in(body, Style(dialect.delimiter), choice), table)
 
 
 def _last_record(source: Source, dialect: Dialect) -> list[str]:

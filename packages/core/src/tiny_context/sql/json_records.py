@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from decimal import Decimal
@@ -11,13 +12,15 @@ from typing import Any
 from tiny_context.files.selection import Selection
 from tiny_context.files.source import Source
 from tiny_context.formats.values import load_values, read_values, refusing
+from tiny_context.grids.column_types import column_type
 from tiny_context.grids.database import file_literal, identifier, literal
 from tiny_context.grids.headers import unique_names
+from tiny_context.grids.readings import VALUE, Style
 from tiny_context.grids.rows import label_of
 from tiny_context.model.kinds import Kind
 from tiny_context.model.values import BooleanWord, Problem, pointer_to
 from tiny_context.reply.phrases import count, listing, number_ranges, one_line
-from tiny_context.sql.table import Choice, Table
+from tiny_context.sql.table import Caveat, Choice, Table
 
 _MOST_FIELDS = 200
 """An object with more keys than this is a map, not a record."""
@@ -25,7 +28,11 @@ _MOST_COLUMNS = 5_000
 _DEEPEST_STRUCT = 8
 _SHORT_NUMBER = 12
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d{1,6})?Z?)?", re.ASCII)
-_NUMERIC = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
+_SAMPLED_STRINGS = 100
+_ABOUT_THE_RECORDS = re.compile(
+    r"(?i)_?(?:warnings?|errors?|links|meta(?:data)?|notices?|notes|footnotes|messages|columns|fields|schema|facets)"
+)
+_THE_RECORDS = re.compile(r"(?i)data|results?|items|records|rows|values?|hits|features|entries")
 
 
 class _Shape:
@@ -40,7 +47,8 @@ class _Shape:
         self.digits = 0
         self.longest = 0
         self.all_moments = True
-        self.all_numeric = True
+        self.strings = Counter[str]()
+        """A sample, of a nested field."""
 
     def add(self, value: Any, depth: int = 0) -> None:
         if value is None:
@@ -50,7 +58,8 @@ class _Shape:
             if self.all_moments:
                 self.all_moments = _is_moment(value)
                 self.longest = max(self.longest, len(value))
-            self.all_numeric = self.all_numeric and _NUMERIC.fullmatch(value) is not None
+            if depth > 1 and len(self.strings) < _SAMPLED_STRINGS:
+                self.strings[value[:80]] += 1
         elif kind is int:
             if abs(value) > self.largest:
                 self.largest = abs(value)
@@ -81,18 +90,22 @@ class _Shape:
             return self.item.sql_type(depth + 1) + "[]"
         if self.types & {dict, list}:
             return "JSON"
-        if self.types == {str} and self.all_moments:
+        if self.types == {str} and self.all_moments and depth:
             return "TIMESTAMP" if self.longest > 10 else "DATE"
         if self.types == {bool}:
             return "BOOLEAN"
         return self._number_type() if self.types and self.types <= {int, Decimal, float} else "VARCHAR"
 
-    def notes(self, column: str) -> list[str]:
-        if self.types == {str} and self.all_numeric:
-            return [f"{column} holds numbers as strings. To sort or add them: {column}::DECIMAL(38,6)"]
-        if len(self.types) > 1 and self.sql_type() == "VARCHAR":
-            return [f"{column} is text, since it mixes types. For its numbers: TRY_CAST({column} AS DOUBLE)"]
-        return []
+    def caveats(self, key: str, depth: int = 0) -> Iterator[Caveat]:
+        """For nested strings that hold numbers or dates, which are left as text."""
+        if depth and self.sql_type(depth) == "VARCHAR":
+            found = column_type(key, self.strings, Style())
+            if not found.is_text or found.caveat():
+                how = f" To sort or compare it, use {found.reading.recipe}" if found.reading.recipe else ""
+                reason = found.caveat() or f"{VALUE} is text, as in the file.{how}"
+                yield Caveat(key, reason.replace(VALUE, identifier(key)), {})
+        for name, each in [*self.fields.items(), *([(key, self.item)] if self.item else [])]:
+            yield from each.caveats(name, depth + 1)
 
     def _number_type(self) -> str:
         whole = len(str(min(self.largest, 10**40)))
@@ -138,7 +151,10 @@ def stage_json(selection: Selection, choice: Choice, folder: Path) -> tuple[str,
                 file.write(line + "\n")
             table.raw_tokens += source.estimated_tokens()
     if not shape.fields:
-        raise selection.sources[0].error("it holds no records, so there is no table. Check that it is the right file.")
+        raise selection.sources[0].error(
+            "it holds no records, so there is no table. "
+            + " ".join(table.notes or ["Check that it is the right file."])
+        )
     if len(shape.fields) > _MOST_COLUMNS:
         raise selection.sources[0].error(f"its records have over {_MOST_COLUMNS:,} keys. Use extract with jq instead.")
 
@@ -146,7 +162,7 @@ def stage_json(selection: Selection, choice: Choice, folder: Path) -> tuple[str,
     selected = []
     for at, (name, each) in enumerate(zip(names, shape.fields.values(), strict=False), 1):
         selected.append(f"{_converted(f'cells[{at}]', each.sql_type())} AS {identifier(name)}")
-        table.column_notes += [(name, note) for note in each.notes(identifier(name))]
+        table.caveats += [caveat for caveat in each.caveats(name) if caveat.column not in names]
     selected += [f"cells[-1] ->> '$' AS {identifier(names[-1])}"] * selection.is_batch
     pointers = ", ".join(literal(_printable(pointer_to([0, key]))) for key in shape.fields)
     options = f"hive_partitioning = false, maximum_object_size = {4 * longest + 16}"
@@ -205,8 +221,10 @@ def _document(source: Source, choice: Choice, table: Table) -> list[Any]:
         chosen = matches[0]
     elif type(root) is not dict:
         return _named(root, choice, table) if type(root) is list else [root]
-    elif of_records := [pointer for pointer, items in arrays.items() if items and type(items[0]) in (dict, list)]:
-        chosen = max(of_records, key=lambda pointer: len(arrays[pointer]))
+    elif likely := _likely_records(arrays):
+        if len(likely) > 1:
+            raise source.error(f"it holds several arrays of records. Give sheet one of: {listing(listed, 20)}.")
+        chosen = likely[0]
     else:
         return _records_of_object(root)
     table.place = chosen
@@ -215,6 +233,16 @@ def _document(source: Source, choice: Choice, table: Table) -> list[Any]:
         f"The rows are the array at {chosen}." + f" Give sheet for another: {listing(others)}." * bool(others)
     )
     return _named(arrays[chosen], choice, table)
+
+
+def _likely_records(arrays: dict[str, list[Any]]) -> list[str]:
+    """The pointers of the arrays that could be an envelope's records, as opposed to its warnings or links."""
+    of_records = [pointer for pointer, items in arrays.items() if not items or type(items[0]) in (dict, list)]
+    if not any(arrays[pointer] for pointer in of_records):
+        return []
+    main = [each for each in of_records if not any(map(_ABOUT_THE_RECORDS.fullmatch, each.split("/")))] or of_records
+    named = [pointer for pointer in main if _THE_RECORDS.fullmatch(pointer.rpartition("/")[2])]
+    return named or [pointer for pointer in main if arrays[pointer]] or main
 
 
 def _named(rows: list[Any], choice: Choice, table: Table) -> list[Any]:

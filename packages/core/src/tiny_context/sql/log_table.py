@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tiny_context.files.source import Source
 from tiny_context.files.writing import scratch_folder
 from tiny_context.logs.layouts import as_text
+from tiny_context.logs.lines import Lines
 from tiny_context.logs.matching import Matcher
 from tiny_context.logs.records import LogFile, in_time_order, notes_on, zone_note
 from tiny_context.logs.structured import Fields
@@ -17,18 +18,20 @@ from tiny_context.logs.templates import Miner, Template
 from tiny_context.logs.times import NO_TIME
 from tiny_context.model.kinds import Kind
 from tiny_context.reply.phrases import listing
+from tiny_context.sql.table import Caveat, Table
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _MOST_FIELDS = 200
-_RESERVED = ("line", "time", "level", "template_id", "template", "params", "message", "filename")
+_RESERVED = ("line", "time", "level", "template_id", "template", "params", "message", "raw", "filename")
 _STORED = {
     "line": "BIGINT",
     "time": "BIGINT",
     "template_id": "INTEGER",
     "params": "VARCHAR[]",
     "message": "VARCHAR",
+    "raw": "VARCHAR",
     "file": "INTEGER",
 }
 _STORED_TEMPLATE = {"template_id": "INTEGER", "template": "VARCHAR", "level": "VARCHAR"}
@@ -75,18 +78,28 @@ class _Columns:
             yield f"{stored}::{types[0] if 0 < len(types) < len(_TYPES) else 'VARCHAR'} AS {_quoted(column)}"
 
 
-def load_log(connection: "DuckDBPyConnection", table_name: str, sources: Sequence[Source]) -> list[str]:
-    """Create the table, and return notes on what was assumed or skipped."""
-    logs = in_time_order([LogFile(source) for source in sources])
+def load_log(
+    connection: "DuckDBPyConnection", table_name: str, sources: Sequence[Source], date_order: str | None
+) -> Table:
+    """Create the table, and return what is known of it besides its columns."""
+    logs = in_time_order([LogFile(source, date_order) for source in sources])
     miner = Miner()
     matched = _templates_of_records(logs, miner)
     ids = miner.ids()
     columns = _Columns()
+    table, time = Table(utc_columns=["time"]), "make_timestamp(time)"
+    if orders := next((log.calendar.open_orders for log in logs if log.calendar.open_orders), None):
+        # The date is put back as it was written, to be read each way.
+        year = "%y" if "ymd" in orders else "%Y"
+        spellings = {order: "/".join(f"%{part}" for part in order).replace("%y", year) + " %X.%f" for order in orders}
+        time = f"strftime({time}, '{spellings[orders[0]]}')"
+        meanings = {order: f"try_strptime(time, '{spellings[order]}')" for order in orders}
+        table = Table(caveats=[Caveat("time", "The log's dates read in more than one way.", meanings, "date_order")])
     with scratch_folder() as folder:
         records, templates = folder / "records.json", folder / "templates.json"
-        _write(records, _rows([log.source for log in logs], iter(matched), ids, columns))
+        _write(records, _rows([LogFile(log.source, date_order) for log in logs], iter(matched), ids, columns))
         _write(templates, ({"template_id": n, "template": t.text, "level": t.level} for t, n in ids.items()))
-        selected = ["line", "make_timestamp(time) AS time", "level", "template_id", "template", "params", "message"]
+        selected = ["line", f"{time} AS time", "level", "template_id", "template", "params", "message", "raw"]
         selected += columns.selected()
         order = "line"
         if len(logs) > 1:
@@ -99,13 +112,13 @@ def load_log(connection: "DuckDBPyConnection", table_name: str, sources: Sequenc
             f"JOIN {_reading(templates, _STORED_TEMPLATE)} USING (template_id) "
             f"ORDER BY {order}"
         )
-    notes = [*notes_on(logs), *zone_note(logs)]
+    notes = table.notes = [*notes_on(logs), *zone_note(logs)]
     is_untimed_text = all(log.source.kind is Kind.TEXT and log.layout.clock is None for log in logs)
     if is_untimed_text and not any(template.level for template in ids):
         notes.append("No table, times or levels were found, so t has a row per line. To search prose, use query_file.")
     if columns.left_out:
         notes.append(f"Only the first {_MOST_FIELDS} fields are columns. Left out: {listing(list(columns.left_out))}.")
-    return notes
+    return table
 
 
 def _templates_of_records(logs: list[LogFile], miner: Miner) -> list[Template]:
@@ -120,14 +133,18 @@ def _templates_of_records(logs: list[LogFile], miner: Miner) -> list[Template]:
 
 
 def _rows(
-    sources: list[Source], matched: Iterator[Template], ids: dict[Template, int], columns: _Columns
+    logs: list[LogFile], matched: Iterator[Template], ids: dict[Template, int], columns: _Columns
 ) -> Iterator[dict[str, Any]]:
-    for file, source in enumerate(sources):
-        log = LogFile(source)
+    for file, log in enumerate(logs):
+        # Records are unwrapped and tidied, so what was written comes from a pass of its own.
+        written, done = chain.from_iterable(lines for _, lines in Lines(log.source)), 0
         for batch in log.batches():
+            last_lines = [*(number - 1 for number in batch.numbers[1:]), batch.last_line]
             for at, (line, template) in enumerate(zip(batch.lines, matched, strict=False)):
                 entry, time = log.layout.parse(line), batch.exact_time(at)
+                raw, done = "\n".join(islice(written, last_lines[at] - done)), last_lines[at]
                 row = {
+                    "raw": raw.strip("\n"),
                     "line": batch.numbers[at],
                     "time": None if time == NO_TIME else round(time * 1e6),
                     "template_id": ids[template],
@@ -135,8 +152,8 @@ def _rows(
                     "message": "\n".join([entry.message, *batch.traces[at]]) if at in batch.traces else entry.message,
                     "file": file,
                 }
-                if entry.fields:
-                    columns.store(entry.fields, row)
+                if fields := entry.fields or log.layout.header_fields(line):
+                    columns.store(fields, row)
                 if batch.containers:
                     columns.store({"container": batch.containers[at] or None}, row)
                 yield row

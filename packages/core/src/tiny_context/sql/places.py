@@ -1,19 +1,29 @@
 """Finding the grid that `sheet` names: a workbook's sheet, or a numbered table in a document."""
 
+import re
 from collections.abc import Iterable
 from itertools import chain
 
 from tiny_context.files.source import Source
 from tiny_context.formats import reader_for
-from tiny_context.grids.rows import label_of
+from tiny_context.grids.evidence import MAY_READ_TWO_WAYS, conventions_in
+from tiny_context.grids.headers import sort_at, used_columns
+from tiny_context.grids.rows import Sort, label_of, line_of
+from tiny_context.grids.sheets import tables_in_grid
 from tiny_context.loading import cache
+from tiny_context.loading.documents import first_part
 from tiny_context.model.context import hint
 from tiny_context.model.errors import nearest
 from tiny_context.model.grid import Grid
 from tiny_context.model.kinds import WORKBOOKS, Kind
 from tiny_context.reply.phrases import count, listing, one_line
 
-_COVER_ROWS = 30
+_COVER_ROWS = 60
+_COVER_FACTS = 6
+_COVER_NAME = re.compile(
+    r"(?i)(?:cover|title|front)(?: ?(?:page|sheet))?|read ?_?me|about|info(?:rmation)?|intro(?:duction)?|instructions"
+    r"|(?:table of )?contents|index|notes|metadata|disclaimer|deckblatt|inhalt|hinweise|sommaire|portada"
+)
 
 
 def sheets_of(source: Source) -> dict[str, bool]:
@@ -46,35 +56,43 @@ def _listed(sheets: Iterable[str]) -> str:
 
 
 def workbook_grid(source: Source, sheet: str | None) -> tuple[Grid, str]:
-    """The grid and its place. By default, the first visible sheet that holds a table."""
+    """The grid and its place. By default the first visible sheet, or the only one with a table if that is a cover."""
     from tiny_context.formats.workbook import read_grid
 
     hidden = sheets_of(source)
     covers: list[Grid] = []
+    tables: list[Grid] = []
     for name in sorted(hidden, key=hidden.__getitem__) if sheet is None else [sheet_named(source, sheet)]:
-        if covers and hidden[name]:
+        if (tables and not covers) or ((tables or covers) and hidden[name]):
             break
         grid = read_grid(source, name)
-        if not any(map(label_of, chain.from_iterable(grid.rows))):
-            continue
-        if sheet is None and _is_cover(grid):
-            covers.append(grid)
-            continue
-        grid.notes += [f'Sheet "{cover.name}" was passed over, as it holds only lines of text.' for cover in covers]
-        return grid, f'{"hidden " * hidden[name]}sheet "{name}"'
-    if covers:
-        return covers[0], f'sheet "{covers[0].name}"'
-    if sheet is None:
-        raise source.error("every sheet is empty, so there is no table. Check that this is the right file.")
-    raise source.error(f'sheet "{name}" is empty. Its sheets: {_listed(hidden)}.')
+        if any(map(label_of, chain.from_iterable(grid.rows))):
+            (covers if sheet is None and len(hidden) > 1 and _is_cover(grid) else tables).append(grid)
+    if len(found := tables or covers) > 1:
+        described = [f'"{grid.name}" ({_described(grid)})' for grid in found]
+        raise source.error(
+            f'its first sheet, "{covers[0].name}", is no table, and no other is clearly the one. Give sheet, or name a '
+            f"sheet in the SQL: {listing(described, 30, '; ')}."
+        )
+    if not found:
+        if sheet is None:
+            raise source.error("every sheet is empty, so there is no table. Check that this is the right file.")
+        raise source.error(f'sheet "{name}" is empty. Its sheets: {_listed(hidden)}.')
+    return found[0], f'{"hidden " if hidden[found[0].name] else ""}sheet "{found[0].name}"'
 
 
 def _is_cover(grid: Grid) -> bool:
-    """A few sentences, one to a row, such as a title page or a read-me."""
-    lines = [list(filter(None, map(label_of, row))) for row in grid.rows[: _COVER_ROWS + 1]]
-    texts = [cells[0] for cells in lines if cells]
-    is_prose = sum(text.count(" ") >= 2 for text in texts) > len(texts) / 2
-    return len(lines) <= _COVER_ROWS and all(len(cells) < 2 for cells in lines) and is_prose
+    """A title page, a read-me or a list of facts such as `Period | Q3`, as opposed to records under a header."""
+    if len(grid.rows) > _COVER_ROWS or (found := next(tables_in_grid(grid), None)) is None:
+        return False
+    block, rows = found.block, list(found.block.body)
+    if _COVER_NAME.fullmatch(grid.name.strip()) or not rows:
+        return True
+    if block.head.width == 1:
+        return sum(line_of(row).count(" ") >= 2 for row in rows) > len(rows) / 2 or len(rows) < 3
+    sorts = {sort_at(row, used_columns(row)[-1]) for row in rows} - {Sort.NO_VALUE}
+    is_uniform = bool(block.header) and len(sorts) == 1 and (sorts != {Sort.TEXT} or len(rows) > _COVER_FACTS)
+    return block.head.width == 2 and len(rows) <= 2 * _COVER_FACTS and not is_uniform
 
 
 def document_grid(source: Source, sheet: str | None) -> tuple[Grid, str]:
@@ -94,6 +112,8 @@ def document_grid(source: Source, sheet: str | None) -> tuple[Grid, str]:
             f"Its tables: {listing(described, 30, '; ')}."
         )
     grid = grids[int(wanted) - 1]
+    if any(isinstance(cell, str) and MAY_READ_TWO_WAYS.search(cell) for row in grid.rows for cell in row):
+        grid.conventions = conventions_in(first_part(source).text)
     del described[int(wanted) - 1]
     if described:
         grid.notes.append(f"Other tables, by the number to give as sheet: {listing(described, 10, '; ')}.")
@@ -111,12 +131,11 @@ def _document_grids(source: Source) -> list[Grid]:
 
 
 def _document_notes(source: Source) -> list[str]:
-    from tiny_context.loading.documents import first_part
-
     document = first_part(source)
     return [*document.notes, *document.marks.values()]
 
 
 def _described(grid: Grid) -> str:
-    first = ", ".join(str(cell) for cell in (grid.rows[0] if grid.rows else []) if cell)
+    fullest = max(grid.rows[:10], key=lambda row: sum(map(bool, row)), default=[])
+    first = ", ".join(str(cell) for cell in fullest if cell)
     return ", ".join(filter(None, [str(grid.locator or ""), count(len(grid.rows), "row")])) + f": {one_line(first, 60)}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import duckdb
 
 from tiny_context.grids.database import identifier
+from tiny_context.grids.readings import INSTANT
 from tiny_context.reply.phrases import clip, count
 from tiny_context.sql.advice import sql_name
 from tiny_context.sql.results import shown
@@ -19,9 +20,11 @@ _COMMONEST = 4
 
 def describe_columns(connection: duckdb.DuckDBPyConnection, table: Table) -> Iterator[str]:
     """A line for each column, worked out only as it is asked for."""
+    instants = {each.column: each.meanings[INSTANT] for each in table.caveats if INSTANT in each.meanings}
     for start in range(0, len(table.columns), _COLUMNS_AT_ONCE):
         columns = table.columns[start : start + _COLUMNS_AT_ONCE]
-        figures = connection.execute(f"SELECT {', '.join(map(_figures, columns))} FROM {table.stored}").fetchall()[0]
+        selected = (_figures(column, instants.get(column.name) or identifier(column.name)) for column in columns)
+        figures = connection.execute(f"SELECT {', '.join(selected)} FROM {table.stored}").fetchall()[0]
         for column, (filled, least, most, distinct) in zip(columns, figures, strict=True):
             facts = []
             if filled and column.type in ("VARCHAR", "BOOLEAN"):
@@ -37,8 +40,7 @@ def describe_columns(connection: duckdb.DuckDBPyConnection, table: Table) -> Ite
             yield f"{sql_name(column.name)} {clip(column.type, 400)}" + f": {'; '.join(facts)}" * bool(facts)
 
 
-def _figures(column: Column) -> str:
-    name = identifier(column.name)
+def _figures(column: Column, name: str) -> str:
     if column.type == "VARCHAR":
         return f"(count({name}), NULL, NULL, approx_count_distinct({name}))"
     if column.type.endswith("]") or column.type.startswith(("STRUCT", "MAP", "JSON", "BLOB", "UNION", "BOOLEAN")):

@@ -4,7 +4,7 @@ Every table is built into a database file and attached read-only, whether or not
 the same storage either way.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -22,7 +22,9 @@ from tiny_context.sql import store
 from tiny_context.sql.places import sheets_of
 from tiny_context.sql.table import Choice, Table
 
+DURATION_SUM = "total_time"
 _SMALL_INPUT_BYTES = 8 << 20
+_DETECTED = Choice()
 
 
 class Session:
@@ -32,26 +34,33 @@ class Session:
         """Scratch space, gone when the session ends."""
         self.tables: dict[str, Table] = {}
         self._by_key: dict[str, Table] = {}
+        self._is_locked = False
 
-    def add_table(
-        self,
-        name: str,
-        source: Source | Selection,
-        *,
-        sheet: str | None = None,
-        range: str | None = None,
-        header_rows: int | None = None,
-    ) -> Table:
+    def add_table(self, name: str, source: Source | Selection, choice: Choice = _DETECTED) -> Table:
         """Make a view of a file's table, with its rows in file order. A batch is stacked, and gains `filename`."""
         selection = source if isinstance(source, Selection) else Selection([source], is_batch=False)
-        choice = Choice(sheet or None, range or None, header_rows)
         names = [each.name for each in selection.sources] * selection.is_batch
         key = repr(([cache.key_of(each, "table") for each in selection.sources], names, choice))
         if key not in self._by_key:
             self._by_key[key] = self._attach(key, selection, choice)
         table = self.tables[name] = self._by_key[key]
-        self.connection.execute(f"CREATE OR REPLACE VIEW {identifier(name)} AS FROM {table.stored}")
+        self.define_view(name)
         return table
+
+    def define_view(
+        self,
+        name: str,
+        values: Mapping[str, str] | None = None,
+        more_columns: Sequence[str] = (),
+        rows_left_out: Iterable[int] = (),
+    ) -> None:
+        """Show a table as it is stored, but for the columns that `values` gives SQL for."""
+        replaced = ", ".join(f"{value} AS {identifier(column)}" for column, value in (values or {}).items())
+        selected = ", ".join([f"* REPLACE ({replaced})" if replaced else "*", *more_columns])
+        kept = " AND ".join(f"rowid <> {index}" for index in rows_left_out) or "true"
+        view = f"CREATE OR REPLACE VIEW {identifier(name)} AS SELECT {selected} FROM {self.tables[name].stored}"
+        statement = f"{view} WHERE {kept}"
+        self.connection.execute(f"ROLLBACK; {statement}; BEGIN TRANSACTION READ ONLY" if self._is_locked else statement)
 
     def _attach(self, key: str, selection: Selection, choice: Choice) -> Table:
         alias = f"stored{len(self._by_key)}"
@@ -93,7 +102,9 @@ class Session:
 
     def lock(self, may_write: Path | None = None) -> None:
         """From now on SQL can reach no file but `may_write`, change no table and change no setting."""
+        self._is_locked = True
         self.connection.execute(
+            f"CREATE MACRO {DURATION_SUM}(time) AS to_microseconds(CAST(sum(epoch(time) * 1e6) AS BIGINT));"
             # With more threads, groups would come out in a different order each time.
             "SET threads = 1; SET temp_directory = '';"
             f"SET allowed_paths = [{literal(str(may_write)) if may_write else ''}];"

@@ -3,28 +3,40 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
+
+import duckdb
 
 from tiny_context.files.source import Source
 from tiny_context.formats.delimited import Dialect, read_records
 from tiny_context.grids.body import Body
 from tiny_context.grids.database import file_literal
-from tiny_context.grids.numbers import Style
-from tiny_context.grids.rows import filled_rows
+from tiny_context.grids.evidence import conventions_in
+from tiny_context.grids.readings import Style
+from tiny_context.grids.rows import Row, filled_rows, line_of
 from tiny_context.grids.sheets import Found, tables_in, tables_in_grid
 from tiny_context.model.grid import Grid
-from tiny_context.model.locator import CellRange
+from tiny_context.model.locator import CellRange, column_letters
 from tiny_context.reply.phrases import count, listing
 from tiny_context.reply.tokens import estimate_tokens
 from tiny_context.sql.table import Choice, Table
 
 SAMPLE_ROWS = 500
-HELD_BYTES = 1 << 20
-"""A CSV up to this size is held whole, which lets tables that stand side by side be told apart."""
 _LEAST_LINE_BYTES = 1 << 20
 _MOST_TABLES_LISTED = 12
+
+
+@dataclass
+class RowFacts:
+    """What a file itself says about a table's rows, by their indexes."""
+
+    totals: set[int] = field(default_factory=set)
+    marked: dict[str, set[int]] = field(default_factory=dict)
+    """By the name of the column that is added to mark them: `hidden_row`, `struck_out`."""
+    breaks: set[int] = field(default_factory=set)
+    """The rows that follow a blank one."""
 
 
 @dataclass
@@ -37,23 +49,82 @@ class TextTable:
     styles: list[Style]
     table: Table
     """All but its columns, which typing supplies."""
+    facts: RowFacts = field(default_factory=RowFacts)
+    already_typed: frozenset[int] = frozenset()
+    """The columns that are not text, because their format has types of its own."""
+    letters: list[str] = field(default_factory=list)
+    """Of the columns, in a sheet."""
+
+
+def resampled(connection: duckdb.DuckDBPyConnection, text: TextTable) -> TextTable:
+    """With samples taken from its query."""
+    selected = ("NULL" if at in text.already_typed else f"c{at}" for at in range(len(text.names)))
+    rows = connection.execute(f"SELECT {', '.join(selected)} FROM ({text.query}) LIMIT {SAMPLE_ROWS + 1}").fetchall()
+    samples = [Counter(row[at] for row in rows if row[at] is not None) for at in range(len(text.names))]
+    return replace(text, samples=samples, is_sampled_whole=len(rows) <= SAMPLE_ROWS)
+
+
+def stage_typed(
+    connection: duckdb.DuckDBPyConnection, query: str, table: Table, choice: Choice, *, has_filename: bool
+) -> TextTable:
+    """For a format with types of its own. Its strings go through the same typing as the cells of a CSV."""
+    relation = connection.sql(query)
+    names, width = relation.columns, len(relation.columns)
+    typed = {
+        at for at, kind in enumerate(relation.types) if str(kind) != "VARCHAR" or (has_filename and at == width - 1)
+    }
+    query = f"FROM ({query}) AS typed({', '.join(f'c{at}' for at in range(width))})"
+    styles = [Style(given=choice.conventions)] * width
+    return resampled(connection, TextTable(query, names, [], False, styles, table, already_typed=frozenset(typed)))
+
+
+@dataclass
+class CsvRows:
+    """Read again each time that they are iterated, so that a file of any size can be gone over twice."""
+
+    source: Source
+    dialect: Dialect
+
+    def __iter__(self) -> Iterator[Row]:
+        return filled_rows(read_records(self.source, self.dialect))
 
 
 def stage_csv(source: Source, dialect: Dialect, choice: Choice, folder: Path) -> TextTable:
-    rows = filled_rows(read_records(source, dialect))
-    is_held = source.size <= HELD_BYTES and not source.compressed
-    tables = tables_in(list(rows) if is_held else rows, _cells(choice), choice.header_rows)
-    text = _stage(source, tables, choice, folder, "line", dialect.delimiter)
+    tables = tables_in(CsvRows(source, dialect), _cells(choice), choice.header_rows)
+    text, _ = _stage(source, tables, choice, folder, "line", Style(dialect.delimiter))
     text.table.raw_tokens = source.estimated_tokens()
     return text
 
 
 def stage_grid(source: Source, grid: Grid, place: str, choice: Choice, folder: Path) -> TextTable:
-    text = _stage(source, tables_in_grid(grid, _cells(choice), choice.header_rows), choice, folder, "row", "")
+    tables = tables_in_grid(grid, _cells(choice), choice.header_rows)
+    text, columns = _stage(source, tables, choice, folder, "row", Style(evidence=grid.conventions))
+    text.facts.totals = _stated_totals(grid, text.table, columns)
+    struck = {row for row, column in grid.struck_cells if column in columns}
+    for name, rows in (("hidden_row", grid.hidden_rows), ("struck_out", struck)):
+        text.facts.marked[name] = {index for row in rows if (index := text.table.index_of(row)) is not None}
+    text.letters = list(map(column_letters, columns)) if "sheet " in place else []
     text.table.place = f"{place} {text.table.place}" if "sheet " in place else place
     text.table.notes += grid.notes
     text.table.raw_tokens = grid_tokens(grid)
     return text
+
+
+def _stated_totals(grid: Grid, table: Table, columns: list[int]) -> set[int]:
+    """The rows in a table's footer, and those whose formulas gather other rows of the same table."""
+    totals = {index for row in grid.footer_rows if (index := table.index_of(row)) is not None}
+    if not (first := table.source_number(0)) or not (last := table.source_number(table.row_count - 1)):
+        return totals
+    own = [each for each in grid.aggregates if each.column in columns and table.index_of(each.row) is not None]
+    plain_rows = table.row_count - len({each.row for each in own})
+    for each in own:
+        # A range often takes in the header or a blank row. An average of a few rows may be a forecast, and so data.
+        is_inside = (
+            first - 3 <= each.top <= last and first <= each.bottom and (each.bottom <= last or each.top <= first + 1)
+        )
+        if is_inside and (each.is_sum or each.bottom - each.top + 1 >= plain_rows):
+            totals.add(table.index_of(each.row) or 0)
+    return totals
 
 
 def grid_tokens(grid: Grid) -> int:
@@ -67,8 +138,9 @@ def _cells(choice: Choice) -> CellRange | None:
 
 
 def _stage(
-    source: Source, tables: Iterator[Found], choice: Choice, folder: Path, unit: str, delimiter: str
-) -> TextTable:
+    source: Source, tables: Iterator[Found], choice: Choice, folder: Path, unit: str, style: Style
+) -> tuple[TextTable, list[int]]:
+    """The first table, and the number of each of its columns in the file."""
     found = next(tables, None)
     if found is None:
         if choice.range:
@@ -84,15 +156,27 @@ def _stage(
                 sample.update(filter(None, column[:wanted]))
     table = Table(row_count=body.rows, row_unit=unit, row_runs=body.runs, place=str(body.extent) * (unit == "row"))
     table.notes = body.notes(header_was_given=choice.header_rows is not None) + _other_tables(tables, unit)
-    table.without_totals = body.without_totals
-    return TextTable(
+    text = TextTable(
         spool.query(body.positions),
         body.names,
         [samples[at] if at < len(samples) else Counter() for at in body.positions],
         body.rows <= SAMPLE_ROWS,
-        [Style(delimiter, at in body.stored_as_numbers) for at in body.positions],
+        styles_in(body, style, choice),
         table,
+        RowFacts(breaks={index for index, _ in body.runs}),
     )
+    return text, [found.column_numbers[at] for at in body.positions]
+
+
+def styles_in(body: Body, style: Style, choice: Choice) -> list[Style]:
+    """For each column, with what the titles, header and footnotes prove."""
+    block = body.found.block
+    evidence = style.evidence | conventions_in(
+        "\n".join(map(line_of, [*block.titles, *block.header, *block.footnotes]))
+    )
+    # A file of one column has no delimiter to go by.
+    delimiter = style.delimiter if len(body.positions) > 1 else ""
+    return [Style(delimiter, at in body.stored_as_numbers, evidence, choice.conventions) for at in body.positions]
 
 
 def _other_tables(tables: Iterator[Found], unit: str) -> list[str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from tiny_context.files.source import Stamp
 from tiny_context.loading import cache
 from tiny_context.model.limits import CACHE_SIZE
-from tiny_context.sql.table import Column, Table
+from tiny_context.sql.table import Table
 
 _ALWAYS_CHECKED_BYTES = 4 << 20
 
@@ -31,9 +31,7 @@ def find(key: str) -> tuple[Path, Table] | None:
             checksum = _checksum(database)
         if stored[:4] == zlib.crc32(stored[4:], checksum).to_bytes(4):
             _mark_as_used(database, checksum)
-            table = Table(**json.loads(stored[4:]))
-            table.columns = [Column(*column) for column in table.columns]
-            return database, table
+            return database, Table.from_data(json.loads(stored[4:]))
     return None
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from tiny_context.reply.page import Draft
 from tiny_context.tools.declaration import tool
-from tiny_context.tools.parameters import AnyPath, Arg
+from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 
 
 class DiffData(TypedDict):
@@ -36,8 +36,9 @@ def diff_files(
     fields: Annotated[list[str] | None, Arg("Compare only these columns or pointers")] = None,
     ignore: Annotated[list[str] | None, Arg("Columns or pointers to leave out")] = None,
     records_path: Annotated[str | None, Arg("Pointer to the array of records")] = None,
-    out: Annotated[AnyPath | None, Arg("New file for every change: JSONL, or the patch")] = None,
+    out: Annotated[AnyPath | None, Arg("New .jsonl, .csv or .patch file for every change")] = None,
     offset: Annotated[int | None, Arg("Changes to skip", minimum=0)] = None,
+    encoding: EncodingName = None,
 ) -> Draft[DiffData]:
     """Compare two documents, tables or sets of JSON records."""
     from tiny_context.diffs.choice import compare

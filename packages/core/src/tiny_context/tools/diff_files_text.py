@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 
 from tiny_context.diffs.changes import Change, Clipper, Comparison, notes_of
 from tiny_context.diffs.scope import Scope
 from tiny_context.diffs.unified import UnifiedDiff
-from tiny_context.files.reports import json_ready, write_report
+from tiny_context.diffs.unshown import have_same_bytes
+from tiny_context.files.reports import json_ready
 from tiny_context.files.source import Source
 from tiny_context.files.writing import Output, safe_output
 from tiny_context.model.context import hint
@@ -15,6 +16,7 @@ from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import clip, count, one_line
 from tiny_context.reply.tokens import budget_cost
 from tiny_context.tools.diff_files import DiffData
+from tiny_context.tools.reports import format_of, write_report
 
 _CHARACTERS_FOR_A_CHANGE = (6_000, 3_000, 1_500, 800, 400)
 """Tried in turn, until every change that was asked for fits."""
@@ -98,13 +100,9 @@ def _last_levels(heading: str) -> str:
 
 
 def _sameness(request: Request) -> str:
-    if _have_same_bytes(request.old, request.new):
+    if have_same_bytes(request.old, request.new):
         return "The files are identical."
-    return "The text is identical; the files differ in layout, formatting, images, local links, line ends or encoding."
-
-
-def _have_same_bytes(old: Source, new: Source) -> bool:
-    return all(left == right for left, right in zip_longest(old.chunks(), new.chunks()))
+    return "The content is identical; the files differ in layout, formatting, properties, line ends or encoding."
 
 
 def _close(page: Page, request: Request, noun: str, shown: int, total: int, clipped: bool, out: Output | None) -> None:
@@ -125,7 +123,10 @@ def _close(page: Page, request: Request, noun: str, shown: int, total: int, clip
 
 def unified_reply(request: Request, diff: UnifiedDiff) -> Draft[DiffData]:
     output = None
-    if request.out is not None:
+    if request.out is not None and format_of(request.out, may_be_patch=True) != "patch":
+        summary = {"mode": "unified", "a": request.old.name, "b": request.new.name, "total": len(diff.hunks)}
+        output = write_report(request.out, summary, ({"hunk": "".join(diff.hunk_lines(each))} for each in diff.hunks))
+    elif request.out is not None:
         with safe_output(request.out) as output, output.temporary.open("w", -1, diff.codec, "replace", "") as file:
             file.writelines(diff.lines(diff.hunks))
 
@@ -133,7 +134,11 @@ def unified_reply(request: Request, diff: UnifiedDiff) -> Draft[DiffData]:
     page = request.page(f"{count(total, 'hunk')} · lines +{diff.added:,} -{diff.removed:,}" if total else "no changes")
     page.note(*notes_of(diff.old.notes, diff.new.notes))
     asked = diff.hunks[request.offset :][: request.max_hunks]
-    if asked or not total:
+    # Extracted text leaves things out, so only the summary can call two such files identical.
+    is_identical = not total and ((diff.old.exact and diff.new.exact) or have_same_bytes(request.old, request.new))
+    if not total and not is_identical:
+        page.add(f"The text is the same. To compare pictures, formulas and the rest: {request.again(mode=None)}")
+    elif asked or not total:
         page.add(diff.header.removesuffix("\n") if asked else _sameness(request))
     shown = page.add_while_fitting(_leading(diff.hunk_lines(hunk), 5 * page.room + 9)[:-1] for hunk in asked)
     clipped = bool(asked) and not shown
@@ -142,7 +147,7 @@ def unified_reply(request: Request, diff: UnifiedDiff) -> Draft[DiffData]:
     _close(page, request, "hunk", shown + clipped, total, clipped, output)
     data: DiffData = {
         "mode": "unified",
-        "identical": not total,
+        "identical": is_identical,
         "counts": {"added": diff.added, "removed": diff.removed},
         "total": total,
         "changes": [],

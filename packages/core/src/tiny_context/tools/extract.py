@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 from tiny_context.model.errors import Skipped, ToolError
 from tiny_context.reply.page import Draft
 from tiny_context.tools.declaration import tool
-from tiny_context.tools.parameters import AnyPath, Arg
+from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 
 
 class ExtractData(TypedDict):
@@ -40,8 +40,9 @@ def extract(
     ] = None,
     max_matches: Annotated[int, Arg(minimum=1, maximum=500, flags="-n --max-matches")] = 100,
     dedupe: Annotated[bool, Arg("Count repeats as one entry", flags="--no-dedupe")] = True,
-    out: Annotated[AnyPath | None, Arg("New JSONL file for every result")] = None,
+    out: Annotated[AnyPath | None, Arg("New .jsonl, .json or .csv file for every result")] = None,
     offset: Annotated[int | None, Arg("Entries to skip", minimum=0)] = None,
+    encoding: EncodingName = None,
 ) -> Draft[ExtractData]:
     """List the values in files that match a pattern, a kind, a jq program or a profile."""
     from tiny_context.files.selection import paths_argument

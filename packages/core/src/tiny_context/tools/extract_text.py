@@ -10,7 +10,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tiny_context.extraction.matches import Match, Tally
-from tiny_context.files.reports import write_report
 from tiny_context.files.selection import Selection, select
 from tiny_context.files.source import Source
 from tiny_context.files.writing import Output, scratch_folder
@@ -21,6 +20,7 @@ from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import clip, count, listing, one_line
 from tiny_context.reply.tokens import budget_cost
 from tiny_context.tools.extract import ExtractData
+from tiny_context.tools.reports import write_report
 
 if TYPE_CHECKING:
     from tiny_context.extraction.forms import Row

@@ -11,7 +11,7 @@ from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import clip, count, one_line
 from tiny_context.reply.tokens import budget_cost
 from tiny_context.tools.declaration import tool
-from tiny_context.tools.parameters import AnyPath, Arg
+from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 
 _EVERY_LEVEL = 8
 
@@ -40,6 +40,7 @@ def file_map(
     path: Annotated[AnyPath, Arg("File, folder or glob", flags="PATH")],
     depth: Annotated[int, Arg("Levels to show", minimum=1, maximum=_EVERY_LEVEL, flags="-d --depth")] = 2,
     offset: Annotated[int | None, Arg("Entries to skip, to page a long outline", minimum=0)] = None,
+    encoding: EncodingName = None,
 ) -> Draft[MapData]:
     """Outline a file or a folder."""
     from tiny_context.files.paths import is_glob

@@ -7,7 +7,7 @@ import types
 import typing
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, Union
+from typing import Annotated, Any, Literal, Union
 
 from tiny_context.model.context import active_call
 from tiny_context.model.errors import ToolError, nearest
@@ -32,6 +32,10 @@ class Arg:
     """Its options on a command line, such as `-n --max-rows`. A word in capitals makes it positional."""
     schema: Mapping[str, Any] | None = None
     """For a structured value, which the tool checks itself."""
+
+
+EncodingName = Annotated[str | None, Arg("Only if text is garbled, e.g. cp1250")]
+"""Every tool takes it, and none need pass it on: a source finds it among the call's arguments."""
 
 
 @dataclass(frozen=True, kw_only=True)

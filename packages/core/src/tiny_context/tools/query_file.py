@@ -9,7 +9,7 @@ from tiny_context.model.errors import Skipped, ToolError
 from tiny_context.model.locator import LocatorData
 from tiny_context.reply.page import Draft
 from tiny_context.tools.declaration import tool
-from tiny_context.tools.parameters import AnyPath, Arg
+from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 
 DEFAULT_RESULTS, MOST_RESULTS = 8, 30
 DEFAULT_CONTEXT = 2
@@ -58,6 +58,7 @@ def query_file(
     context_lines: Annotated[
         int, Arg("Lines or sentences around a hit", minimum=0, maximum=50, flags="-c --context-lines")
     ] = DEFAULT_CONTEXT,
+    encoding: EncodingName = None,
 ) -> Draft[QueryData]:
     """Find the passages that answer a question."""
     from tiny_context.files.paths import absolute

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 from tiny_context.files.selection import Selection
 from tiny_context.model.context import hint
 from tiny_context.model.document import CELL_SEPARATOR, NO_TEXT_LAYER
+from tiny_context.model.kinds import Kind
 from tiny_context.model.locator import Unit
+from tiny_context.reply.masking import masked
 from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import clip, count, listing, one_line
 from tiny_context.reply.tokens import budget_cost
@@ -49,7 +51,10 @@ def reply(request: Request, selection: Selection, results: Results) -> Draft[Que
     selection.report(page)
 
     shown: list[Hit] = []
+    walked = {source.name: source for source in selection.sources if not source.is_named}
     for hit in results.hits:
+        if hit.path in walked:
+            hit = _masked(hit, in_code=walked[hit.path].claimed_kind is Kind.CODE)
         if not shown:
             hit = _fitted(hit, page.room, named=selection.is_batch)
         if not hit.text or not page.add(_shown(_unless_repeated(hit, shown), named=selection.is_batch)):
@@ -61,6 +66,13 @@ def reply(request: Request, selection: Selection, results: Results) -> Draft[Que
         page.close(closing)
     data: QueryData = {"hits": list(map(_hit_data, shown)), "total": results.total, "skipped": selection.skipped}
     return page.finish(data, results.raw_tokens)
+
+
+def _masked(hit: Hit, *, in_code: bool) -> Hit:
+    # A table's header tells which of a row's cells is a password.
+    text = masked(f"{hit.header}\n{hit.text}", in_code=in_code)[len(f"{hit.header}\n") :]
+    others = {name: masked(getattr(hit, name), in_code=in_code) for name in ("heading", "lead_in", "run_on")}
+    return hit._replace(text=text, footnotes=tuple(map(masked, hit.footnotes)), **others)  # type: ignore[arg-type]
 
 
 def _shown(hit: Hit, *, named: bool) -> str:

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Mapping
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, Literal, TypedDict
 
 from tiny_context.reply.page import Draft
 from tiny_context.tools.declaration import tool
-from tiny_context.tools.parameters import AnyPath, Arg
+from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 
 
 class ColumnData(TypedDict):
@@ -43,6 +43,10 @@ def query_table(
         Mapping[str, AnyPath | Mapping[str, Any]] | None,
         Arg("More tables to join: {name: path or {path, sheet, range}}", flags="--table", schema={"type": "object"}),
     ] = None,
+    date_order: Annotated[Literal["dmy", "mdy", "ymd"] | None, Arg("Only if an error asks")] = None,
+    decimal: Annotated[Literal[".", ","] | None, Arg("Decimal mark; only if an error asks")] = None,
+    all_rows: Annotated[bool, Arg("Keep totals and subtotals rows in t")] = False,
+    encoding: EncodingName = None,
 ) -> Draft[TableData]:
     """Run SQL on a table, or describe it."""
     from tiny_context.sql.table import Choice
@@ -51,7 +55,7 @@ def query_table(
     return answer(
         Request(
             path=os.fspath(path),
-            choice=Choice(sheet, range, header_rows),
+            choice=Choice(sheet or None, range or None, header_rows, date_order, decimal, all_rows or None),
             sql=(sql or "").strip(),
             tables=tables,
             max_rows=max_rows,

@@ -1,12 +1,14 @@
 """query_table's work and its reply: a query's rows, or a table's description."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 
 import duckdb
 
 from tiny_context.model.context import hint
-from tiny_context.model.errors import disk_shortage
+from tiny_context.model.errors import ToolError, disk_shortage
 from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import clip, count, listing
 from tiny_context.reply.tokens import MAX_CHARACTERS_PER_TOKEN, budget_cost
@@ -16,6 +18,7 @@ from tiny_context.sql.catalog import Catalog, load_tables
 from tiny_context.sql.profile import describe_columns
 from tiny_context.sql.results import Result, fetch, plain, shown, time_limit
 from tiny_context.sql.session import Session, open_session
+from tiny_context.sql.settling import TotalsWanted, Unsettled, run_settled
 from tiny_context.sql.statement import checked_query, tokens_of, without_ending
 from tiny_context.sql.table import Choice, Table
 from tiny_context.tools.query_table import TableData
@@ -48,7 +51,20 @@ class Request:
         tables = self.tables
         if isinstance(tables, Mapping):
             tables = {name: each if isinstance(each, Mapping) else str(each) for name, each in tables.items()}
-        return hint("query_table", path=self.path, sql=sql, **self.choice._asdict(), tables=tables or None, **changed)
+        return hint(
+            "query_table", path=self.path, sql=sql, **self.choice._asdict() | {"tables": tables or None} | changed
+        )
+
+    def refusal(self, question: Unsettled) -> ToolError:
+        """With the call for each way to settle it."""
+        calls = []
+        for value in filter(None, question.values):
+            changed = {question.argument: value}
+            if isinstance(self.tables, Mapping) and (own := self.tables.get(question.table)):
+                own = dict(own) if isinstance(own, Mapping) else {"path": str(own)}
+                changed = {"tables": {**self.tables, question.table: own | changed}}
+            calls.append(self.again(self.sql, out=self.out, **changed))
+        return ToolError("\n".join([f"{question} The answer depends on it, so give {question.argument}:", *calls]))
 
 
 def answer(request: Request) -> Draft[TableData]:
@@ -57,7 +73,9 @@ def answer(request: Request) -> Draft[TableData]:
     sql = request.sql.encode("utf-8", "replace").decode().replace("\0", " ") or (_EVERY_ROW if request.out else "")
     with open_session() as session:
         catalog = load_tables(session, request.path, request.choice, request.tables, sql)
-        return _query(session, catalog, request, sql) if sql else _describe(session, catalog, request)
+        with suppress(TotalsWanted):
+            return _query(session, catalog, request, sql) if sql else _describe(session, catalog, request)
+    return answer(replace(request, choice=request.choice._replace(all_rows=True)))
 
 
 def _query(session: Session, catalog: Catalog, request: Request, sql: str) -> Draft[TableData]:
@@ -67,15 +85,15 @@ def _query(session: Session, catalog: Catalog, request: Request, sql: str) -> Dr
     try:
         with time_limit(connection, request.timeout_ms):
             checked_query(connection, sql)
-            relation = connection.sql(without_ending(sql))
             if request.out:
-                result = Result(export.spool(relation, spooled), [], 0)
+                result = Result(run_settled(session, without_ending(sql), partial(export.spool, path=spooled)), [], 0)
             else:
-                result = fetch(relation, request.max_rows)
-                if _found_nothing(result):
+                result = run_settled(session, without_ending(sql), partial(fetch, most=request.max_rows))
+                advised = advice.totals_named(sql, session.tables)
+                if not advised and _found_nothing(result):
                     advised = advice.nearest_values(connection, sql, session.tables)
-                else:
-                    advised = advice.without_totals(connection, sql, session.tables, result)
+    except Unsettled as question:
+        raise request.refusal(question) from question
     except duckdb.Error as error:
         if disk_shortage(error):
             raise
@@ -92,7 +110,7 @@ def _query(session: Session, catalog: Catalog, request: Request, sql: str) -> Dr
     page.note(*advised)
     if written and written.guarded_cells:
         page.note(
-            f"{count(written.guarded_cells, 'cell')} guarded with a leading ' so that no spreadsheet runs a formula. "
+            f"{count(written.guarded_cells, 'cell')} guarded with a ' so that no spreadsheet runs a formula. "
             "JSONL and Parquet are exact."
         )
     tokens = tokens_of(sql)
@@ -147,7 +165,7 @@ def _add_notes(page: Page, session: Session, catalog: Catalog, used: set[str] | 
         selection.report(page)
     for name, table in session.tables.items():
         label = "Note: " if len(session.tables) == 1 else f"Note on {sql_name(name)}: "
-        notes = [(column, note) for column, note in table.column_notes if used is None or column.lower() in used]
+        notes = [(column, note) for column, note in table.notes_by_column if used is None or column.lower() in used]
         page.note(*(note for _, note in notes[:_MOST_COLUMN_NOTES]), *table.notes, label=label)
         if rest := list(dict.fromkeys(sql_name(column) for column, _ in notes[_MOST_COLUMN_NOTES:])):
             page.note(f"Select a column by itself for its note: {listing(rest, 8)}.", label=label)

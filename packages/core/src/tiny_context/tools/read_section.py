@@ -11,7 +11,7 @@ from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import listing
 from tiny_context.reply.tokens import budget_cost
 from tiny_context.tools.declaration import tool
-from tiny_context.tools.parameters import AnyPath, Arg
+from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 
 if TYPE_CHECKING:
     from tiny_context.files.source import Source
@@ -61,6 +61,7 @@ def read_section(
         ),
     ] = None,
     max_tokens: Annotated[int, Arg(minimum=1, maximum=8_000, flags="-t --max-tokens")] = _DEFAULT_TOKENS,
+    encoding: EncodingName = None,
 ) -> Draft[SectionData]:
     """Read a section, pages, lines, slides or cells."""
     from tiny_context.files.selection import select_one

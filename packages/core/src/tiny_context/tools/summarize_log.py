@@ -1,12 +1,12 @@
 """summarize_log: what a log holds, and what happened in it."""
 
 import os
-from typing import Annotated, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 from tiny_context.model.errors import Skipped
 from tiny_context.reply.page import Draft
 from tiny_context.tools.declaration import tool
-from tiny_context.tools.parameters import AnyPath, Arg
+from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 
 
 class ClusterData(TypedDict):
@@ -56,8 +56,10 @@ def summarize_log(
     since: Annotated[str | None, Arg("ISO time, or 30m, 2h, 3d back from the log's end")] = None,
     until: Annotated[str | None, Arg("Like since")] = None,
     max_clusters: Annotated[int, Arg("Templates to show", minimum=1, maximum=50, flags="-n --max-clusters")] = 15,
+    date_order: Annotated[Literal["dmy", "mdy", "ymd"] | None, Arg("Only if an error asks")] = None,
+    encoding: EncodingName = None,
 ) -> Draft[LogData]:
     """Summarise a log: templates, levels, timeline and bursts."""
     from tiny_context.tools.summarize_log_reply import Question, answer
 
-    return answer(Question(os.fspath(path), focus or None, since or None, until or None, max_clusters))
+    return answer(Question(os.fspath(path), focus or None, since or None, until or None, max_clusters, date_order))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from tiny_context.files.selection import Selection, select
@@ -45,6 +46,7 @@ class Question(NamedTuple):
     since: str | None
     until: str | None
     max_clusters: int
+    date_order: str | None
 
     @property
     def least_severity(self) -> Severity:
@@ -58,18 +60,25 @@ class Question(NamedTuple):
 def answer(question: Question) -> Draft[LogData]:
     selection = select([question.path])
     sources = _text_files(selection, question.path)
-    whole = load_summary(sources)
+    load = partial(load_summary, sources, date_order=question.date_order)
+    whole = load()
+    if whole.open_orders:
+        asked = question._asdict()
+        calls = [hint("summarize_log", **asked | {"date_order": order}) for order in whole.open_orders]
+        raise ToolError(
+            "\n".join([f"{question.path}: its dates read in more than one way, so give date_order:", *calls])
+        )
     wanted = _filter(question, whole)
-    part = whole if wanted == Filter() else load_summary(sources, wanted)
+    part = whole if wanted == Filter() else load(wanted)
     # What is normal comes from the whole log, since a window may lie wholly inside a burst.
-    bursts = find_bursts(load_summary(sources, Filter(focus=wanted.focus)) if wanted.focus else whole, whole)
+    bursts = find_bursts(load(Filter(focus=wanted.focus)) if wanted.focus else whole, whole)
     bursts = [each for each in bursts if each.end >= wanted.since and each.start <= wanted.until]
     if question.least_severity:
         part = replace(part, clusters=[each for each in part.clusters if each.severity >= question.least_severity])
         bursts = [each for each in bursts if each.severity >= question.least_severity]
 
     page = Page(_title(question, whole))
-    page.note(*whole.notes, *_notes(question, whole, part))
+    page.note(*whole.notes, *_notes(question, part))
     if documents := [each.name for each in sources if each.kind is Kind.JSON and whole.records < whole.lines / 2]:
         table = hint("query_table", path=documents[0])
         page.note(f"{documents[0]} is one JSON document, not a record a line, so this says little. Use: {table}")
@@ -103,8 +112,8 @@ def _filter(question: Question, whole: Summary) -> Filter:
     last = whole.last
     since = bound("since", question.since, last or 0) if question.since else -math.inf
     until = bound("until", question.until, last or 0) if question.until else math.inf
-    if last is None:
-        return Filter(focus=question.pattern)
+    if last is None and (question.since or question.until):
+        raise ToolError(f"{question.path}: no times were found in it, so since and until can't apply. Leave them out.")
     if since > until:
         raise ToolError(f"since ({printed(since)}) is after until ({printed(until)}). Swap them.")
     return Filter(since, until, question.pattern)
@@ -118,10 +127,8 @@ def _title(question: Question, whole: Summary) -> str:
     return f"{question.path} · {', '.join(size)} · {span}"
 
 
-def _notes(question: Question, whole: Summary, part: Summary) -> list[str]:
+def _notes(question: Question, part: Summary) -> list[str]:
     notes = []
-    if (question.since or question.until) and whole.last is None:
-        notes.append("No times were found in the log, so since and until were not applied.")
     if question.pattern and (fault := regex_fault(question.pattern)):
         notes.append(f"focus is not a valid regex ({fault}), so it was matched as plain text.")
     if any(cluster.level is None and cluster.severity for cluster in part.clusters):
@@ -169,7 +176,7 @@ def _add_findings(page: Page, question: Question, part: Summary, bursts: list[Bu
         page.add("No bursts.")
 
     page.add(f"Templates ({len(part.clusters):,}):")
-    is_overview = bursts and question == Question(question.path, None, None, None, _USUAL_CLUSTERS)
+    is_overview = bursts and question == Question(question.path, None, None, None, _USUAL_CLUSTERS, question.date_order)
     overview = _overview(wording, part, bursts, page.room - (REPLY_TOKENS - _OVERVIEW_TOKENS)) if is_overview else None
     texts = overview or _fullest(wording, shown, _DETAIL, page.room)
     added = list(texts.items())[: page.add_while_fitting(texts.values())]
@@ -203,7 +210,7 @@ def _cost(texts: dict[Cluster, str]) -> float:
 def _for_more(question: Question, templates: int, *, is_full: bool) -> str:
     if is_full or question.max_clusters >= _MOST_CLUSTERS:
         sql = "SELECT template_id, level, template, count(*) n FROM t GROUP BY ALL ORDER BY n DESC"
-        return hint("query_table", path=question.path, sql=sql)
+        return hint("query_table", path=question.path, sql=sql, date_order=question.date_order)
     return hint(
         "summarize_log",
         **question._replace(max_clusters=min(max(templates, _USUAL_CLUSTERS + 1), _MOST_CLUSTERS))._asdict(),

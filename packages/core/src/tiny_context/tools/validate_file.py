@@ -10,7 +10,7 @@ from tiny_context.model.limits import MAX_DATA_ENTRIES
 from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import clip, count, listing
 from tiny_context.tools.declaration import tool
-from tiny_context.tools.parameters import AnyPath, Arg
+from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 
 if TYPE_CHECKING:
     from tiny_context.checks.files import Checked
@@ -37,7 +37,10 @@ class ProblemData(PlaceData):
 
 
 class ValidateData(TypedDict):
-    valid: bool
+    valid: bool | None
+    """None if no error was found, but no file's syntax could be checked."""
+    unparsed: list[str]
+    """The files whose syntax was not checked."""
     errors: int
     warnings: int
     problems: list[ProblemData]
@@ -46,9 +49,9 @@ class ValidateData(TypedDict):
 
 
 @tool(
-    "Check files without reading them, e.g. after an edit: JSON, JSONL, YAML, TOML and XML syntax; CSV rows and "
+    "Check files without reading them, e.g. after an edit: JSON, JSONL, YAML, TOML, XML and code syntax; CSV rows and "
     "quoting; local links in Markdown and HTML; encoding; optionally a JSON Schema. Gives each problem's line and "
-    "column. Not a linter for code."
+    "column. Not a linter."
 )
 def validate_file(
     *,
@@ -57,6 +60,7 @@ def validate_file(
         AnyPath | None, Arg("Path of a JSON Schema, for each document, record or CSV row", flags="-s --schema")
     ] = None,
     offset: Annotated[int | None, Arg("Problems to skip", minimum=0)] = None,
+    encoding: EncodingName = None,
 ) -> Draft[ValidateData]:
     """Check a file's syntax, rows, links and encoding, and test it against a JSON Schema."""
     from tiny_context.checks.files import check_file
@@ -77,9 +81,15 @@ def validate_file(
 
     errors = sum(each.findings.counts["error"] for each in files.values())
     warnings = sum(each.findings.counts["warning"] for each in files.values())
-    verdict = ", ".join(
-        [f"INVALID: {count(errors, 'error')}" if errors else "valid"] + [count(warnings, "warning")] * bool(warnings)
-    )
+    unparsed = [name for name, each in files.items() if each.findings.is_unparsed]
+    is_valid = False if errors else None if len(unparsed) == len(files) else True
+    verdict = {False: f"INVALID: {count(errors, 'error')}", None: "syntax NOT checked", True: "valid"}[is_valid]
+    if is_valid and unparsed:
+        verdict = (
+            f"{len(files) - len(unparsed):,} valid, syntax NOT checked in {len(unparsed):,} ({listing(unparsed, 3)})"
+        )
+    if warnings:
+        verdict += f", {count(warnings, 'warning')}"
     page = Page(
         f"{given} · {_batch_summary(files) if selection.is_batch else files[next(iter(files))].summary} · {verdict}"
     )
@@ -108,7 +118,8 @@ def validate_file(
         page.close(f"{unlisted:,} more were only counted; mend these and call again.")
 
     data: ValidateData = {
-        "valid": not errors,
+        "valid": is_valid,
+        "unparsed": unparsed[:MAX_DATA_ENTRIES],
         "errors": errors,
         "warnings": warnings,
         "problems": [_problem_data(*each) for each in wanted],

@@ -71,7 +71,7 @@ class Outliner:
         if minified:
             document.outline_notes.append("Definitions far into very long (minified) lines are not listed.")
         if root.has_error:
-            line = _first_error(root).start_point.row + 1
+            line = first_error(root).start_point.row + 1
             document.outline_notes.append(f"The parser could not follow line {line}, so definitions may be missing.")
 
     def _text(self, node: Node) -> str:
@@ -214,7 +214,7 @@ def _stands_alone(node: Node) -> bool:
     return not any(other and other.type == node.type for other in (node.prev_named_sibling, node.next_named_sibling))
 
 
-def _first_error(node: Node) -> Node:
+def first_error(node: Node) -> Node:
     while not node.is_error and (faulty := next((child for child in node.children if child.has_error), None)):
         node = faulty
     return node

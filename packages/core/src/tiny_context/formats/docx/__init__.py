@@ -26,3 +26,9 @@ def glance(source: Source) -> str:
     from tiny_context.formats.docx.glancing import glance_at
 
     return glance_at(source)
+
+
+def fingerprints(source: Source) -> dict[str, list[str]]:
+    from tiny_context.formats.office_package import package_fingerprints
+
+    return package_fingerprints(source)

@@ -38,12 +38,13 @@ def read_word_file(source: Source) -> tuple[Document, list[tuple[Table, Span]]]:
         layout = Layout()
         layout.write(body)
         tables = list(layout.tables)
-        is_pictures = "image" in main.omissions.things and not any(each.bare for each in paragraphs_in(body))
+        is_pictures = main.omissions.pictures > 0 and not any(each.bare for each in paragraphs_in(body))
         write_margins(main, definitions, layout)
         document = layout.builder.finish(
             title=title or stated_title(package),
             tables=layout.table_spans,
             furniture=layout.furniture,
+            unshown={"Hidden words": "".join(references.hidden).split(), "Tracked deletions": references.deleted},
             notes=[*references.document_notes(), *main.omissions.notes(), *[_ONLY_PICTURES] * is_pictures],
             outline_notes=[f"{count(inferred, 'heading')} inferred from bold, capitals or size."] * bool(inferred),
         )

@@ -1,4 +1,4 @@
-"""What the text refers to, gathered as it is read: notes, comments, revisions, and hidden or struck words."""
+"""What the text refers to, gathered as it is read: notes, comments, revisions, and hidden words."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -52,13 +52,14 @@ class References:
         self.anchors: dict[str, Anchor] = {}
         """By the comment's id, in reading order."""
         self.hidden: list[str] = []
-        self.struck: list[str] = []
+        self.deleted: list[str] = []
         self.imported_notes: list[str] = []
         self._revisions: Counter[str] = Counter()
         self._revisers: dict[str, None] = {}
 
     def add_revision(self, revision: Element) -> None:
         self._revisions[REVISIONS.get(local_name(revision), "deletion")] += 1
+        self.deleted += filter(None, ["".join(each.text or "" for each in revision.iter(W + "delText"))])
         if author := revision.get(W + "author"):
             self._revisers[author] = None
 
@@ -68,7 +69,6 @@ class References:
             changes = ", ".join(count(number, kind) for kind, number in sorted(self._revisions.items()))
             authors = f" by {listing(list(self._revisers), 3)}" if self._revisers else ""
             notes.append(f"Tracked changes are shown as if accepted ({changes}{authors}).")
-        for pieces, fate in ((self.hidden, "Hidden text is left out"), (self.struck, "Struck-through text is kept")):
-            if words := "".join(pieces).split():
-                notes.append(f'{fate} ({count(len(words), "word")}): "{one_line(" ".join(words), 160)}"')
+        if words := "".join(self.hidden).split():
+            notes.append(f'Hidden text is left out ({count(len(words), "word")}): "{one_line(" ".join(words), 160)}"')
         return notes

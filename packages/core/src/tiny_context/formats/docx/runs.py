@@ -8,10 +8,11 @@ from tiny_context.formats.docx.fields import Field, check_box, symbol, with_frag
 from tiny_context.formats.docx.references import REVISIONS, Anchor, References
 from tiny_context.formats.docx.styles import VAL, Look, Styles
 from tiny_context.formats.office.equations import equation_text
+from tiny_context.formats.office.marks import Mark, marked_text
 from tiny_context.formats.office.markup import M, R, W, chosen_alternative, is_true, local_name
 from tiny_context.formats.office.parts import Part
 from tiny_context.formats.office.symbols import SYMBOL_FONTS, from_symbol_font
-from tiny_context.formats.office.wording import link_suffix, script_mark
+from tiny_context.formats.office.wording import link_suffix
 from tiny_context.formats.office_package import Element
 
 _RUN, _TEXT, _RUN_PROPERTIES, _ID = W + "r", W + "t", W + "rPr", W + "id"
@@ -19,10 +20,15 @@ _CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "br": "\n", W + "cr": "\n"
 _SILENT = {W + name for name in ("pPr", "bookmarkStart", "bookmarkEnd", "proofErr", "sdtPr", "sdtEndPr", "moveFrom")}
 _DRAWINGS = ("drawing", "pict", "object", "contentPart")
 _ANCHOR_CHARACTERS = 200
+_SCRIPTS = {"superscript": Mark.RAISED, "subscript": Mark.LOWERED}
 
 
 class _Added(str):
     """Text of ours, which the page doesn't show as words."""
+
+
+class _Marked(str):
+    mark = Mark.NONE
 
 
 class RunReader:
@@ -34,7 +40,7 @@ class RunReader:
         self._references = references
         self._unusual_runs = unusual_runs
         self._pieces: list[str] = []
-        self._has_additions = False
+        self._has_additions = self._has_marks = False
         self._style = ""
         self._style_is_unusual = False
         self._fields: list[Field] = []
@@ -54,8 +60,14 @@ class RunReader:
 
     def finish(self, label: str) -> Paragraph:
         pieces = self._pieces
+        bare_pieces = [each for each in pieces if type(each) is not _Added] if self._has_additions else pieces
+        if self._has_marks:
+            pieces = [marked_text(_with_marks(pieces))]
+            # A query gets the words that replace struck ones, where there are any.
+            live = marked_text(_with_marks(bare_pieces), keep_struck=False)
+            bare_pieces = [live if live.strip() else marked_text(_with_marks(bare_pieces))]
         text = _tidied(label, pieces)
-        bare = _tidied(label, [each for each in pieces if type(each) is not _Added]) if self._has_additions else text
+        bare = text if bare_pieces is pieces else _tidied(label, bare_pieces)
         paragraph = Paragraph(text, bare, in_contents=self._ends_contents)
         for field in self._fields:
             field.paragraphs.append(paragraph)
@@ -68,7 +80,7 @@ class RunReader:
             for anchor in self._new_anchors:
                 anchor.paragraph = paragraph
             self._new_anchors = []
-        self._pieces, self._has_additions, self._ends_contents = [], False, False
+        self._pieces, self._has_additions, self._has_marks, self._ends_contents = [], False, False, False
         return paragraph
 
     @property
@@ -98,11 +110,9 @@ class RunReader:
 
     def _read_unusual_run(self, run: Element) -> None:
         look, start = self._styles.look(run, self._style), len(self._pieces)
-        if look.hidden or look.struck:
-            quoted = self._references.hidden if look.hidden else self._references.struck
-            quoted.append("" if run.getprevious() in self._unusual_runs else " ")
-            quoted += [each.text or "" for each in run.iter(_TEXT)]
         if look.hidden:
+            self._references.hidden.append("" if run.getprevious() in self._unusual_runs else " ")
+            self._references.hidden += [each.text or "" for each in run.iter(_TEXT)]
             for child in run.iterchildren(W + "fldChar", W + "instrText", W + "commentReference"):
                 self._read_special(child)
             return
@@ -111,15 +121,9 @@ class RunReader:
             return
         if look.font in SYMBOL_FONTS:
             self._pieces[start:] = [from_symbol_font(each, look.font) for each in self._pieces[start:]]
-        if look.script != "baseline" and not self._follows_script(run, look):
-            before, text = "".join(self._pieces[max(start - 3, 0) : start]), "".join(self._pieces[start:])
-            self._pieces.insert(start, script_mark(before, text, raised=look.script == "superscript"))
-
-    def _follows_script(self, run: Element, look: Look) -> bool:
-        previous = next(run.itersiblings(_RUN, preceding=True), None)
-        if previous is None or previous.find(_TEXT) is None:
-            return False
-        return self._styles.look(previous, self._style).script == look.script
+        if mark := _SCRIPTS.get(look.script, Mark.NONE) | (Mark.STRUCK if look.struck else Mark.NONE):
+            piece = _Marked("".join(self._pieces[start:]))
+            piece.mark, self._pieces[start:], self._has_marks = mark, [piece], True
 
     def _read_wrapper(self, element: Element) -> None:
         name, start = local_name(element), len(self._pieces)
@@ -218,7 +222,9 @@ class RunReader:
         words = "".join(self._pieces[start:])
         if address and (suffix := link_suffix(words, address)):
             spaces = self._pieces[-1][len(self._pieces[-1].rstrip()) :] if words else ""
-            if spaces:
+            if type(self._pieces[-1] if spaces else "") is _Marked:
+                spaces = ""
+            elif spaces:
                 self._pieces[-1] = self._pieces[-1].rstrip()
             self._add(suffix)
             self._pieces.append(spaces)
@@ -275,6 +281,10 @@ class RunReader:
         if len(anchor.words) < _ANCHOR_CHARACTERS:
             pieces = self._pieces[self._open_comments[comment] :]
             anchor.words += "".join(each for each in pieces if type(each) is not _Added) + end
+
+
+def _with_marks(pieces: list[str]) -> list[tuple[str, Mark]]:
+    return [(piece, piece.mark if isinstance(piece, _Marked) else Mark.NONE) for piece in pieces]
 
 
 def _bears_on_text(look: Look) -> bool:

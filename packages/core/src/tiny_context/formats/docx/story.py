@@ -151,6 +151,7 @@ class StoryReader:
             if local_name(drawing) == "object" or program:
                 is_control = drawing.find(W + "control") is not None
                 self._part.omissions.add_object("ActiveX control" if is_control else program)
+                items += [] if is_control else [Paragraph(f"[embedded object: {program or 'unknown'}]", "")]
                 items += [item for box in drawing.iter(W + "txbxContent") for item in self.read(box)]
             else:
                 items += self._drawn_items(drawing, attribute(drawing, "*/{*}docPr", "descr"))
@@ -166,9 +167,8 @@ class StoryReader:
             for each in read_graphic(element, self._part):
                 yield Paragraph.plain(each) if isinstance(each, str) else WordTable(each)
         elif name in ("pic", "contentPart") or (name == "imagedata" and element.get(R + "id")):
-            self._part.omissions.things["ink drawing" if name == "contentPart" else "image"] += 1
-            if line := picture_line(attribute(element, "*/{*}cNvPr", "descr") or description):
-                yield Paragraph(line, "")
+            self._part.omissions.pictures += 1
+            yield Paragraph(picture_line(attribute(element, "*/{*}cNvPr", "descr") or description), "")
         elif name in ("textpath", "txBody"):
             if text := " ".join(element.get("string", "").split()) or flat_text(element):
                 yield Paragraph.plain(text)

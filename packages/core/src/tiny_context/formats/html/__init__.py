@@ -1,10 +1,17 @@
 """HTML, as a browser's reader sees it. No script runs, and nothing is fetched."""
 
 import html
+import os
 import re
+import zlib
+from contextlib import suppress
+from urllib.parse import unquote
 
+from tiny_context.files.paths import open_source
 from tiny_context.files.source import Source
+from tiny_context.files.text import read_text
 from tiny_context.model.document import Document
+from tiny_context.model.errors import ToolError
 from tiny_context.model.grid import Grid
 from tiny_context.reply.phrases import one_line
 
@@ -29,3 +36,15 @@ def glance(source: Source) -> str:
         if found and (title := one_line(html.unescape(re.sub(r"<[^<>]*>", "", found[2])), 70)):
             return title
     return "HTML"
+
+
+def fingerprints(source: Source) -> dict[str, list[str]]:
+    """Of the pictures that lie beside the page, since two pages may give the same name to different ones."""
+    found = []
+    for address in dict.fromkeys(
+        re.findall(r"""(?i)<img\b[^<>]*?\bsrc=["']?([^"'\s<>:?#]+)["'\s>?#]""", read_text(source))
+    ):
+        with suppress(ToolError):
+            picture = open_source(os.path.join(os.path.dirname(source.path), unquote(address)))
+            found.append(f"{zlib.crc32(picture.read_bytes())}\t{address}")
+    return {"Picture files": found}

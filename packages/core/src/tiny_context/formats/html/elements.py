@@ -7,6 +7,7 @@ from lxml import etree
 
 from tiny_context.formats.office.numerals import numeral
 from tiny_context.formats.office.wording import link_suffix
+from tiny_context.model.document import PICTURE_MARK
 
 Element = etree._Element
 
@@ -33,6 +34,7 @@ UNREAD = {
     "embed": "embedded object",
 }
 
+_FORMULA_CLASSES = frozenset({"katex", "MathJax", "MathJax_CHTML", "MathJax_SVG", "mwe-math-element"})
 _HIDING_STYLE = re.compile(r"(?i)(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)")
 _NAVIGATION_ROLES = ("navigation", "menu", "menubar", "search", "doc-toc")
 _NAVIGATION_NAME = re.compile(r"(?i)\b(?:nav(?:bar|box|igation|header|footer)?|breadcrumbs?|toc|table-of-contents)\b")
@@ -120,12 +122,16 @@ def link_target(element: Element, words: str) -> str:
 
 def stand_in(element: Element) -> str | None:
     """The words for an element that is not shown as its content, or None for any other."""
+    if (formula := _typeset_formula(element)) is not None:
+        return formula
     match element.tag:
         case "img":
-            return _labelled("image", element.get("alt", ""))
+            is_spacer = any(element.get(side) in ("0", "1") for side in ("width", "height"))
+            return _labelled("image", element.get("alt", "")) or ("" if is_spacer else f" {PICTURE_MARK} ")
         case "svg":
             words = [all_text(each) for each in element.iter("title", "desc", "text", "foreignobject")]
-            return _labelled("image", " ".join(words))
+            is_icon = element.get("aria-hidden") == "true"
+            return _labelled("image", " ".join(words)) or ("" if is_icon else f" {PICTURE_MARK} ")
         case "math":
             written = element.get("alttext") or element.findtext(".//annotation")
             return written or _formula(element)
@@ -139,6 +145,14 @@ def stand_in(element: Element) -> str | None:
                 return " ☐ " if element.get("checked") is None else " ☒ "
             return "" if kind in ("hidden", "password") else f" {element.get('value', '')} "
     return None
+
+
+def _typeset_formula(element: Element) -> str | None:
+    """KaTeX, MathJax and MediaWiki give a formula as MathML and again as it looks. Only the first is read."""
+    if element.tag != "mjx-container" and _FORMULA_CLASSES.isdisjoint(element.get("class", "").split()):
+        return None
+    math = element.find(".//math")
+    return None if math is None else stand_in(math)
 
 
 def _labelled(label: str, words: str) -> str:

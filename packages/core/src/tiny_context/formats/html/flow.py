@@ -18,10 +18,12 @@ from tiny_context.formats.html.elements import (
     source_line,
     stand_in,
 )
-from tiny_context.formats.html.tables import header_row_count, holds_data, placed_cells
+from tiny_context.formats.html.styles import Styles
+from tiny_context.formats.html.tables import footer_rows, header_row_count, holds_data, placed_cells
+from tiny_context.formats.office.marks import Mark, marked_text
 from tiny_context.formats.office.tables import Table, TableCell
 from tiny_context.model.context import report_progress
-from tiny_context.model.document import CELL_SEPARATOR
+from tiny_context.model.document import CELL_SEPARATOR, PICTURE_MARK
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\ufeff"))
 _LONGEST_PREFORMATTED = 2_000
@@ -42,11 +44,12 @@ class Paragraph:
 
 
 class Flow:
-    def __init__(self, unread: Counter[str] | None = None) -> None:
+    def __init__(self, styles: Styles, unread: Counter[str] | None = None, mark: Mark = Mark.NONE) -> None:
+        self._styles, self._mark = styles, mark
         self.unread = Counter[str]() if unread is None else unread
         self._paragraphs: list[Paragraph] = []
-        self._pieces: list[str] = []
-        self._bare_pieces: list[str] = []
+        self._pieces: list[tuple[str, Mark]] = []
+        self._bare_pieces: list[tuple[str, Mark]] = []
         self._line = 1
         self._first_line = 0
         self._marker = ""
@@ -63,13 +66,20 @@ class Flow:
         if not isinstance(tag, str) or tag in SILENT:
             return
         self._line = max(self._line, source_line(element))
+        outer = self._mark
+        if own := self._styles.mark_of(element):
+            self._mark = own | (outer & Mark.STRUCK)
+        self._read_element(element, tag)
+        self._mark = outer
+
+    def _read_element(self, element: Element, tag: str) -> None:
         if is_hidden(element):
             if all_text(element):
                 self.unread["hidden element"] += 1
         elif tag in UNREAD:
             self.unread[UNREAD[tag]] += 1
         elif (text := stand_in(element)) is not None:
-            self._write(text)
+            self._write(text, is_aside=text.strip() == PICTURE_MARK)
         elif tag == "br":
             self._break_line()
         elif tag in BLOCKS or element.get("role") in ("heading", "navigation"):
@@ -86,23 +96,32 @@ class Flow:
     def _write(self, text: str | None, *, is_aside: bool = False) -> None:
         if not text:
             return
-        self._pieces.append(text)
+        piece = text, self._mark & Mark.STRUCK if self._preformatted else self._mark
+        self._pieces.append(piece)
         if not is_aside:
-            self._bare_pieces.append(text)
+            self._bare_pieces.append(piece)
         if not self._first_line and not text.isspace():
             self._first_line = self._line + text.count("\n", 0, len(text) - len(text.lstrip()))
         self._line += text.count("\n")
 
     def _break_line(self) -> None:
         if self._preformatted:
-            self._pieces.append("\n")
+            self._pieces.append(("\n", Mark.NONE))
         else:
             self._end_paragraph()
 
     def _end_paragraph(self) -> None:
         if not self._pieces:
             return
-        text, bare = "".join(self._pieces), _collapsed("".join(self._bare_pieces))
+        if any(mark for _, mark in self._pieces):
+            pieces = (
+                self._pieces if self._preformatted else [(re.sub(r"\s+", " ", t), mark) for t, mark in self._pieces]
+            )
+            text = marked_text(pieces)
+            bare = _collapsed(marked_text(self._bare_pieces, keep_struck=False)) or _collapsed(text)
+        else:
+            text, bare = ("".join(text for text, _ in each) for each in (self._pieces, self._bare_pieces))
+            bare = _collapsed(bare)
         line = self._first_line or self._line
         self._pieces, self._bare_pieces, self._first_line = [], [], 0
         if not self._preformatted:
@@ -121,16 +140,14 @@ class Flow:
 
     def _read_inline(self, element: Element) -> None:
         tag = element.tag
-        words = all_text(element) if tag in ("a", "sup", "del", "s", "strike") else ""
+        words = all_text(element) if tag in ("a", "sup") else ""
         if tag == "a" and words in _PERMALINKS and "#" in element.get("href", ""):
             return
         if tag == "sup" and words and not self._preformatted:
             self._read_superscript(element, words)
             return
         before, after = "", ""
-        if tag in ("del", "s", "strike") and words:
-            before, after = "[struck out: ", "]"
-        elif tag == "q":
+        if tag == "q":
             before, after = "“", "”"
         elif tag in ("button", "label", "textarea") or (tag == "a" and _follows_link(element)):
             before, after = " ", " " * (tag != "a")
@@ -148,10 +165,8 @@ class Flow:
             self._paragraphs[-1].text += target
 
     def _read_superscript(self, element: Element, words: str) -> None:
-        """Never fused to the number before it, as in 10² or a footnote's mark."""
+        """A footnote's mark is no part of a cell's value."""
         is_footnote = element.find(".//a") is not None or words.startswith("[")
-        needs_caret = re.match(r"[-−+]?\d|\w$", words) is not None
-        self._write("^" * needs_caret, is_aside=is_footnote)
         kept = len(self._bare_pieces)
         self._read_children(element)
         if is_footnote:
@@ -201,10 +216,11 @@ class Flow:
             else:
                 self.read(stray)
         self._end_paragraph()
-        table = Table(repeated_rows=header_row_count(placed))
+        table = Table(repeated_rows=header_row_count(placed), footer_rows=footer_rows(placed))
         source_lines: dict[int, int] = {}
         for cell in placed:
-            inner = Flow(self.unread)
+            struck = any(Mark.STRUCK in self._styles.mark_of(row) for row in cell.element.iterancestors("tr"))
+            inner = Flow(self._styles, self.unread, Mark.STRUCK if struck else self._mark)
             inner.read(cell.element)
             text, bare = _on_one_line(inner.finish())
             table.cells.append(TableCell(cell.row, cell.column, text, bare, cell.height, cell.width))

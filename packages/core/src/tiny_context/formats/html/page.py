@@ -1,15 +1,18 @@
 """Parsing a page, and putting its paragraphs together as a Document."""
 
 import re
+import zlib
 from bisect import bisect_left
 from dataclasses import dataclass
+from typing import cast
 
 from lxml import etree
 
 from tiny_context.files.source import Source
 from tiny_context.files.text import read_text
-from tiny_context.formats.html.elements import Element
+from tiny_context.formats.html.elements import Element, all_text, is_hidden
 from tiny_context.formats.html.flow import Flow, Paragraph
+from tiny_context.formats.html.styles import Styles, map_symbol_fonts
 from tiny_context.formats.office.tables import Table
 from tiny_context.model.document import Document, DocumentBuilder, Span, TableSpan
 from tiny_context.model.grid import Grid
@@ -39,19 +42,41 @@ class Page:
 def read_page(source: Source) -> Page:
     with source.reading():
         root = _parse(read_text(source))
-        flow = Flow()
+        flow = Flow(Styles(root))
         flow.read(root)
         paragraphs = flow.finish()
     page = _assemble(paragraphs)
     document = page.document
     titles = (title for title in root.iter("title") if next(title.iterancestors("svg"), None) is None)
     document.title = next((" ".join((title.text or "").split()) for title in titles), "")
+    document.unshown = _unshown(root)
     if flow.unread:
         parts = ", ".join(count(number, noun) for noun, number in flow.unread.items())
         document.notes.append(f"Not read: {parts}. Reading by lines gives the markup.")
     if len(document.text) < _SCRIPTED_PAGE_CHARACTERS < source.size and root.find(".//script") is not None:
         document.notes.append("Scripts were not run, so any text that they would add is missing.")
     return page
+
+
+def _unshown(root: Element) -> dict[str, list[str]]:
+    def values(*places: str) -> list[str]:
+        found = root.xpath("|".join(f"//{place}" for place in places))
+        return [_shortened(str(value)) for value in cast("list[object]", found)]
+
+    hidden = (all_text(each, " ") for each in root.iter() if is_hidden(each))
+    return {
+        "Link targets": values("a/@href", "area/@href", "base/@href", "link/@href", "meta[@http-equiv]/@content"),
+        "Form targets and hidden fields": values("form/@action", "@formaction", "input[@type='hidden']/@value"),
+        "Pictures": values("img/@src", "img/@srcset", "svg//@d", "svg//@points"),
+        "Frames, recordings and scripts": values("*[not(self::img)]/@src", "object/@data", "script/text()"),
+        "Hidden words": [_shortened(text) for text in hidden if text],
+    }
+
+
+def _shortened(text: str) -> str:
+    """Short enough to keep and show, yet different for different text."""
+    text = " ".join(text.split())
+    return text if len(text) <= 120 else f"{text[:80]}… ({zlib.crc32(text.encode(errors='replace')):08x})"
 
 
 def _parse(text: str) -> Element:
@@ -63,6 +88,10 @@ def _parse(text: str) -> Element:
         raise RecursionError
     if root is None:
         return etree.Element("html")
+    map_symbol_fonts(root)
+    for font in root.iter("font"):
+        if "style" in font.attrib and re.search("line-through|super|sub", font.get("style", "")):
+            font.tag = "span"
     # Old pages leave these open, paragraph after paragraph, which nests them deeper than we can follow.
     etree.strip_tags(root, "font", "u", "big", "nobr")
     return root

@@ -63,6 +63,12 @@ def header_row_count(cells: list[PlacedCell]) -> int:
     return 1
 
 
+def footer_rows(cells: list[PlacedCell]) -> set[int]:
+    """Those in a `tfoot`, unless that is where all of the data is."""
+    groups = {cell.row: next(cell.element.iterancestors("thead", "tfoot", "table")).tag for cell in cells}
+    return {row for row, group in groups.items() if group == "tfoot"} if "table" in groups.values() else set()
+
+
 def _row_groups(table: Element, strays: list[Element | str]) -> list[list[list[Element]]]:
     """The head comes first and the foot last, wherever they were written."""
     groups: dict[Element, list[list[Element]]] = {}

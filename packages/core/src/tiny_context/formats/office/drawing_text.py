@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from tiny_context.formats.office.equations import equation_text
+from tiny_context.formats.office.marks import Mark, marked_text
 from tiny_context.formats.office.markup import (
     ALTERNATE_CONTENT,
     A,
@@ -15,19 +16,20 @@ from tiny_context.formats.office.markup import (
 )
 from tiny_context.formats.office.parts import Part
 from tiny_context.formats.office.symbols import PRIVATE_CODES, SYMBOL_FONTS, from_symbol_font
-from tiny_context.formats.office.wording import link_suffix, script_mark
+from tiny_context.formats.office.wording import link_suffix
 from tiny_context.formats.office_package import Element
 
 
 def paragraph_text(paragraph: Element, part: Part | None = None) -> str:
     """With the targets of its links, if `part` is given. A line break is a newline."""
-    text = ""
+    pieces: list[tuple[str, Mark]] = []
     for link, runs in groupby(_runs(paragraph), key=lambda run: _address(run, part)):
-        start = len(text)
-        for run in runs:
-            text += _run_text(run, text)
-        if link and (words := text[start:].rstrip()):
-            text = text[:start] + words + link_suffix(words, link) + text[start + len(words) :]
+        own = [(_run_text(run), _mark(run)) for run in runs]
+        if link and (words := "".join(text for text, _ in own)).strip():
+            own[-1] = own[-1][0].rstrip(), own[-1][1]
+            own.append((link_suffix(words.rstrip(), link) + words[len(words.rstrip()) :], Mark.NONE))
+        pieces += own
+    text = marked_text(pieces)
     return "\n".join(filter(None, map(str.strip, text.splitlines())))
 
 
@@ -50,7 +52,15 @@ def _address(run: Element, part: Part | None) -> str:
     return "" if part is None or link is None else part.address(link.get(R + "id"))
 
 
-def _run_text(run: Element, before: str) -> str:
+def _mark(run: Element) -> Mark:
+    if (properties := run.find(A + "rPr")) is None:
+        return Mark.NONE
+    shift = integer(properties.get("baseline", "").rstrip("%") or None)
+    script = Mark.RAISED if shift > 0 else Mark.LOWERED if shift else Mark.NONE
+    return script if properties.get("strike", "noStrike") == "noStrike" else script | Mark.STRUCK
+
+
+def _run_text(run: Element) -> str:
     name = local_name(run)
     if name == "br":
         return "\n"
@@ -65,6 +75,4 @@ def _run_text(run: Element, before: str) -> str:
     elif not text.isascii():
         font = attribute(properties, A + "sym", "typeface")
         text = "".join(from_symbol_font(each, font) if ord(each) in PRIVATE_CODES else each for each in text)
-    if shift := integer(properties.get("baseline", "").rstrip("%") or None):
-        return script_mark(before, text, raised=shift > 0) + text
     return text

@@ -14,7 +14,9 @@ from tiny_context.reply.phrases import count, listing
 class Omissions:
     def __init__(self) -> None:
         self.things: Counter[str] = Counter()
-        """By singular noun, such as `image`."""
+        """By singular noun, such as `embedded object`."""
+        self.pictures = 0
+        """These need no note, since each is marked where it stands."""
         self.object_types: dict[str, None] = {}
         self.broken_parts: dict[str, None] = {}
 

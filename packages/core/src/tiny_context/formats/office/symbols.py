@@ -21,13 +21,28 @@ _WINGDINGS_RUNS = {
 _WINGDINGS_2_RUNS = {0x4F: "✗✓☒☑☒☒", 0x97: "•●○", 0xA2: "■☐"}
 _WEBDINGS_RUNS = {0x61: "✓", 0x63: "☐", 0x72: "✗"}
 
+_WORDPERFECT_RUNS = {0x20: " ●○■•∗¶§¡¿«»£¥₧ƒªº½¼¢²ⁿ®©¤¾³‛’‘‟”“–—‹›○□†‡™℠℞●◦■▪□▫‒ﬀﬃﬄﬁﬂ…$"}
+# Unicode's block of dingbats is in this font's order, but for the few that it had elsewhere already.
+_ZAPF_RUNS = {
+    0x20: " " + "".join(map(chr, range(0x2701, 0x275F))),
+    0x25: "☎",
+    0x2A: "☛☞",
+    0x48: "★",
+    0x6C: "●",
+    0x6E: "■",
+}
+_ZAPF_RUNS |= {0x73: "▲▼◆", 0x77: "◗", 0xA8: "♣♦♥♠①②③④⑤⑥⑦⑧⑨⑩❶❷❸❹❺❻❼❽❾❿", 0xD4: "➔→↔↕"}
+_UNMAPPED = ("Wingdings 3", "MT Extra", "Marlett", "WP MathA", "WP MathB", "WP IconicSymbolsA", "WP IconicSymbolsB")
+
 _FONTS = {
     font: {first + index: character for first, run in runs.items() for index, character in enumerate(run)}
     for font, runs in {
-        "Symbol": _SYMBOL_RUNS,
+        **dict.fromkeys(["Symbol", "SymbolMT", "Symbol MT"], _SYMBOL_RUNS),
         "Wingdings": _WINGDINGS_RUNS,
         "Wingdings 2": _WINGDINGS_2_RUNS,
-        "Wingdings 3": {},
+        "WP TypographicSymbols": _WORDPERFECT_RUNS,
+        **dict.fromkeys(["ZapfDingbats", "Zapf Dingbats", "ITC Zapf Dingbats", "Monotype Sorts"], _ZAPF_RUNS),
+        **{font: {0x20: " "} for font in _UNMAPPED},
         "Webdings": _WEBDINGS_RUNS,
     }.items()
 }

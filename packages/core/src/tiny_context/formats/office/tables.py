@@ -38,6 +38,7 @@ class Table:
     """In reading order. A merged cell appears once."""
     repeated_rows: int = 0
     """How many at the top are set to repeat on each page."""
+    footer_rows: set[int] = field(default_factory=set)
 
     @classmethod
     def of_rows(cls, rows: Iterable[list[str]]) -> "Table":
@@ -106,7 +107,8 @@ class Table:
             rows[cell.row][columns.start] = cell.value or None
             if cell.height > 1 or len(columns) > 1:
                 merges.append(CellRange(cell.row + 1, columns.start + 1, cell.row + cell.height, columns.stop))
-        return Grid(name=str(number), rows=rows, merges=merges, locator=locator)
+        footer = {row + 1 for row in self.footer_rows}
+        return Grid(name=str(number), rows=rows, merges=merges, footer_rows=footer, locator=locator)
 
 
 def _column_edges(cells: list[TableCell]) -> list[int]:

@@ -1,7 +1,9 @@
-"""How links, pictures and raised digits are written into extracted text."""
+"""How links and pictures are written into extracted text."""
 
 import re
 from urllib.parse import unquote
+
+from tiny_context.model.document import PICTURE_MARK
 
 
 def link_suffix(words: str, address: str) -> str:
@@ -20,14 +22,8 @@ def names_something(text: str) -> bool:
 
 
 def picture_line(description: str | None) -> str:
-    """A picture's alternative text, or nothing if that is only a file name."""
+    """The mark for a picture, with its alternative text unless that is only a file name."""
     text = " ".join((description or "").split())
     text = re.sub(r"\s*(?:Description automatically generated|AI-generated content may be incorrect).*", "", text)
     is_file_name = re.search(r"(?i)\.(?:png|jpe?g|gif|bmp|tiff?|[ew]mf|svg)\b|^\w+://|^[a-z]:\\|^\S*[\d_]\S*$", text)
-    return f"[image: {text}]" if text and not is_file_name else ""
-
-
-def script_mark(before: str, text: str, *, raised: bool) -> str:
-    """What keeps a superscript or subscript from reading as part of the number before it: 10^6, not 106."""
-    fuses = re.search(r"\d[.,]?$", before[-2:]) and re.match(r"[-−–+]?\d", text)
-    return ("^" if raised else "_") if fuses else ""
+    return f"[image: {text}]" if text and not is_file_name else PICTURE_MARK

@@ -29,6 +29,14 @@ def read_grids(source: Source) -> list[Grid]:
     return grids
 
 
+def fingerprints(source: Source) -> dict[str, list[str]]:
+    from tiny_context.formats.pdf.checksums import fingerprints_of
+    from tiny_context.formats.pdf.opening import opened
+
+    with opened(source) as pdf:
+        return fingerprints_of(pdf)
+
+
 def glance(source: Source) -> str:
     from tiny_context.formats.pdf.document import describe
     from tiny_context.formats.pdf.opening import opened

@@ -15,7 +15,7 @@ from tiny_context.formats.pdf.paragraphs import Line, lines_of
 from tiny_context.formats.pdf.pieces import plain_line, row_text
 from tiny_context.formats.pdf.strikes import worded
 from tiny_context.model.context import report_progress
-from tiny_context.model.document import NO_TEXT_LAYER, Document, DocumentBuilder, Span, TableSpan
+from tiny_context.model.document import NO_TEXT_LAYER, PICTURE_MARK, Document, DocumentBuilder, Span, TableSpan
 from tiny_context.model.locator import Unit
 from tiny_context.reply.phrases import count, listing, number_ranges, one_line
 
@@ -76,7 +76,7 @@ def _table_spans(pages: list[list[Line]], starts: list[list[int]]) -> list[Table
     spans: list[TableSpan] = []
     open_width = 0
     for lines, offsets in zip(pages, starts, strict=True):
-        body = [(at, line.table) for at, line in enumerate(lines) if not line.furniture]
+        body = [(at, line.table) for at, line in enumerate(lines) if not line.furniture and line.text != PICTURE_MARK]
         for table, group in groupby(body, key=itemgetter(1)):
             if not table:
                 open_width = 0
@@ -131,8 +131,6 @@ def reading_notes(pdf: pymupdf.Document, pages: list[Page]) -> list[str]:
         notes.append(f"Mostly an image, with little text: {_on(captioned)}. Words in the image need OCR.")
     if coded := [page.number for page in pages if page.by_codes]:
         notes.append(f"A font has no Unicode mapping and was read as ASCII, so symbols may be wrong: {_on(coded)}.")
-    if struck := [page.number for page in pages if page.strikes]:
-        notes.append(f"Text with a line through it reads [struck out: …]: {_on(struck)}.")
     return notes
 
 

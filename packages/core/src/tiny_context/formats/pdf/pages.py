@@ -37,6 +37,8 @@ _LOST_CONTENT = re.compile(
 )
 _ABOUT_APPEARANCE = re.compile(r"syntax error: .*(?:ICC profile|JPX|ExtGState).*")
 _LABEL_BYTES = 64
+_LEAST_PICTURE = 14
+"""In points: about a line of text."""
 _MOST_SHAPES = 20_000
 """More than this make a map or a plan, in which lines tell nothing of tables."""
 _CAPTION_CHARACTERS = 120
@@ -59,6 +61,8 @@ class Page:
     footers: list[Row] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     """Annotations, as lines."""
+    pictures: list[float] = field(default_factory=list)
+    """The top edge of each."""
     attachments: list[str] = field(default_factory=list)
     direction: int = UPRIGHT
     mirrored: bool = False
@@ -163,6 +167,7 @@ def _fill(page: Page, stored: pymupdf.Page, text: PageText) -> None:
         page.strikes = strikes
     characters = sum(map(len, written.values()))
     page.has_text, page.by_codes = characters > 0, text.by_codes
+    page.pictures = _distinct_pictures(text.pictures, page.width * page.height) if page.has_text else []
     if characters < _CAPTION_CHARACTERS:
         page.pictured = _is_pictured(stored, page.has_text)
     try:
@@ -182,6 +187,20 @@ def _fill(page: Page, stored: pymupdf.Page, text: PageText) -> None:
     page.has_uprights = page.has_rules and text.has_uprights(page.height)
     if page.direction in (UPWARD, DOWNWARD):
         page.width, page.height = page.height, page.width
+
+
+def _distinct_pictures(boxes: list[tuple[float, float, float, float]], page_area: float) -> list[float]:
+    """Strips that touch are one picture. A rule, a bullet or a backdrop is none."""
+    merged: list[list[float]] = []
+    for left, top, right, bottom in sorted(boxes, key=lambda box: box[1]):
+        near = (e for e in merged[-20:] if left <= e[2] + 1 and e[0] <= right + 1 and top <= e[3] + 1)
+        if (right - left) * (bottom - top) > 0.9 * page_area:
+            continue
+        if last := next(near, None):
+            last[0], last[2], last[3] = min(last[0], left), max(last[2], right), max(last[3], bottom)
+        else:
+            merged.append([left, top, right, bottom])
+    return [top for left, top, right, bottom in merged if min(right - left, bottom - top) >= _LEAST_PICTURE]
 
 
 def _stood_upright(upward: list[Piece], page_height: float) -> tuple[list[Piece], list[Piece]]:

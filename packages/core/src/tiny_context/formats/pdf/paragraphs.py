@@ -11,7 +11,7 @@ from tiny_context.formats.pdf.lattices import ruled_tables
 from tiny_context.formats.pdf.pages import Page
 from tiny_context.formats.pdf.pieces import Piece, Row, row_text
 from tiny_context.formats.pdf.tables import Column, Table, is_labelled_title, is_list_item, split_tables
-from tiny_context.model.document import CELL_SEPARATOR
+from tiny_context.model.document import CELL_SEPARATOR, PICTURE_MARK
 
 _LEADER = re.compile(r" ?(?:\. ?){5,}")
 _FIELD = re.compile(r"(?:[^\s:]+ ){0,3}[^\s:]+:(?: |$)")
@@ -41,10 +41,21 @@ def lines_of(page: Page) -> list[Line]:
             unfinished.text = join_wrapped(unfinished.text, found[0].text)
             unfinished.rows += found.pop(0).rows
         lines += found
+    for top in page.pictures:
+        _mark_picture(lines, top)
     for rows in page.turned:
         lines += [Line(row_text(row, CELL_SEPARATOR)) for row in rows]
     lines += map(Line, page.remarks)
     return lines + [_margin_line(row) for row in page.footers]
+
+
+def _mark_picture(lines: list[Line], top: float) -> None:
+    """After the paragraph or table that starts last above it."""
+    above = [at for at, line in enumerate(lines) if 0 < line.baseline <= top or line.furniture]
+    at = max(above, key=lambda each: (lines[each].baseline, each), default=-1) + 1
+    while 0 < at < len(lines) and lines[at].table and lines[at].table is lines[at - 1].table:
+        at += 1
+    lines.insert(at, Line(PICTURE_MARK))
 
 
 def _margin_line(row: Row) -> Line:

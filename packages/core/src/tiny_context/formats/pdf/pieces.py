@@ -12,6 +12,9 @@ from typing import Any, NamedTuple
 import pymupdf
 from pymupdf import mupdf
 
+from tiny_context.formats.office.marks import PLAIN_WHEN_RAISED
+from tiny_context.formats.office.symbols import PRIVATE_CODES, SYMBOL_FONTS, from_symbol_font
+
 CELL_GAP = 0.7
 """In ems: text further apart than this belongs to another cell or column, or is loosely justified."""
 UPRIGHT, UPWARD, DOWNWARD, INVERTED, SLANTED = range(5)
@@ -19,6 +22,7 @@ UPRIGHT, UPWARD, DOWNWARD, INVERTED, SLANTED = range(5)
 _PRECISION = 10
 """MuPDF's JSON holds whole numbers, so it is asked for tenths of a point."""
 _FLAGS = pymupdf.TEXT_PRESERVE_SPANS | pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_COLLECT_VECTORS
+_FLAGS |= pymupdf.TEXT_PRESERVE_IMAGES
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi$|CMBX|SFBX|CMB\d", re.IGNORECASE)
 _MONO = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|NimbusMon|CMTT|SFTT|CMSLTT", re.IGNORECASE)
 _TEX_FONT = re.compile(r"(?:^|\+)(?:CM[A-Z]|Nimbus|Times-)")
@@ -26,7 +30,6 @@ _ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "˘"
 _LOOSE_ACCENT = re.compile("([¨ˆ˜˘ˇ˚]|´(?=[aeiouıAEIOU]))([A-Za-zı])")
 _PARTED_AT_POINT = re.compile(r"\w\. [\da-z]")
 _LEADER = re.compile(r" *(?:\. ?){4,} *")
-_STAYS_LOW = re.compile(r"st|nd|rd|th|e|er|re|ème|[ºª°®™©*∗†‡′'’\",. ]+")
 _UNUSUAL = re.compile(
     "[\x00-\x1f\x7f-\xa0\u2028\u2029\u200b\ufeff\uf000-\uf0ff\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]"
 )
@@ -81,6 +84,8 @@ class PageText(NamedTuple):
     """As MuPDF gives them."""
     by_codes: bool
     """Whether a character with no Unicode mapping is taken to be its code in the font."""
+    pictures: list[tuple[float, float, float, float]]
+    """The left, top, right and bottom of each."""
 
     def has_uprights(self, page_height: float) -> bool:
         """Whether any shape is tall enough to be a cell's side, and is not the page's background."""
@@ -114,7 +119,8 @@ def extract_text(page: pymupdf.Page, *, by_codes: bool = False) -> PageText:
     _close_up_points(spans, layer)
     shapes = sum([block["type"] == "vector" for block in blocks])
     by_direction = _read_spans(spans, bounds.x1 * _PRECISION, bounds.y1 * _PRECISION)
-    return PageText(layer, by_direction, shapes, spans, by_codes)
+    boxes = ([block["bbox"][key] / _PRECISION for key in "xywh"] for block in blocks if block["type"] == "image")
+    return PageText(layer, by_direction, shapes, spans, by_codes, [(x, y, x + w, y + h) for x, y, w, h in boxes])
 
 
 def _close_up_points(spans: list[Any], layer: Any) -> None:
@@ -140,7 +146,7 @@ def _read_spans(spans: list[Any], page_width: float, page_height: float) -> dict
     for order, span in enumerate(spans):
         text, box, font = span["text"], span["bbox"], span["font"]
         if not (text.isascii() and text.isprintable()):
-            text = plain_characters(text)
+            text = plain_characters(_with_symbols(text, font["name"]))
             if _LOOSE_ACCENT.search(text) and _TEX_FONT.search(font["name"]):
                 text = _LOOSE_ACCENT.sub(_accented_letter, text)
         if not text or text.isspace():
@@ -170,6 +176,17 @@ def _read_spans(spans: list[Any], page_width: float, page_height: float) -> dict
         left, right, baseline, size = left / _PRECISION, right / _PRECISION, baseline / _PRECISION, size / _PRECISION
         pieces.append(Piece(text, left, right, baseline, size, bold, mono, order, bold, bold))
     return found
+
+
+def _with_symbols(text: str, font: str) -> str:
+    """Word keeps the characters of a symbol font in the private use area."""
+    font = font.rpartition("+")[2].removesuffix("-Regular")
+    if font not in SYMBOL_FONTS:
+        return text
+    return "".join(
+        from_symbol_font(each, font) if ord(each) in PRIVATE_CODES and each not in _REPLACEMENTS else each
+        for each in text
+    )
 
 
 def _direction(span: Any) -> int:
@@ -242,10 +259,10 @@ def _append(last: Piece, piece: Piece, em: float) -> None:
     glue = " " if not spaced and piece.left - last.right > 0.15 * em else ""
     after_raised = not spaced and "^" in last.text[-8:].rpartition(" ")[2]
     if piece.size < 0.87 * last.size and rise > 0.15 and len(text) < 25:
-        if not _STAYS_LOW.fullmatch(text.strip()):
+        if not PLAIN_WHEN_RAISED.fullmatch(text.strip()):
             glue, text = glue + ("" if after_raised else "^"), text.lstrip()
     elif piece.size < 0.87 * last.size and rise < -0.08:
-        if last.text[-1].isdigit() and text[0].isdigit():
+        if not spaced and text[0].isalnum() and not (last.text[-1].isalpha() and text[0].isdigit()):
             glue = glue or "_"
     else:
         is_lead_in = len(last.text) <= 4 and not 0.87 < last.size / piece.size < 1.15

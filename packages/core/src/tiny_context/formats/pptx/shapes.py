@@ -83,15 +83,18 @@ class ShapeReader:
             styles = self._template.list_styles(element) if self._template else body.findall(A + "lstStyle")
             shape.content += _lines(body, styles, self._part)
             shape.words, shape.size = flat_text(body), integer(attribute(body, f"{A}p/{A}r/{A}rPr", "sz"))
+            if not shape.content and element.find(f"{P}spPr/{A}blipFill") is not None:
+                shape.content.append(picture_line(attribute(element, f"*/{P}cNvPr", "descr")))
         elif name == "pic":
             is_media = any(local_name(each).endswith("File") for each in element.iterfind(f"*/{P}nvPr/*"))
-            self._part.omissions.things["audio or video clip" if is_media else "image"] += 1
+            if is_media:
+                self._part.omissions.things["audio or video clip"] += 1
             shape.role = PICTURE
-            shape.content += filter(None, [picture_line(attribute(element, f"*/{P}cNvPr", "descr"))])
+            shape.content.append(picture_line(attribute(element, f"*/{P}cNvPr", "descr")))
         elif name == "graphicFrame":
             self._read_frame(element, shape)
         elif name == "contentPart":
-            self._part.omissions.things["ink drawing"] += 1
+            shape.content.append(picture_line("ink drawing"))
         if address := self._part.address(attribute(element, f"*/{P}cNvPr/{A}hlinkClick", R + "id")):
             if shape.content and isinstance(words := shape.content[-1], str):
                 shape.content[-1] = words + link_suffix(words, address)

@@ -46,7 +46,7 @@ class SlideReader:
                 self._links_shown.add(shape.words)
                 slide.footers.append(shape)
         has_text = any(shape.role != PICTURE for shape in slide.shapes)
-        is_pictures = not has_text and part.omissions.things.total() > unread_before
+        is_pictures = not has_text and (bool(slide.shapes) or part.omissions.things.total() > unread_before)
         slide.mark = ", ".join(filter(None, ["hidden" * _is_off(part, "show"), NO_TEXT_LAYER * is_pictures]))
         if title := _title_shape(slide.shapes):
             slide.shapes.sort(key=lambda shape: shape is not title)

@@ -14,6 +14,7 @@ import yaml
 from tiny_context.files.source import Source
 from tiny_context.files.text import read_text
 from tiny_context.formats.values.nesting import too_deep
+from tiny_context.formats.values.yaml_respelling import Respelling
 from tiny_context.model.context import report_progress
 from tiny_context.model.limits import DOCUMENT_SIZE, MAX_NESTING
 from tiny_context.model.values import (
@@ -117,6 +118,7 @@ def _explained(error: yaml.MarkedYAMLError, text: str, start: int, lines: LineIn
 class _Builder:
     def __init__(self, source: Source, text: str, lines: LineIndex, report: Report) -> None:
         self._source, self._text, self._lines, self._report = source, text, lines, report
+        self._respelling = Respelling(text)
         self._most_bytes = DOCUMENT_SIZE.bytes
         self._aliased_bytes = 0
         self._stack: list[_Open] = []
@@ -126,7 +128,7 @@ class _Builder:
     def documents(self, offset: int) -> Iterator[Values]:
         """Empty documents, as after a final `---`, are passed over."""
         stack = self._stack = []
-        events: Iterator[Any] = yaml.parse(self._text[offset:], _LOADER)
+        events: Iterator[Any] = yaml.parse(self._respelling.text[offset:], _LOADER)
         for number, event in enumerate(events):
             start, end = offset + event.start_mark.index, offset + event.end_mark.index
             if not number % 50_000:
@@ -159,7 +161,8 @@ class _Builder:
         return name
 
     def _scalar(self, event: Any, start: int, end: int) -> _Node:
-        value = text = event.value
+        text = self._respelling.restored(event.value, event.style)
+        value: Any = text
         tag = self._tag(event.tag) if event.tag else ""
         if tag in _SCALAR_TAGS or not (tag or event.style):
             value = _resolved(text)

@@ -15,8 +15,6 @@ from tiny_context.model.kinds import Kind
 from tiny_context.model.limits import DOCUMENT_SIZE
 from tiny_context.reply.phrases import listing, one_line
 
-__all__ = ["SheetInfo", "formula_at", "glance", "list_sheets", "read_document", "read_grid"]
-
 
 def list_sheets(source: Source) -> list[SheetInfo]:
     with _open_book(source) as book:
@@ -35,6 +33,18 @@ def read_grid(source: Source, sheet_name: str) -> Grid:
         index = names.index(sheet_name)
         grid = read_large_grid(source, book, index) if isinstance(book, XlsxBook) else None
         return grid or next(_within_limit(source, [book.read_cells(index)])).to_grid()
+
+
+def read_sheets(source: Source) -> dict[str, SheetContent]:
+    with _open_book(source) as book:
+        return {each.info.name: each for each in _within_limit(source, map(book.read_sheet, range(len(book.sheets))))}
+
+
+def fingerprints(source: Source) -> dict[str, list[str]]:
+    from tiny_context.formats.office_package import package_fingerprints
+    from tiny_context.formats.workbook.xls import XlsBook
+
+    return XlsBook(source).fingerprints() if source.kind is Kind.XLS else package_fingerprints(source)
 
 
 def read_document(source: Source) -> Document:

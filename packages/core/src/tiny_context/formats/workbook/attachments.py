@@ -5,7 +5,10 @@ from collections.abc import Callable
 
 from lxml import etree
 
-from tiny_context.formats.office.wording import link_suffix, script_mark
+from tiny_context.formats.office.drawing_text import paragraph_text
+from tiny_context.formats.office.marks import Mark, marked_text
+from tiny_context.formats.office.symbols import SYMBOL_FONTS, from_symbol_font
+from tiny_context.formats.office.wording import link_suffix
 from tiny_context.formats.office_package import Element, Package, Relationship
 from tiny_context.formats.workbook.content import Position, SheetContent
 from tiny_context.formats.workbook.references import cell_range
@@ -31,19 +34,30 @@ def unescaped(text: str) -> str:
 
 def rich_text(element: Element) -> str:
     """A string's runs, without the phonetic guides above Japanese text."""
-    parts: list[str] = []
-    script = None
+    runs: list[tuple[str, Mark]] = []
     for child in element:
         name = child.tag.rpartition("}")[2] if isinstance(child.tag, str) else ""
         if name == "t":
-            parts.append(child.text or "")
+            runs.append((child.text or "", Mark.NONE))
         elif name == "r":
-            text, alignment = child.findtext("{*}t") or "", child.find("{*}rPr/{*}vertAlign")
-            before, script = script, None if alignment is None else alignment.get("val")
-            if script != before and script in ("superscript", "subscript"):
-                text = script_mark("".join(parts[-2:]), text, raised=script == "superscript") + text
-            parts.append(text)
-    return unescaped("".join(parts))
+            mark, font = font_look(child.find("{*}rPr"))
+            text = child.findtext("{*}t") or ""
+            runs.append((from_symbol_font(text, font) if font else text, mark))
+    return unescaped(runs[0][0] if len(runs) == 1 and not runs[0][1] else marked_text(runs))
+
+
+def font_look(font: Element | None) -> tuple[Mark, str]:
+    """How a font marks its text, and its name if it is a symbol font."""
+    mark, symbols = Mark.NONE, ""
+    for setting in () if font is None else font:
+        name, value = str(setting.tag).rpartition("}")[2], setting.get("val", "")
+        if name == "vertAlign":
+            mark |= {"superscript": Mark.RAISED, "subscript": Mark.LOWERED}.get(value, Mark.NONE)
+        elif name == "strike" and value not in ("0", "false"):
+            mark |= Mark.STRUCK
+        elif name in ("name", "rFont") and value in SYMBOL_FONTS:
+            symbols = value
+    return mark, symbols
 
 
 def read_attachments(package: Package, workbook: str, sheet: str, content: SheetContent) -> None:
@@ -130,10 +144,7 @@ def _read_shape(
 
 
 def _drawn_text(element: Element, separator: str = " ") -> str:
-    paragraphs = (
-        "".join(" " if run.tag.endswith("}br") else run.text or "" for run in paragraph.iter("{*}t", "{*}br"))
-        for paragraph in element.iter("{*}p")
-    )
+    paragraphs = (paragraph_text(paragraph).replace("\n", " ") for paragraph in element.iter("{*}p"))
     return separator.join(text for text in paragraphs if text.strip())
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
-from tiny_context.formats.workbook.binary import font_runs, with_script_marks
+from tiny_context.formats.office.marks import Mark
+from tiny_context.formats.workbook.binary import font_runs, with_marks
 
 _CONTINUATION = b"\x3c\x00"
 
@@ -34,6 +35,7 @@ class Type(IntEnum):
     NUMBER = 0x203
     LABEL = 0x204
     BOOLEAN_OR_ERROR = 0x205
+    PICTURES = 0xEB
     FORMULA_TEXT = 0x207
     ROW = 0x208
     PACKED_NUMBER = 0x27E
@@ -70,16 +72,16 @@ def records(stream: bytes, at: int = 0) -> Iterator[Record]:
 class Strings:
     """Reads the strings of a record in turn.
 
-    `codec` is for files from before Excel 97, which have no Unicode. `scripts` says which fonts are raised or lowered.
+    `codec` is for files from before Excel 97, which have no Unicode. `marks` says which fonts are raised or lowered.
     """
 
     def __init__(
-        self, record: Record, at: int, codec: str | None = None, scripts: Mapping[int, int] | None = None
+        self, record: Record, at: int, codec: str | None = None, marks: Mapping[int, Mark] | None = None
     ) -> None:
         self._data, self._at = record.data, at
         self._later = record.continued[::-1]
         self._codec = codec
-        self._scripts = scripts or {}
+        self._marks = marks or {}
 
     @property
     def finished(self) -> bool:
@@ -122,7 +124,7 @@ class Strings:
 
     def _with_runs(self, text: str, size: int, layout: str) -> str:
         runs = self._take(size)
-        return with_script_marks(text, font_runs(runs, layout), self._scripts) if self._scripts else text
+        return with_marks(text, font_runs(runs, layout), self._marks) if self._marks else text
 
     def characters(self, length: int, wide: bool = False) -> str:
         """Each continuation says again whether its characters take one byte or two."""

@@ -2,11 +2,11 @@
 
 import struct
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
-from tiny_context.formats.office.wording import script_mark
+from tiny_context.formats.office.marks import Mark, marked_text
 
 _ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
-_RAISED, _LOWERED = 1, 2
 
 
 def error_text(code: int) -> str:
@@ -33,16 +33,15 @@ def font_runs(data: bytes, layout: str = "<HH") -> list[tuple[int, int]]:
     return list(struct.iter_unpack(layout, data[: len(data) - len(data) % struct.calcsize(layout)]))
 
 
-def with_script_marks(text: str, runs: Iterable[tuple[int, int]], scripts: Mapping[int, int]) -> str:
-    """With raised or lowered digits kept apart from a number before them. `scripts` says how each font is set."""
+def font_mark(flags: int, script: int) -> Mark:
+    return Mark(script & 3) | (Mark.STRUCK if flags & 8 else Mark.NONE)
+
+
+def with_marks(text: str, runs: Iterable[tuple[int, int]], marks: Mapping[int, Mark]) -> str:
+    """`marks` says how each font is set."""
     units = text.encode("utf-16-le")
-    marked, done, script = "", 0, 0
-    for start, font in runs:
-        before, script = script, scripts.get(font, 0)
-        if script != before and script in (_RAISED, _LOWERED) and 2 * start > done:
-            marked += units[done : 2 * start].decode("utf-16-le", "replace")
-            done = 2 * start
-            marked += script_mark(
-                marked, units[done : done + 4].decode("utf-16-le", "replace"), raised=script == _RAISED
-            )
-    return marked + units[done:].decode("utf-16-le", "replace")
+    edges = [(0, -1), *runs, (len(units), -1)]
+    return marked_text(
+        (units[2 * start : 2 * end].decode("utf-16-le", "replace"), marks.get(font, Mark.NONE))
+        for (start, font), (end, _) in pairwise(edges)
+    )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from tiny_context.formats.office.wording import picture_line
+from tiny_context.formats.workbook.formulas import Formula, aggregates_in
 from tiny_context.formats.workbook.number_formats import NumberFormat, general
 from tiny_context.model.grid import Cell, Grid
 from tiny_context.model.locator import CellRange, column_letters
@@ -15,6 +16,7 @@ Position = tuple[int, int]
 """Row and column, from 1."""
 
 _SLOT_BYTES = 8
+_ROWS_SAMPLED = 200
 
 
 class SheetInfo(NamedTuple):
@@ -80,6 +82,11 @@ class SheetContent:
     """Comments, text boxes, charts and pictures, by the cell at which each is anchored."""
     unsaved: list[Position] = field(default_factory=list)
     """Cells that hold a formula in place of the value that was never saved."""
+    formulas: dict[Position, Formula] = field(default_factory=dict)
+    formula_codes: dict[Position, bytes] = field(default_factory=dict)
+    """In the binary formats, whose formulas are compiled and can only be compared."""
+    struck: set[Position] = field(default_factory=set)
+    """Cells that are struck out whole."""
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     margins: list[str] = field(default_factory=list)
@@ -91,10 +98,7 @@ class SheetContent:
         self.remarks.setdefault(position, []).append(f"[{label}: {text.strip()}]" if text.strip() else f"[{label}]")
 
     def picture(self, position: Position, description: str | None) -> None:
-        if line := picture_line(description):
-            self.remarks.setdefault(position, []).append(line)
-        else:
-            self.unread["image"] += 1
+        self.remarks.setdefault(position, []).append(picture_line(description))
 
     def comment(self, position: Position, author: str, text: str, label: str = "comment") -> None:
         # Excel starts a note with its author's name.
@@ -127,8 +131,16 @@ class SheetContent:
             column_numbers=columns if compact else None,
             merges=self.merges,
             hidden=self.info.hidden,
+            hidden_rows=self.hidden_rows,
+            struck_cells=self.struck,
+            aggregates=aggregates_in(self.formulas),
+            conventions=self._date_orders(numbers[:_ROWS_SAMPLED]),
             notes=unsaved_notes([cell_name(position) for position in self.unsaved]),
         )
+
+    def _date_orders(self, rows: list[int]) -> frozenset[str]:
+        cells = (cell for row in rows for cell in self.rows[row].values() if isinstance(cell, Formatted))
+        return frozenset(filter(None, (cell.format.date_order for cell in cells)))
 
 
 def unsaved_notes(cells: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
 
+from tiny_context.formats.office.marks import STRUCK_OUT, struck_out
 from tiny_context.formats.office.wording import link_suffix
 from tiny_context.formats.workbook.content import SheetContent, cell_name, shown_text, unsaved_notes
 from tiny_context.formats.workbook.headers import FoundTable, found_tables
@@ -52,6 +53,9 @@ def _cell_texts(content: SheetContent, tables: list[FoundTable]) -> Texts:
     for row, cells in content.rows.items():
         if shown := {column: text for column, cell in cells.items() if (text := one_cell(shown_text(cell)))}:
             texts[row] = shown
+    for row, column in content.struck:
+        if column in texts.get(row, ()) and STRUCK_OUT not in texts[row][column]:
+            texts[row][column] = struck_out(texts[row][column])
     rows = sorted(texts)
     _repeat_merged_labels(texts, rows, content.merges, tables)
     for (top, left, bottom, right), address in content.links:

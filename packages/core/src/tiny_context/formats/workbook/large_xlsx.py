@@ -16,6 +16,7 @@ from tiny_context.files.source import Source
 from tiny_context.formats.workbook.calamine import calamine_rows
 from tiny_context.formats.workbook.content import SheetContent, cell_name, stored_value, unsaved_notes
 from tiny_context.formats.workbook.format_codes import BUILT_IN
+from tiny_context.formats.workbook.formulas import aggregates_in
 from tiny_context.formats.workbook.references import cell_range
 from tiny_context.formats.workbook.xlsx import CellReader, XlsxBook
 from tiny_context.model.context import report_progress
@@ -30,6 +31,8 @@ _WIDE_REFERENCE = re.compile(rb' r="([A-Z][A-Z]+)')
 _ROW_NUMBER = re.compile(rb'<c [^>]*?\br="[A-Z]+(\d+)"')
 _SHARED_STRING = re.compile(rb' t="s"[^>]*>\s*<v>\s*(\d+)')
 _MERGE = re.compile(rb'<mergeCell [^>]*?ref="([^"]*)"')
+_HIDDEN_ROW = re.compile(rb'<row (?=[^>]*hidden="(?:1|true)")[^>]*?\br="(\d+)"')
+_COLUMN_SUM = rb">(?:SUM\(|SUBTOTAL\(\d+,)\$?([A-Z]+)\$?\d+:\$?\1\$?\d"
 _EAST_ASIAN_DATES = {str(number) for number in BUILT_IN if 27 <= number <= 36 or number >= 50}
 _FORMULA_WITHOUT_VALUE = [rb"</f>(?!\s*<v>[^<])", rb"<f [^>]*/>(?!\s*<v>[^<])"]
 
@@ -58,7 +61,17 @@ def read_large_grid(source: Source, book: XlsxBook, index: int) -> Grid | None:
             rows[row - 1] += [None] * (column - len(rows[row - 1]))
             rows[row - 1][column - 1] = stored_value(cell)
     notes = unsaved_notes([cell_name(position) for position in special.unsaved])
-    return Grid(name=special.info.name, rows=rows, merges=survey.merges, hidden=special.info.hidden, notes=notes)
+    return Grid(
+        name=special.info.name,
+        rows=rows,
+        merges=survey.merges,
+        hidden=special.info.hidden,
+        hidden_rows=special.hidden_rows,
+        struck_cells=special.struck,
+        aggregates=aggregates_in(special.formulas),
+        conventions=frozenset(each.date_order for each in book.formats.values() if each and each.date_order),
+        notes=notes,
+    )
 
 
 def _survey(book: XlsxBook, index: int, special: SheetContent) -> _Survey | None:
@@ -66,9 +79,10 @@ def _survey(book: XlsxBook, index: int, special: SheetContent) -> _Survey | None
     survey, reader = _Survey(), CellReader(book, special)
     styles = [style for style, each in book.formats.items() if each and each.pads_with_zeros]
     styles += [style for style, number in book.format_numbers.items() if number in _EAST_ASIAN_DATES]
+    styles += book.looks
     marks = [rb' t="[ed]"', *([f' s="(?:{"|".join(styles)})"'.encode()] if styles else [])]
     formula_marks = [rb"<f[ >]"] if book.never_calculated else _FORMULA_WITHOUT_VALUE
-    strings = book.strings_with_scripts()
+    strings = book.marked_strings()
     with book.package.open(book.parts[index]) as stream:
         for chunk in _whole_rows(stream):
             if not survey.size and not _ORDINARY_START.search(chunk):
@@ -83,11 +97,14 @@ def _survey(book: XlsxBook, index: int, special: SheetContent) -> _Survey | None
                 survey.last_column = max(survey.last_column, column_number(letters.decode()))
             if last_cell < 0:
                 survey.merges += filter(None, (cell_range(each.decode()) for each in _MERGE.findall(chunk)))
+            if b"hidden" in chunk:
+                special.hidden_rows.update(map(int, _HIDDEN_ROW.findall(chunk)))
+            # Looking for one byte is far quicker than any pattern.
+            more_marks = [*formula_marks, _COLUMN_SUM] if b"f" in chunk else []
+            more_marks += [b"<vertAlign"] if b"g" in chunk else []
+            more_marks += [b"<strike"] if b"k" in chunk else []
             try:
-                # Looking for one byte is far quicker than any pattern.
-                cells = _marked_cells(
-                    chunk, marks + formula_marks * (b"f" in chunk) + [b"<vertAlign"] * (b"g" in chunk), strings
-                )
+                cells = _marked_cells(chunk, marks + more_marks, strings)
             except etree.XMLSyntaxError:
                 return None
             if not all(cell.get("r") for cell in cells):

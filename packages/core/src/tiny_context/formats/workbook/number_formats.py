@@ -8,12 +8,13 @@ from fractions import Fraction
 from functools import lru_cache
 
 from tiny_context.formats.workbook.dates import date_writer, is_elapsed, serial_value
-from tiny_context.formats.workbook.format_codes import GENERAL, Section, Token, parse_sections
+from tiny_context.formats.workbook.format_codes import BUILT_IN, GENERAL, Section, Token, parse_sections
 from tiny_context.model.grid import Cell
 
 Writer = Callable[[float], str]
 
 _ARITHMETIC = Context(prec=1000, rounding=ROUND_HALF_UP)
+_LONGEST_DURATION_DAYS = 1_000
 _PADDING = {"0": "0", "?": " ", "#": ""}
 
 
@@ -38,6 +39,11 @@ class NumberFormat:
         first = self._sections[0]
         self.is_date = first.is_date
         self._elapsed = is_elapsed(first.tokens)
+        fields = "".join(text[0].lower() for kind, text in first.tokens if kind == "date" and len(text) != 3)
+        self._is_clock = self.is_date and not re.search("[dye]|^m+$", fields)
+        # Excel shows its built-in month-first formats in each reader's own order, so those prove nothing.
+        is_own = code not in BUILT_IN.values() and "mmm" not in code.lower()
+        self.date_order = fields[:3] if is_own and fields.startswith(("dmy", "mdy")) else ""
         self.pads_with_zeros = not self.is_date and _pads_with_zeros(first)
         """Whether it is for codes, such as `00000`, whose zeros are part of the value."""
 
@@ -63,7 +69,9 @@ class NumberFormat:
             return value
         if self.is_date:
             try:
-                return serial_value(value, self._from_1904, self._elapsed)
+                # A few days under a format with no date is a duration that has passed 24 hours.
+                is_duration = self._elapsed or (self._is_clock and 1 <= value < _LONGEST_DURATION_DAYS)
+                return serial_value(value, self._from_1904, is_duration)
             except OverflowError:
                 return value
         return self.text(value) if self.pads_with_zeros and value >= 0 and value.is_integer() else value

@@ -1,15 +1,16 @@
 """ODS, whose cells are saved with both their value and their text."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 from functools import cached_property
 
 from tiny_context.files.source import Source
-from tiny_context.formats.office.wording import script_mark
+from tiny_context.formats.office.marks import Mark, marked_text
 from tiny_context.formats.office_package import Element, Package
 from tiny_context.formats.workbook.content import Displayed, Entry, Position, SheetContent, SheetInfo, shown_text
+from tiny_context.formats.workbook.formulas import Formula
 from tiny_context.formats.workbook.margins import has_words
 from tiny_context.formats.workbook.references import LAST_COLUMN, LAST_ROW
 from tiny_context.formats.workbook.streaming import streamed_elements
@@ -25,7 +26,6 @@ _LINK = "{http://www.w3.org/1999/xlink}href"
 _PARAGRAPHS = (f"{_TEXT}p", f"{_TEXT}h")
 _STAND_INS = {"tab": "\t", "line-break": "\n", "page-number": "#", "page-count": "#"}
 _STAND_INS |= dict.fromkeys(["sheet-name", "title", "file-name", "ruby-text", "date", "time"], "")
-_RAISED = re.compile("super|[1-9]")
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
 _CELL_BYTES = 64
 """What a cell would take in the file, had its repeats been written out."""
@@ -38,12 +38,12 @@ class OdsBook:
         self._expanded_bytes = 0
         self._page_styles: list[str | None] = []
         self.sheets: list[SheetInfo] = []
-        self._raised_styles: set[str | None] = set()
+        self._marks: dict[str | None, Mark] = {}
         styles = {}
         for element in streamed_elements(package, "content.xml", [f"{_STYLE}style", *_table_tags("", "-row")]):
             if element.tag == f"{_STYLE}style":
-                if any(_RAISED.match(each.get(f"{_STYLE}text-position", "")) for each in element):
-                    self._raised_styles.add(element.get(f"{_STYLE}name"))
+                if mark := _mark_of(element):
+                    self._marks[element.get(f"{_STYLE}name")] = mark
                 hidden = any(each.get(f"{_TABLE}display") == "false" for each in element)
                 styles[element.get(f"{_STYLE}name")] = hidden, element.get(f"{_STYLE}master-page-name")
             elif _is_sheet(element):
@@ -130,15 +130,21 @@ class OdsBook:
             elif child.tag.startswith(_DRAW):
                 self._read_shape(child, position, content)
             elif child.tag.startswith(_TEXT):
-                lines.append(_inline_text(child, raised_styles=self._raised_styles))
+                lines.append(_inline_text(child, marks=self._marks))
                 for link in child.iter(f"{_TEXT}a") if len(child) else ():
                     if (address := link.get(_LINK, "")) and not address.startswith("#"):
                         content.links.append((CellRange(row, column, row, column), address))
         text = "\n".join(lines)
+        if lines and Mark.STRUCK in self._marks.get(cell.get(f"{_TABLE}style-name"), Mark.NONE):
+            content.struck.add(position)
         value = _stored(cell, text)
-        if value is None and not lines and (formula := cell.get(f"{_TABLE}formula")):
-            content.unsaved.append(position)
-            return re.sub(r"^\w+:(?==)", "", formula)
+        if written := cell.get(f"{_TABLE}formula"):
+            # OpenDocument writes B2:B5 as [.B2:.B5].
+            plain = re.sub(r"\[\.([$\w]+)(:?)\.?([$\w]*)\]", r"\1\2\3", re.sub(r"^(?:\w+:)?=", "", written))
+            content.formulas[position] = Formula(plain, *position)
+            if value is None and not lines:
+                content.unsaved.append(position)
+                return f"={plain}"
         if value is None or isinstance(value, str):
             return text or value or ""
         return Displayed(value, text or (shown_text(value) if isinstance(value, float | bool) else str(value)))
@@ -178,20 +184,31 @@ def _number(element: Element, what: str) -> int:
     return max(int(given), 1) if given else 1
 
 
-def _inline_text(element: Element, fields: bool = True, raised_styles: Container[str | None] = ()) -> str:
-    parts = [element.text or ""]
+def _mark_of(style: Element) -> Mark:
+    mark = Mark.NONE
+    for properties in style:
+        position = properties.get(f"{_STYLE}text-position", "")
+        if re.match("super|sub|-?[1-9]", position):
+            mark |= Mark.LOWERED if position.startswith(("sub", "-")) else Mark.RAISED
+        if properties.get(f"{_STYLE}text-line-through-style", "none") != "none":
+            mark |= Mark.STRUCK
+    return mark
+
+
+def _inline_text(element: Element, fields: bool = True, marks: Mapping[str | None, Mark] | None = None) -> str:
+    if not len(element):
+        return element.text or ""
+    parts = [(element.text or "", Mark.NONE)]
     for child in element:
         name = child.tag.rpartition("}")[2] if isinstance(child.tag, str) else "ruby-text"
         if name == "s":
-            parts.append(" " * min(int(child.get(f"{_TEXT}c", 1)), 1000))
+            text = " " * min(int(child.get(f"{_TEXT}c", 1)), 1000)
         elif name in _STAND_INS and not (fields and child.text and name != "ruby-text"):
-            parts.append(_STAND_INS[name])
+            text = _STAND_INS[name]
         else:
-            text = _inline_text(child, fields, raised_styles)
-            is_raised = child.get(f"{_TEXT}style-name") in raised_styles
-            parts.append(script_mark("".join(parts), text, raised=True) + text if is_raised else text)
-        parts.append(child.tail or "")
-    return "".join(parts)
+            text = _inline_text(child, fields, marks)
+        parts += [(text, (marks or {}).get(child.get(f"{_TEXT}style-name"), Mark.NONE)), (child.tail or "", Mark.NONE)]
+    return marked_text(parts)
 
 
 def _text_within(element: Element) -> str:

@@ -2,14 +2,16 @@
 
 import codecs
 import struct
+import zlib
 from collections.abc import Iterator
 from functools import cached_property
 
 import olefile
 
 from tiny_context.files.source import Source
+from tiny_context.formats.office.marks import Mark
 from tiny_context.formats.workbook.biff import Record, Strings, Type, records
-from tiny_context.formats.workbook.binary import double, error_text, integer, packed_number
+from tiny_context.formats.workbook.binary import double, error_text, font_mark, integer, packed_number
 from tiny_context.formats.workbook.content import SheetContent, SheetInfo, entry
 from tiny_context.formats.workbook.format_codes import BUILT_IN
 from tiny_context.formats.workbook.margins import margin_words
@@ -41,8 +43,10 @@ class XlsBook:
         self._globals = list(records(self._stream))
         self._codec = self._old_codec() if integer(self._stream, 4, size=2) == _EXCEL_5 else None
         # No font has the number 4.
-        fonts = enumerate(integer(each.data, 8, size=2) for each in self._of_type(Type.FONT))
-        self._scripts = {at + (at >= 4): script for at, script in fonts if script}
+        fonts = (font_mark(integer(e.data, 2, size=2), integer(e.data, 8, size=2)) for e in self._of_type(Type.FONT))
+        self._marks = {at + (at >= 4): mark for at, mark in enumerate(fonts) if mark}
+        styles = enumerate(integer(each.data, size=2) for each in self._of_type(Type.STYLE))
+        self._struck_styles = {style for style, font in styles if Mark.STRUCK in self._marks.get(font, Mark.NONE)}
         self._entries = [each for each in self._of_type(Type.SHEET) if each.data[5] != _MACRO_MODULE]
         self.sheets = [SheetInfo(self._string(each, 6, 1), bool(each.data[4] & 3)) for each in self._entries]
         from_1904 = any(integer(each.data, size=2) for each in self._of_type(Type.DATE_SYSTEM))
@@ -59,6 +63,11 @@ class XlsBook:
     def _of_type(self, wanted: Type) -> Iterator[Record]:
         return (record for record in self._globals if record.type == wanted)
 
+    def fingerprints(self) -> dict[str, list[str]]:
+        """All of a workbook's pictures are stored together."""
+        stores = (b"".join([each.data, *each.continued]) for each in self._of_type(Type.PICTURES))
+        return {"Pictures": [f"{zlib.crc32(store)}\tthe stored pictures" for store in stores if b"\x01\xf0" in store]}
+
     def _old_codec(self) -> str:
         page = next((integer(each.data, size=2) for each in self._of_type(Type.CODE_PAGE)), 1252)
         try:
@@ -67,14 +76,14 @@ class XlsBook:
             return "cp1252"
 
     def _string(self, record: Record, at: int, length_size: int = 2) -> str:
-        return Strings(record, at, self._codec, self._scripts).read(length_size)
+        return Strings(record, at, self._codec, self._marks).read(length_size)
 
     @cached_property
     def _shared_strings(self) -> list[str]:
         found = []
         for record in self._of_type(Type.SHARED_STRINGS):
             # Some programs miscount the strings, so read all that there are.
-            strings = Strings(record, 8, scripts=self._scripts)
+            strings = Strings(record, 8, marks=self._marks)
             while not strings.finished:
                 found.append(strings.read())
         return found
@@ -82,7 +91,7 @@ class XlsBook:
     def read_cells(self, index: int) -> SheetContent:
         content, listed = SheetContent(self.sheets[index]), self._entries[index].data
         report_progress(index, len(self.sheets), f"Reading sheet {content.info.name}")
-        objects = _Objects(content, self._codec, self._scripts)
+        objects = _Objects(content, self._codec, self._marks)
         stream = records(self._stream, integer(listed))
         if next(stream).type != Type.START:
             raise ValueError(f"its sheet {content.info.name} is missing")
@@ -91,6 +100,8 @@ class XlsBook:
         formula = b""
         for record in stream:
             kind, data, _ = record
+            if kind == Type.FORMULA:
+                content.formula_codes[integer(data, size=2) + 1, integer(data, 2, size=2) + 1] = data[20:]
             if (value := self._value(record)) is not None:
                 self._put(content, data, value)
             elif kind == Type.PACKED_NUMBERS:
@@ -126,7 +137,7 @@ class XlsBook:
         if kind == Type.FORMULA:
             return bool(data[8]) if data[6] == 1 else error_text(data[8]) if data[6] == 2 else None
         if kind == Type.RICH_LABEL:
-            return Strings(record, 6, self._codec, self._scripts).read_rich_label()
+            return Strings(record, 6, self._codec, self._marks).read_rich_label()
         if kind == Type.LABEL:
             return self._string(record, 6)
         if kind == Type.BOOLEAN_OR_ERROR:
@@ -137,6 +148,8 @@ class XlsBook:
         row, column, style = struct.unpack_from("<3H", cell)
         if value != "":
             content.rows.setdefault(row + 1, {})[column + 1] = entry(value, self._formats.get(style))
+            if style in self._struck_styles:
+                content.struck.add((row + 1, column + 1))
 
     def _read_layout(self, record: Record, content: SheetContent) -> None:
         kind, data, _ = record
@@ -155,10 +168,10 @@ class XlsBook:
 class _Objects:
     """Comments, text boxes, charts and pictures. Each is a run of records: its place, its type, then its text."""
 
-    def __init__(self, content: SheetContent, codec: str | None, scripts: dict[int, int]) -> None:
+    def __init__(self, content: SheetContent, codec: str | None, marks: dict[int, Mark]) -> None:
         self._content = content
         self._codec = codec
-        self._scripts = scripts
+        self._marks = marks
         self._position = (1, 1)
         self._type = self._number = 0
         self._comments: dict[int, str] = {}
@@ -168,7 +181,7 @@ class _Objects:
         if kind == Type.OBJECT:
             self._type, self._number = integer(data, 4, size=2), integer(data, 6, size=2)
             if self._type == _PICTURE:
-                self._content.unread["image"] += 1
+                self._content.picture(self._position, None)
             elif self._codec and self._type != _CHART:
                 self._content.unread["drawing"] += 1
         elif kind == Type.OBJECT_TEXT:
@@ -186,7 +199,7 @@ class _Objects:
                 self._position = integer(drawing, at + 12, size=2) + 1, integer(drawing, at + 8, size=2) + 1
 
     def _text(self, record: Record) -> str:
-        strings = Strings(record, len(record.data), scripts=self._scripts)
+        strings = Strings(record, len(record.data), marks=self._marks)
         return strings.read_object_text(integer(record.data, 10, size=2), integer(record.data, 12, size=2))
 
     def _read_note(self, record: Record) -> None:

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
 
+from tiny_context.formats.office.marks import Mark
 from tiny_context.formats.office_package import Package
 from tiny_context.formats.workbook.attachments import count_macros, read_attachments
 from tiny_context.formats.workbook.binary import (
     double,
     error_text,
+    font_mark,
     font_runs,
     integer,
     packed_number,
-    with_script_marks,
+    with_marks,
 )
 from tiny_context.formats.workbook.content import SheetContent, SheetInfo, entry
 from tiny_context.formats.workbook.format_codes import BUILT_IN
@@ -87,17 +89,27 @@ class XlsbBook:
         return [self._rich_string(data, 0) for record, data in records if record == _Record.SHARED_STRING]
 
     @cached_property
-    def _scripts(self) -> dict[int, int]:
-        """Whether each font is raised or lowered."""
+    def _marks(self) -> dict[int, Mark]:
+        """Whether each font is raised, lowered or struck out."""
         fonts = (data for record, data in self._related_records(self._main, "styles") if record == _Record.FONT)
-        return {number: integer(data, 6, size=2) for number, data in enumerate(fonts)}
+        return {at: font_mark(integer(data, 2, size=2), integer(data, 6, size=2)) for at, data in enumerate(fonts)}
+
+    @cached_property
+    def _struck_styles(self) -> set[int]:
+        fonts: list[int] = []
+        for record, data in self._related_records(self._main, "styles"):
+            if record == _Record.CELL_STYLES_START:
+                fonts = []
+            elif record == _Record.STYLE:
+                fonts.append(integer(data, 4, size=2))
+        return {style for style, font in enumerate(fonts) if Mark.STRUCK in self._marks.get(font, Mark.NONE)}
 
     def _rich_string(self, data: bytes, at: int) -> str:
         text = _string(data, at + 1)
         if not integer(data, at, size=1) & 1:
             return text
         start = _string_end(data, at + 1) + 4
-        return with_script_marks(text, font_runs(data[start : start + 4 * integer(data, start - 4)]), self._scripts)
+        return with_marks(text, font_runs(data[start : start + 4 * integer(data, start - 4)]), self._marks)
 
     @cached_property
     def _formats(self) -> dict[int, NumberFormat | None]:
@@ -122,6 +134,11 @@ class XlsbBook:
                 if (value := self._value(holds, data, at + 4)) != "":
                     style = self._formats.get(integer(data, at, size=3))
                     content.rows.setdefault(row, {})[column] = entry(value, None if holds == "error" else style)
+                    if integer(data, at, size=3) in self._struck_styles:
+                        content.struck.add((row, column))
+                if 8 <= record <= 11:
+                    value_end = _string_end(data, 8) if holds == "text" else 16 if holds == "number" else 9
+                    content.formula_codes[row, column] = data[value_end + 2 :]
             elif record == _Record.ROW:
                 row, column = integer(data) + 1, 0
                 if integer(data, 11, size=1) & 0x10:

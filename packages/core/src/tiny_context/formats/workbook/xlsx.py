@@ -8,8 +8,17 @@ from functools import cached_property, lru_cache
 
 from lxml import etree
 
+from tiny_context.formats.office.marks import Mark
+from tiny_context.formats.office.symbols import from_symbol_font
 from tiny_context.formats.office_package import Element, Package
-from tiny_context.formats.workbook.attachments import attribute, count_macros, read_attachments, rich_text, unescaped
+from tiny_context.formats.workbook.attachments import (
+    attribute,
+    count_macros,
+    font_look,
+    read_attachments,
+    rich_text,
+    unescaped,
+)
 from tiny_context.formats.workbook.content import (
     Displayed,
     Entry,
@@ -20,6 +29,7 @@ from tiny_context.formats.workbook.content import (
     entry,
 )
 from tiny_context.formats.workbook.format_codes import BUILT_IN
+from tiny_context.formats.workbook.formulas import Formula
 from tiny_context.formats.workbook.margins import margin_words
 from tiny_context.formats.workbook.number_formats import NumberFormat, number_format
 from tiny_context.formats.workbook.references import LAST_COLUMN, cell_range
@@ -30,7 +40,6 @@ from tiny_context.model.locator import CellRange, column_number
 _TRUE = ("1", "true")
 _MARGINS = [f"{pages}{edge}" for edge in ("Header", "Footer") for pages in ("odd", "even", "first")]
 _LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*,')
-_SCRIPT_MARK = re.compile(r"\d[.,]?[\^_]")
 _SHEET_TAGS = [f"{{*}}{name}" for name in ("row", "col", "mergeCell", "hyperlink", *_MARGINS)]
 _column_number = lru_cache(maxsize=LAST_COLUMN)(lambda letters: column_number(letters.strip("$").upper()))
 
@@ -74,6 +83,13 @@ class XlsxBook:
         numbers = self.format_numbers.items()
         return {style: number_format(codes.get(number, ""), self.from_1904) for style, number in numbers}
 
+    @cached_property
+    def looks(self) -> dict[str, tuple[Mark, str]]:
+        """By style number, for the styles whose font is struck out or holds symbols."""
+        fonts = {str(at): font_look(font) for at, font in enumerate(self._styles.iterfind("{*}fonts/{*}font"))}
+        styles = enumerate(fonts.get(each.get("fontId", "")) for each in self._styles.iterfind("{*}cellXfs/{*}xf"))
+        return {str(style): look for style, look in styles if look and (Mark.STRUCK in look[0] or look[1])}
+
     def _shared_strings(self) -> Iterator[str]:
         if part := self._shared_part("sharedStrings"):
             yield from map(rich_text, streamed_elements(self.package, part, ["{*}si"]))
@@ -86,17 +102,17 @@ class XlsxBook:
             self._strings.append(text)
         return self._strings[index]
 
-    def strings_with_scripts(self) -> set[int]:
-        """The shared strings in which a raised or lowered digit may have been marked."""
+    def marked_strings(self) -> set[int]:
+        """The shared strings in which some text may be marked as raised, lowered or struck out."""
         if part := self._shared_part("sharedStrings"):
             with self.package.open(part) as stream:
                 seen = b""
-                while b"vertAlign" not in seen:
+                while b"vertAlign" not in seen and b"<strike" not in seen:
                     if not (chunk := stream.read(1 << 20)):
                         return set()
                     seen = seen[-10:] + chunk
         self._strings += self._unread_strings
-        return {index for index, text in enumerate(self._strings) if _SCRIPT_MARK.search(text)}
+        return {index for index, text in enumerate(self._strings) if re.search(r"[\^_\[]", text)}
 
     def stated_rows(self, index: int) -> int:
         """The last row according to the sheet itself, which may be wrong."""
@@ -175,12 +191,12 @@ class CellReader:
     def __init__(self, book: XlsxBook, content: SheetContent) -> None:
         self._book = book
         self._content = content
-        self._shared_formulas: dict[str, tuple[str, Position]] = {}
+        self._shared_formulas: dict[str, Formula] = {}
         # Libraries that can't calculate save a zero for every formula. One real value shows that these are real too.
         self._placeholders: dict[Position, str] | None = {} if book.never_calculated else None
 
     def read_row(self, cells: Iterable[Element], row: int) -> None:
-        rows, formats, column = self._content.rows, self._book.formats, 0
+        rows, formats, looks, column = self._content.rows, self._book.formats, self._book.looks, 0
         for cell in cells:
             if reference := cell.get("r"):
                 letters = reference.rstrip("0123456789")
@@ -203,6 +219,16 @@ class CellReader:
                 rows.setdefault(row, {})[column] = text
             elif saved and (value := self._value(saved, kind, formats.get(cell.get("s", "0")))) != "":
                 rows.setdefault(row, {})[column] = value
+                if looks and (look := looks.get(cell.get("s", "0"))):
+                    self._apply_look((row, column), *look)
+
+    def _apply_look(self, position: Position, mark: Mark, symbol_font: str) -> None:
+        cells, column = self._content.rows[position[0]], position[1]
+        if Mark.STRUCK in mark:
+            self._content.struck.add(position)
+        # A longer text has runs in fonts of their own.
+        if symbol_font and isinstance(text := cells[column], str) and len(text) < 4:
+            cells[column] = from_symbol_font(text, symbol_font)
 
     def _value(self, saved: str, kind: str | None, style: NumberFormat | None) -> Entry:
         if kind == "s":
@@ -222,6 +248,8 @@ class CellReader:
     def _unsaved_formula(self, formula: Element, position: Position, saved: str | None, kind: str | None) -> str:
         """The formula, if it has to stand in for its value."""
         self.note_shared(formula, position)
+        if found := self._formula(formula, position):
+            self._content.formulas[position] = found
         if saved == "0" and self._placeholders is not None:
             self._placeholders[position] = self.formula_text(formula, position)
         elif saved:
@@ -235,15 +263,16 @@ class CellReader:
 
     def note_shared(self, formula: Element, position: Position) -> None:
         if formula.text and (group := formula.get("si")):
-            self._shared_formulas[group] = (formula.text, position)
+            self._shared_formulas[group] = Formula(formula.text, *position)
+
+    def _formula(self, formula: Element, position: Position) -> Formula | None:
+        if formula.text:
+            return Formula(formula.text.removeprefix("="), *position)
+        return self._shared_formulas.get(formula.get("si", ""))
 
     def formula_text(self, formula: Element, position: Position) -> str:
-        text = formula.text or ""
-        if not text and (shared := self._shared_formulas.get(formula.get("si", ""))):
-            from openpyxl.formula.translate import Translator
-
-            text = Translator(f"={shared[0]}", cell_name(shared[1])).translate_formula(cell_name(position))
-        return text and "=" + re.sub(r"_xl(?:fn|ws|pm)\.", "", text.removeprefix("="))
+        found = self._formula(formula, position)
+        return found.at(*position) if found else ""
 
     def finish(self) -> None:
         for (row, column), text in (self._placeholders or {}).items():

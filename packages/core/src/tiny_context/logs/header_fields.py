@@ -1,0 +1,37 @@
+"""Naming the parts of a plain line's header: host, process, thread, logger and request ID."""
+
+import re
+from functools import lru_cache
+
+_UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+_RFC_5424 = re.compile(r"<\d+>\d +(?P<host>\S+) (?P<process>\S+) (?P<pid>\S+) (?P<message_id>\S+)")
+_SYSLOG = re.compile(r"(?:(?P<host>[\w.-]+) )?(?P<process>[^\s\[\]:]+)(?:\[(?P<pid>\d+)\][^:]*)?:")
+_FIELDS = {
+    "request_id": re.compile(
+        rf"(?i:req(?:uest)?|trace|correlation)[_ -]?(?i:id)?[=:] ?([\w-]+)|\b(req[-_][\w-]+)|({_UUID})"
+        r"|\[((?=\w*\d)(?=\w*[a-f])[0-9a-f]{8,32})\]"
+    ),
+    "logger": re.compile(r"(?<![\w/-])\[?([A-Za-z_][\w$-]*(?:(?:\.|::)[A-Za-z_][\w$]*)+)(?::\d+)?\]?(?=[\s:]|$)"),
+    "pid": re.compile(r"\[(\d+)\]|(?<![\w.:-])(\d+)(?:#\d+)?(?=[ :]|$)"),
+    "thread": re.compile(r"\[ *([^\[\]]*(?:\[[^\]]*\][^\[\]]*)*?) *\]"),
+}
+_WORD = re.compile(r"[A-Za-z_][\w./-]*")
+
+
+@lru_cache(maxsize=4096)
+def header_fields(header: str, has_level: bool) -> dict[str, str]:
+    """`header` is without its time and level. The result is shared, so it must not be changed."""
+    whole = _RFC_5424.match(header)
+    header = re.sub(r"^<\d+>", "", header).strip()
+    if whole := whole or (None if has_level and "]:" not in header else _SYSLOG.fullmatch(header)):
+        return {name: value for name, value in whole.groupdict().items() if value not in (None, "-")}
+    fields = {}
+    for name, pattern in _FIELDS.items():
+        if (match := pattern.search(header)) and (value := match[match.lastindex or 0]):
+            fields[name] = value
+            header = f"{header[: match.start()]} {header[match.end() :]}"
+    if "logger" not in fields and (words := _WORD.findall(header)):
+        fields["logger"] = words[-1]
+    elif "logger" not in fields and "thread" in fields and not re.search(r"(?i)main|thread|pool|\d", fields["thread"]):
+        fields["logger"] = fields.pop("thread")
+    return fields

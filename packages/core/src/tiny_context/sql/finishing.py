@@ -1,0 +1,141 @@
+"""From a table of text to the stored table: typed, without its totals, and with what a query must know of it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import duckdb
+
+from tiny_context.grids.column_types import ColumnType
+from tiny_context.grids.database import identifier, literal
+from tiny_context.grids.headers import unique_names
+from tiny_context.grids.readings import INSTANT, VALUE
+from tiny_context.reply.phrases import clip, count, listing, number_ranges
+from tiny_context.sql.staging import RowFacts, TextTable, resampled
+from tiny_context.sql.table import Caveat, Column, Table, TotalsRow
+from tiny_context.sql.totals import TotalsFinder
+
+DATA = "data"
+"""The name of the table that is built, in the connection's current database."""
+_MOST_TOTALS_KEPT = 500
+_MARKS = {"hidden_row": "Hidden in the sheet", "struck_out": "Struck out in the sheet"}
+
+
+def columns_in(connection: duckdb.DuckDBPyConnection) -> list[Column]:
+    return [Column(*row[:2]) for row in connection.execute(f"DESCRIBE {DATA}").fetchall()]
+
+
+def row_count(connection: duckdb.DuckDBPyConnection) -> int:
+    return int(connection.execute(f"SELECT count(*) FROM {DATA}").fetchall()[0][0])
+
+
+def finish(
+    connection: duckdb.DuckDBPyConnection,
+    text: TextTable,
+    types: list[ColumnType],
+    retype: Callable[[TextTable], list[ColumnType]],
+    files: Mapping[range, RowFacts] | None = None,
+    *,
+    all_rows: bool | None,
+) -> Table:
+    """`DATA` holds every row of `text`, as `types`, and `retype` makes it again. A stack gives each file's rows."""
+    table = text.table
+    table.row_count = row_count(connection)
+    files = files or {range(table.row_count): text.facts}
+    totals, possible = set[int](), set[int]()
+    if not all_rows:
+        finder = TotalsFinder.of(connection, DATA, columns_in(connection), types)
+        for rows, facts in files.items():
+            found = finder.find(rows, facts)
+            totals.update(rows.start + row for row in found.proven)
+            possible.update(rows.start + row for row in found.possible)
+    for index, row in zip(sorted(possible), _rows_at(connection, text, possible), strict=False):
+        described = f"{row.place} ({clip(' | '.join(row.cells.values()), 100)})"
+        table.possible_totals[described] = index - sum(total < index for total in totals)
+    for name in _MARKS:
+        if marked := {rows.start + row for rows, facts in files.items() for row in facts.marked.get(name, ())} - totals:
+            text = _with_mark(text, name, marked)
+    if totals:
+        table.totals = _rows_at(connection, text, totals)
+        table.notes.insert(0, _totals_note(table, totals))
+        table.drop_rows(totals)
+    if totals or len(text.names) > len(types):
+        # A label such as Total in a column of dates no longer keeps it as text.
+        text = resampled(connection, replace(text, query=_rows_of(text, f"NOT {_is_among(totals)}")))
+        types = retype(text)
+    table.columns = columns_in(connection)
+    _describe_columns(connection, text, types)
+    return table
+
+
+def _is_among(indexes: set[int]) -> str:
+    return f"(n IN (SELECT unnest(string_split('{','.join(map(str, indexes)) or -1}', ',')::BIGINT[])))"
+
+
+def _numbered(text: TextTable) -> str:
+    return f"(SELECT *, row_number() OVER () - 1 AS n FROM ({text.query}))"
+
+
+def _rows_of(text: TextTable, condition: str) -> str:
+    return f"SELECT * EXCLUDE (n) FROM {_numbered(text)} WHERE {condition} ORDER BY n"
+
+
+def _rows_at(connection: duckdb.DuckDBPyConnection, text: TextTable, indexes: set[int]) -> list[TotalsRow]:
+    if not (first := sorted(indexes)[:_MOST_TOTALS_KEPT]):
+        return []
+    query = f"SELECT CAST(COLUMNS(*) AS VARCHAR) FROM ({_rows_of(text, _is_among(set(first)))})"
+    return [
+        TotalsRow(text.table.place_of(index), {name: cell for name, cell in zip(text.names, row, strict=True) if cell})
+        for index, row in zip(first, connection.execute(query).fetchall(), strict=True)
+    ]
+
+
+def _places(table: Table, indexes: set[int]) -> str:
+    numbers = [table.source_number(index) or index + 1 for index in indexes]
+    unit = table.row_unit if table.row_runs else "data row"
+    return f"{unit if len(numbers) == 1 else unit + 's'} {number_ranges(numbers, 6)}"
+
+
+def _totals_note(table: Table, totals: set[int]) -> str:
+    words = ([cell for cell in row.cells.values() if any(map(str.isalpha, cell))] for row in table.totals)
+    labels = list(dict.fromkeys(clip(" ".join(cells[:2]).strip(), 40) for cells in words if cells))
+    where = ": ".join(filter(None, [_places(table, totals), listing(labels, 4)]))
+    return f"Left out {count(len(totals), 'totals row')} ({where}). all_rows keeps totals."
+
+
+def _with_mark(text: TextTable, mark: str, rows: set[int]) -> TextTable:
+    at, name = len(text.names), unique_names([*text.names, mark])[-1]
+    text.table.notes.append(f"{_MARKS[mark]}, but included: {_places(text.table, rows)}. {name} marks them.")
+    return replace(
+        text,
+        query=f"SELECT * EXCLUDE (n), {_is_among(rows)} AS c{at} FROM {_numbered(text)} ORDER BY n",
+        names=[*text.names, name],
+        styles=[*text.styles, text.styles[0]],
+        already_typed=text.already_typed | {at},
+    )
+
+
+def _describe_columns(connection: duckdb.DuckDBPyConnection, text: TextTable, types: list[ColumnType]) -> None:
+    table = text.table
+    for at, (name, each) in enumerate(zip(text.names, types, strict=True)):
+        column, reading = identifier(name), each.reading
+        table.column_notes += [(name, note.replace(VALUE, column)) for note in each.notes]
+        if reading.is_utc and not each.strays:
+            table.utc_columns.append(name)
+        if each.strays:
+            reason = each.caveat(_first_place(connection, text, at, list(each.strays)))
+            table.caveats.append(Caveat(name, reason.replace(VALUE, column), {}))
+        elif reading.caveat:
+            meanings = {key: each.cast_of(column, sql) for key, sql in reading.meanings.items()}
+            table.caveats.append(Caveat(name, reading.caveat.replace(VALUE, column), meanings, reading.argument))
+            if INSTANT in meanings:
+                table.columns[at] = Column(name, "TIMESTAMPTZ")
+
+
+def _first_place(connection: duckdb.DuckDBPyConnection, text: TextTable, at: int, values: list[str]) -> str:
+    listed = ", ".join(map(literal, values[:50]))
+    query = f"SELECT min(rowid) FROM {DATA} WHERE {identifier(text.names[at])} IN ({listed})"
+    if (index := connection.execute(query).fetchall()[0][0]) is None:
+        return ""
+    if text.letters and (number := text.table.source_number(index)):
+        return f"cell {text.letters[at]}{number}"
+    return text.table.place_of(index)

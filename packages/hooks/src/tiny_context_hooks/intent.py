@@ -1,0 +1,51 @@
+"""Whether a prompt asks about what a file holds, as opposed to naming it for some other reason."""
+
+from __future__ import annotations
+
+import re
+
+FILE = "\0"
+"""Stands for each file's name in the prompt."""
+
+_CLAUSE_END = r"(?i)(?<=[.?!;？。])\s+|\n|,\s+|\s+(?:but|then|and then)\s+"
+_FORBIDS = (
+    r"(?i)\b(?:do(?:es)? ?n[o'’]t|never|without|must ?n[o'’]t|should ?n[o'’]t|no need to|avoid|not to|stop)\b"
+    r"(?: \w+){0,3}? (?:read|open|look|peek|touch|print|show|cat|inspect|access|view|load|quot|us(?:e|ing)\b)"
+    r"|\b(?:ignore|skip|leave|stay out of|keep out of) (?:the file )?\0|off.limits|\bnicht (?:lesen|öffnen)"
+)
+_HANDLES = (
+    r"(?i)\b(?:delete|remove|rm|rename|move|mv|copy|cp|commit|stage|untrack|push|upload|download|attach|send|e?mail|zip"
+    r"|compress|archive|back ?up|chmod|chown|truncate|rotate|create|touch|overwrite|encrypt|exclude|add|(?:git)?ignore"
+    r"|lösche|supprime|borra|elimina)(?: \S+){0,4}? ?\0"
+    r"|(?:\b(?:to|into)|>) \0\W*$(?<!\?)|\0.*(?:gitignore|\b(?:exists?|tracked|committed|deleted|removed|renamed|moved)\b)"
+)
+_ASKS = (
+    r"(?i)[?？¿吗]|\b(?:what|whats|why|who|whom|whose|when|where|which|how|whether"
+    r"|summar\w+|explain|describe|review|analy\w+"
+    r"|read|skim|check|look|see|find|search|list|show|tell|give|count|total|sum|average|compare|diff\w*|extract|quote"
+    r"|outline|overview|gist|tl;?dr|according|based on|investigate|debug|diagnose|trace|translate|go (?:through|over)"
+    r"|was|wie|warum|welche\w*|fasse|quel\w*|combien|pourquoi|résume\w*|qué|cuál\w*|cuánt\w+|resume)\b"
+)
+
+
+def files_asked_about(prompt: str) -> list[bool]:
+    """For each `FILE` in the prompt, in order."""
+    clauses = re.split(_CLAUSE_END, prompt)
+    forbidding = [bool(re.search(_FORBIDS, clause)) for clause in clauses]
+    # "Don't open it" names no file, so it holds for them all.
+    if any(forbids and FILE not in clause for clause, forbids in zip(clauses, forbidding, strict=True)):
+        return [False] * prompt.count(FILE)
+    is_open = [not forbids and not _only_handles(clause) for clause, forbids in zip(clauses, forbidding, strict=True)]
+    asks = any(re.search(_ASKS, clause) for clause, counts in zip(clauses, is_open, strict=True) if counts)
+    return [asks and counts for clause, counts in zip(clauses, is_open, strict=True) for _ in range(clause.count(FILE))]
+
+
+def _only_handles(clause: str) -> bool:
+    """Whether it moves, deletes or writes a file. "Summarise it and delete a.log" asks nothing of a.log."""
+    handled = re.search(_HANDLES, clause)
+    if not handled:
+        return False
+    # In "what did we add to a.pdf" and "according to a.pdf" the verb is part of a question.
+    return not re.search(
+        r"(?i)\b(?:what|which|who|why|when|according|compared?|refers?|happened)\b", clause[: handled.end()]
+    )
