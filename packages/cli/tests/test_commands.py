@@ -25,10 +25,11 @@ def test_json_prints_the_data(cli, write):
     assert (data["text"], data["next"]) == ("één\n", None)
 
 
-def test_json_keeps_the_notes_on_stderr(cli, write):
+def test_json_has_the_notes(cli, write):
     done = cli("table", write("a.csv", "item,n\na,2\nb,3\nTotal,5\n"), "SELECT sum(n) FROM t", "--json")
-    assert json.loads(done.stdout)["rows"] == [[10]]
-    assert "Totals seem to be among the rows" in done.stderr
+    assert json.loads(done.stdout)["rows"] == [[5]]
+    assert [(note["code"], note["place"]) for note in json.loads(done.stdout)["notes"]] == [("totals", "line 4")]
+    assert "Left out 1 totals row" in done.stderr
 
 
 def test_a_dash_is_standard_input(cli):

@@ -20,12 +20,15 @@ FRENCH = "Le café coûte 3 € à Orléans, “très” cher.\nDeuxième ligne.
         (FRENCH, "utf-16-le", "UTF-16"),
         (FRENCH, "utf-16-be", "UTF-16"),
         (FRENCH, "cp1252", "cp1252"),
-        ("name\nJosé\n", "cp1252", "cp1252"),
-        ("ends with é", "cp1252", "cp1252"),
-        ("plain\n" * 9000 + "Größe\n", "cp1252", "cp1252"),
+        ("name\nJosé\n", "cp1252", ""),
+        ("ends with é", "cp1252", ""),
+        ("plain\n" * 9000 + "Größe\n", "cp1252", ""),
+        ("jméno;město\nJiří Dvořák;České Budějovice\n", "cp1250", ""),
+        ("imię;miasto\nMałgorzata Wiśniewska;Świętochłowice\n", "cp1250", "cp1250"),
+        ("ad;şehir\nÇağrı Yıldırım;Eskişehir\n", "cp1254", ""),
         ("今日はいい天気です。\nテスト\n", "cp932", "Shift-JIS"),
         ("Договор может быть расторгнут любой из сторон с предварительным уведомлением.\n", "cp1251", "cp1251"),
-        ('<?xml version="1.0" encoding="ISO-8859-2"?>\n<a>Łódź</a>\n', "iso8859-2", None),
+        ('<?xml version="1.0" encoding="ISO-8859-2"?>\n<a>Łódź</a>\n', "iso8859-2", "iso8859-2"),
     ],
     ids=lambda value: str(value)[:12],
 )
@@ -33,7 +36,7 @@ def test_text_reads_the_same_in_any_encoding(write, text, codec, note):
     last = text.splitlines(keepends=True)[-1]
     reply = read_section(path=write("a.txt", text.encode(codec)), locator={"lines": len(text.splitlines())})
     assert reply.data["text"] == last
-    assert (f"read as {note}" in reply.text) if note else ("guess" not in reply.text)
+    assert (f"read as {note}" in reply.text) if note is not None else not reply.notes
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -88,3 +91,11 @@ def test_size_limits_count_unpacked_bytes(write, monkeypatch):
     monkeypatch.setenv("TINY_CONTEXT_MAX_STREAM_MB", "lots")
     with pytest.raises(ToolError, match="Set it to a positive number of MB"):
         read_section(path="bomb.txt.gz")
+
+
+def test_encoding_overrules_detection_and_the_cache(write):
+    path = write("a.md", "# Größe\n".encode("cp437"))
+    assert read_section(path=path).data["text"] != "# Größe\n"
+    assert read_section(path=path, encoding="cp437").data["text"] == "# Größe\n"
+    with pytest.raises(ToolError, match="encoding can't be 'klingon'"):
+        read_section(path=path, encoding="klingon")

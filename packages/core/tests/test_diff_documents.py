@@ -92,7 +92,9 @@ def test_a_docx_matches_its_pdf_until_a_word_changes(write):
     write("a.docx", word_file(texts, header="Supply agreement"))
     write("same.pdf", pdf_file(texts, header="Supply agreement"))
     write("other.pdf", pdf_file([text.replace("500", "900") for text in texts], 60, 31, header="Supply agreement"))
-    assert diff_files(a="a.docx", b="same.pdf").data["identical"]
+    same = diff_files(a="a.docx", b="same.pdf")
+    assert (same.data["total"], same.data["identical"]) == (0, False)
+    assert "Not compared: running headers" in same.text
     for name in ("a.docx", "same.pdf"):
         reply = diff_files(a=name, b="other.pdf")
         assert kinds(reply) == ["changed"]

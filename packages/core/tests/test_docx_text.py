@@ -113,7 +113,7 @@ def test_content_controls_are_read_in_paragraphs_rows_and_cells(text_of):
         ("<w:r><w:t>re</w:t><w:noBreakHyphen/><w:t>en</w:t><w:softHyphen/><w:t>ter</w:t></w:r>", "re-enter"),
         ("<w:r><w:t>a</w:t><w:tab/><w:tab/><w:t>b</w:t></w:r>", "a\tb"),
         (f"<w:r><w:ruby><w:rt>{run('とう')}</w:rt><w:rubyBase>{run('東')}</w:rubyBase></w:ruby></w:r>", "東(とう)"),
-        (run("10") + run("1", RAISED) + run("2", RAISED) + run(" m") + run("2", RAISED), "10^12 m2"),
+        (run("10") + run("1", RAISED) + run("2", RAISED) + run(" m") + run("2", RAISED), "10^12 m^2"),
         (run("21") + run("st", RAISED), "21st"),
         (
             "<w:r><mc:AlternateContent><mc:Choice><w14:emoji/></mc:Choice>"
@@ -138,9 +138,10 @@ def test_hidden_text_is_left_out_and_quoted_in_a_note(text_of):
     assert 'Hidden text is left out (5 words): "floor is 70 Drafting note"' in read("a.docx").text
 
 
-def test_struck_through_text_is_kept_and_pointed_out(text_of):
-    assert text_of(paragraph("Pets are ", run("not ", "<w:strike/>"), "allowed.")) == ["Pets are not allowed."]
-    assert 'Struck-through text is kept (1 word): "not"' in read("a.docx").text
+def test_struck_through_text_is_marked_in_place(text_of):
+    assert text_of(paragraph("Pets are ", run("not ", "<w:strike/>"), "allowed.")) == [
+        "Pets are [struck out: not] allowed."
+    ]
 
 
 def test_links_show_their_targets_once(text_of):
@@ -217,8 +218,12 @@ def test_what_cannot_be_read_is_named(text_of):
     embedded = f'<w:r><w:object>{preview}<o:OLEObject ProgID="Excel.Sheet.12"/></w:object></w:r>'
     body = paragraph(drawing("<pic:pic/>", "Site plan"), drawing("<pic:pic/>", "IMG_2.png"), embedded)
     linked = {"old": ("aFChunk", r"{\rtf1 text}")}
-    assert text_of(body + '<w:altChunk r:id="old"/>', linked) == ["[image: Site plan]"]
-    assert "Not read: 2 images, 1 embedded object (Excel.Sheet.12), 1 imported section." in read("a.docx").text
+    assert text_of(body + '<w:altChunk r:id="old"/>', linked) == [
+        "[image: Site plan]",
+        "[image]",
+        "[embedded object: Excel.Sheet.12]",
+    ]
+    assert "Not read: 1 embedded object (Excel.Sheet.12), 1 imported section." in read("a.docx").text
 
 
 def test_a_document_of_scans_says_that_it_has_no_text(write):

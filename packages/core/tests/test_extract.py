@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from compared_files import excel_file, pdf_file, word_file
 
-from tiny_context import ToolError, extract, read_section
+from tiny_context import ToolError, call, extract, read_section
 
 
 def values(reply):
@@ -187,3 +187,9 @@ def test_a_runaway_ends_at_the_deadline(write, monkeypatch, way):
         monkeypatch.setattr(f"tiny_context.extraction.{module}.RUNAWAY_SECONDS", 0.1)
     with pytest.raises(ToolError, match="ran past the limit"):
         extract(path=write("a.json", f'["{"a" * 80}"]'), **way)
+
+
+def test_spaced_and_bracketed_amounts_are_one_number(write):
+    path = write("a.txt", "Montant : 1 234,50 € et 12 500 €, perte (45), rooms 12 101 and 7 8\n")
+    values = [each["value"] for each in call("extract", {"path": path, "kind": "numbers"}).data["matches"]]
+    assert values == ["1 234,50", "12 500", "(45)", "12", "101", "7", "8"]

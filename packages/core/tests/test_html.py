@@ -30,7 +30,7 @@ def lines(write):
         ("<ul><li>a<ol start=3><li>b<li value=9><p>c</ol><li>d</ul>", ["- a", "  3. b", "  9. c", "- d"]),
         ("<ol type=i reversed><li>a<li>b</ol><ol type=A><li>c</ol>", ["ii. a", "i. b", "A. c"]),
         ("<pre>\nif a:\n\n    <b>b</b> &lt; 2</pre>", ["if a:", "", "    b < 2"]),
-        ('<img alt="A red door"><img src="spacer.gif" alt="">', ["[image: A red door]"]),
+        ('<img alt="A red door"><img src="spacer.gif" alt="">', ["[image: A red door] [image]"]),
         ('<a href="https://example.com/a">Docs</a>, <a href="b.html">B</a>', ["Docs (https://example.com/a), B"]),
         ('<a href="mailto:help@example.com">Write</a>', ["Write (mailto:help@example.com)"]),
         ('<a href="https://example.com/">https://example.com</a>', ["https://example.com"]),

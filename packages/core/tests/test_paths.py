@@ -44,7 +44,7 @@ def test_a_walk_skips_and_counts_what_nobody_means(write):
     write(".gitignore", "*.log\nbuild/\n")
     write("src/.gitignore", "!keep.log\n")
     assert list(files_in(".")) == [".env.example", ".gitignore", "src/.gitignore", "src/keep.log", "src/main.py"]
-    counted = "1 .git/, 1 dist/, 2 in .gitignore, 1 node_modules/, 2 secret, 1 virtual environment"
+    counted = "1 .git/, 1 dist/, 2 ignored by git, 1 node_modules/, 2 secret, 1 virtual environment"
     assert counted in file_map(path=".").text
 
 

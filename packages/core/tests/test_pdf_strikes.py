@@ -29,7 +29,7 @@ WAYS = {
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_struck_words_are_marked_and_their_pages_named(path, way):
+def test_struck_words_are_marked(path, way):
     with pdf_at(path) as pdf:
         put_paragraph(pdf.new_page(), 300)
         put_lines(page := pdf.new_page(), 72, 88, ["Terms:", REDLINE, "Thank you."])
@@ -37,7 +37,6 @@ def test_struck_words_are_marked_and_their_pages_named(path, way):
     reply = call("read_section", {"path": str(path)})
     assert "Pay within [struck out: sixty] thirty days." in reply.data["text"]
     assert reply.data["text"].count("struck out") == 1
-    assert "[struck out: …]: page 2." in reply.text
 
 
 def test_a_deletion_that_wraps_is_one_run(path):

@@ -243,7 +243,7 @@ def test_what_cannot_be_read_is_named(write):
     picture = "<p:pic><p:nvPicPr><p:cNvPr/><p:nvPr>{}</p:nvPr></p:nvPicPr></p:pic>"
     shapes = [picture.format(""), picture.format("<a:videoFile/>"), graphic('<p:oleObj progId="Visio.Drawing.15"/>')]
     text = read(write("a.pptx", deck(slide(*shapes)))).text
-    assert "Not read: 1 image, 1 audio or video clip, 1 embedded object (Visio.Drawing.15)." in text
+    assert "Not read: 1 audio or video clip, 1 embedded object (Visio.Drawing.15)." in text
     assert "[slide 1: NO TEXT LAYER]" in text
 
 
@@ -251,7 +251,7 @@ def test_a_link_with_no_words_is_given_once(write):
     logo = '<p:pic><p:nvPicPr><p:cNvPr><a:hlinkClick r:id="site"/></p:cNvPr></p:nvPicPr></p:pic>'
     slides = [slide(logo, shape("One")), slide(logo, shape("Two"))]
     path = write("a.pptx", deck(*slides, linked={"site": ("hyperlink", "https://example.com")}))
-    assert lines(path) == ["One", "[link: https://example.com]", "Two"]
+    assert lines(path) == ["One", "[image]", "[link: https://example.com]", "Two", "[image]"]
 
 
 def test_a_folder_map_gives_title_and_length(write):

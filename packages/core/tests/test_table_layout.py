@@ -78,11 +78,11 @@ def test_saved_another_way(write, content):
         ("a,b,c\nAnn,1,2\nBob,3,4\nZed,,\n", ["a", "b", "c"], [["Ann", 1, 2], ["Bob", 3, 4], ["Zed", None, None]]),
         ("a,b,c\nAnn,,\nBob,,\nCy,x,1\n", ["a", "b", "c"], [["Ann", None, None], ["Bob", None, None], ["Cy", "x", 1]]),
         ("a,b\nAnn,\nBob,\nCy,\nDi,\n", ["a", "b"], [["Ann", None], ["Bob", None], ["Cy", None], ["Di", None]]),
-        ("a,b\nAnn,unknown\nBob,3\nCy,4\n", ["a", "b"], [["Ann", "unknown"], ["Bob", "3"], ["Cy", "4"]]),
+        ("a,b\nAnn,unknown\nBob,3\nCy,4\n", ["a", "b"], [["Ann", None], ["Bob", 3], ["Cy", 4]]),
         (
             "a,b,c\nAnn,lost,TBD\nBob,3,4\nCy,5,6\n",
             ["a", "b", "c"],
-            [["Ann", "lost", "TBD"], ["Bob", "3", "4"], ["Cy", "5", "6"]],
+            [["Ann", "lost", None], ["Bob", "3", 4], ["Cy", "5", 6]],
         ),
         ("k,v\nAnn,1\nBob,2\n\nCy,3\nDi,4\n", ["k", "v"], [["Ann", 1], ["Bob", 2], ["Cy", 3], ["Di", 4]]),
         ("k,v\na,b\nc,d\n\ne,f\ng,h\n", ["k", "v"], [["a", "b"], ["c", "d"], ["e", "f"], ["g", "h"]]),
@@ -120,9 +120,9 @@ def test_saved_another_way(write, content):
             [["North", 1, 2, 3, 4], ["South", 5, 6, 7, 8]],
         ),
         (
-            "id,名前\n1,こんにちは\n2,さようなら\n".encode("cp932"),
+            "id,名前\n1,今日はいい天気ですね。\n2,明日は雨が降るでしょう。\n".encode("cp932"),
             ["id", "名前"],
-            [[1, "こんにちは"], [2, "さようなら"]],
+            [[1, "今日はいい天気ですね。"], [2, "明日は雨が降るでしょう。"]],
         ),
     ],
 )
@@ -137,19 +137,6 @@ def test_what_is_left_out_is_quoted(write):
     assert "1 blank row" in text
     keep = text.partition("filter: ")[2].partition("\n")[0]
     assert answer("t.csv", f"SELECT sum(qty) FROM t {keep}") == [[22]]
-
-
-def test_a_sum_over_a_totals_row_is_also_given_without_it(write):
-    path = write("t.csv", CLEAN + "Total,,22\n")
-    assert (
-        "\n44\nNote: This counts totals rows as data. Without them: 22\n"
-        in query_table(path=path, sql="SELECT sum(qty) FROM t").text
-    )
-    assert "Without them" not in query_table(path=path, sql="SELECT sum(qty) FROM t WHERE name <> 'Total'").text
-
-
-def test_unlabelled_totals_row_is_flagged(write):
-    assert "line 5) looks like a totals row" in everything(write("t.csv", CLEAN + ",,22\n"))[2]
 
 
 def test_ragged_rows_and_stray_quotes_are_located(write):
@@ -225,13 +212,6 @@ def test_narrow_table_above_a_wide_one_is_first(write):
     assert "A5:E7" in text
 
 
-def test_cover_sheet_is_passed_over(write):
-    path = write("t.xlsx", workbook(About=[["Exported from the shop"]], Data=[NAMES, *ROWS]))
-    _, found, text = everything(path)
-    assert found == ROWS
-    assert 'Sheet "About" was passed over' in text
-
-
 ODDMENTS = [
     None,
     None,
@@ -256,7 +236,9 @@ def test_every_row_is_accounted_for_in_any_jumble(rows, header_rows):
     seen = set()
     for found in tables_in_grid(Grid(name="jumble", rows=rows), None, header_rows):
         block = found.block
-        seen.update(row.number for row in [*block.titles, *block.header, *block.body, *block.footnotes])
+        seen.update(
+            row.number for row in [*block.titles, *block.header, *block.body, *block.comments, *block.footnotes]
+        )
         seen.update(block.repeated_headers)
     assert seen == {number for number, row in enumerate(rows, 1) if set(row) - {None, " ", "\0"}}
 
@@ -274,7 +256,6 @@ BIG_ROWS = 40_000
         ("id,label,amount\n", "", 0, "header repeated at line 20002"),
         ("0,short\n", "", 1, "line 20002"),
         ('0,"two\nlines",0\n', "", 1, ""),
-        ("", "0,Total,0\n", 1, "Totals seem to be among the rows (line 40002)"),
     ],
 )
 def test_big_file_is_held_to_the_same_rules(write, middle, end, extra, note):

@@ -56,7 +56,8 @@ def test_json_of_mixed_shapes_loses_nothing(write):
 
 def test_sheet_picks_an_array_of_an_envelope(write):
     path = write("t.json", json.dumps({"users": [{"id": 1}, {"id": 2}], "teams": [{"name": "red"}]}))
-    assert "Give sheet for another: /teams (1 item)" in everything(path)[2]
+    with pytest.raises(ToolError, match=r"Give sheet one of: /users \(2 items\), /teams"):
+        everything(path)
     assert everything(path, sheet="teams")[1] == [["red"]]
 
 

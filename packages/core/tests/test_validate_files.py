@@ -6,9 +6,11 @@ import json
 
 import docx
 import pytest
+from office_xml import docx as word_file
+from office_xml import paragraph, run
 from validating import messages, places, validate
 
-from tiny_context import ToolError
+from tiny_context import ToolError, extract
 from tiny_context.tools import tool_named
 
 
@@ -25,7 +27,7 @@ from tiny_context.tools import tool_named
         (b"a\r\nbc\nd\r\n", "warning", (2, 3), "2 CRLF, 1 LF"),
     ],
 )
-@pytest.mark.parametrize("name", ["a.txt", "a.py"])
+@pytest.mark.parametrize("name", ["a.txt", "a.log"])
 def test_the_checks_that_every_text_file_gets(write, name, content, severity, place, words):
     reply = validate(write(name, content))
     assert places(reply, severity) == [place]
@@ -44,12 +46,6 @@ def test_a_line_end_or_character_split_between_reads_is_whole(write):
 @pytest.mark.parametrize("encode", [lambda text: text.encode("utf-16"), lambda text: gzip.compress(text.encode())])
 def test_positions_are_the_same_in_any_packing(write, encode):
     assert places(validate(write("a.json", encode('{\r\n"é": [1,]\r\n}')))) == [(2, 8)]
-
-
-def test_code_is_not_said_to_parse(write):
-    reply = validate(write("a.py", "def (:\n"))
-    assert "Checked: encoding, line ends." in reply.text
-    assert "syntax of code is not checked" in reply.text
 
 
 def test_the_name_decides_what_a_file_must_be(write):
@@ -110,3 +106,38 @@ def test_what_is_cut_can_be_paged(write):
 def test_the_definition_is_small():
     tool = tool_named("validate_file")
     assert len(tool.description) + len(json.dumps(tool.input_schema, separators=(",", ":"))) <= 650
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "valid"),
+    [
+        ("a.py", "def f(:\n", False),
+        ("a.py", "def f():\nreturn 1\n", False),
+        ("a.py", "x = 1\n", True),
+        ("a.js", "let a = (1;\n", False),
+        ("a.go", "package a\n", True),
+        ("a.c", "int f( {\n", None),
+        ("a.lua", "end end\n", None),
+        ("uv.lock", "[[package\n", False),
+        ("a.yaml", "a: &x.y 1\nb: *x.y\n", True),
+        ("a.yaml", 'a: "\\ud83d\\ude00"\n', True),
+        ("a.yaml", "a: one\u2028two\n", True),
+        ("a.yaml", "a: |\n  \tindented\n", True),
+    ],
+)
+def test_only_what_was_parsed_is_valid(write, name, text, valid):
+    reply = validate(write(name, text))
+    assert reply.data["valid"] is valid
+    assert ("· valid" in reply.text) is bool(valid)
+
+
+def test_yaml_that_is_respelt_for_the_parser_keeps_its_values(write):
+    path = write("a.yaml", 'a: &x.y "\\ud83d\\ude00"\nb: *x.y\nc: see *x.y\u2028now\nd: |\n  \tz\n')
+    values = [each["value"] for each in extract(path=path, jq=".[]", dedupe=False).data["matches"]]
+    assert values == ["😀", "😀", "see *x.y\u2028now", "\tz\n"]
+
+
+def test_words_in_a_document_are_not_taken_for_damage(write):
+    assert validate(write("a.docx", word_file(paragraph("Pay ", run("to repair damaged parts", "<w:vanish/>"))))).data[
+        "valid"
+    ]

@@ -252,7 +252,7 @@ def test_ods_repeats_are_written_out_unless_they_are_blank(text_of):
     <table:table-row table:number-rows-repeated="1048574">
         <table:table-cell table:number-columns-repeated="16384"/>
     </table:table-row>"""
-    assert text_of(ods_rows(rows)) == "a  b\ta  b\t=SUM([.A1:.B1])\n" * 2
+    assert text_of(ods_rows(rows)) == "a  b\ta  b\t=SUM(A1:B1)\n" * 2
 
 
 def test_ods_repeats_count_toward_the_size_limit(text_of):

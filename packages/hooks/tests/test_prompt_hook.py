@@ -125,3 +125,37 @@ def test_a_file_outside_the_project_is_shown_only_if_the_prompt_names_it(added, 
     (project / "link.md").symlink_to(tmp_path / "outside.md")
     assert "nine days" in added("refund time in ../outside.md")
     assert added("refund time in link.md") is None
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Do not read staff.csv, just add it to .gitignore",
+        "What is the biggest file? Don't open staff.csv.",
+        "delete staff.csv",
+        "Can you rename staff.csv to people.csv?",
+        "Write the results to staff.csv",
+        "I saved it as staff.csv",
+        "Is staff.csv tracked?",
+        "Tell me how big the repo is, without looking at staff.csv",
+    ],
+)
+def test_a_file_that_is_only_named_is_not_shown(added, write, prompt):
+    write("project/staff.csv", "name,pay\nQuillon,81234\n")
+    assert added(prompt) is None
+
+
+def test_only_the_file_that_is_asked_about_is_shown(added, write):
+    write("project/old.csv", "name,pay\nQuillon,81234\n")
+    write("project/terms.md", "The refund takes nine days.\n")
+    text = added("Delete old.csv. How long does the refund in terms.md take?")
+    assert "nine days" in text
+    assert "Quillon" not in text
+
+
+def test_a_request_id_gets_its_lines_with_credentials_masked(added, write):
+    lines = [f"2026-01-05T10:00:{n % 60:02}Z INFO req-{n:04x}z served\n" for n in range(300)]
+    write("project/app.log", "".join(lines) + "2026-01-05T10:01:00Z ERROR req-00a1z db://app:plum-42@db refused\n")
+    text = added("What happened to req-00a1z in app.log?")
+    assert (text.count("req-00a1z served"), text.count("refused"), text.count("req-00a2z")) == (1, 1, 0)
+    assert "plum-42" not in text

@@ -17,15 +17,20 @@ _HANDLES = (
     r"(?i)\b(?:delete|remove|rm|rename|move|mv|copy|cp|commit|stage|untrack|push|upload|download|attach|send|e?mail|zip"
     r"|compress|archive|back ?up|chmod|chown|truncate|rotate|create|touch|overwrite|encrypt|exclude|add|(?:git)?ignore"
     r"|lösche|supprime|borra|elimina)(?: \S+){0,4}? ?\0"
-    r"|(?:\b(?:to|into)|>) \0\W*$(?<!\?)|\0.*(?:gitignore|\b(?:exists?|tracked|committed|deleted|removed|renamed|moved)\b)"
+    r"|(?:\b(?:to|into)|>) \0\W*$(?<!\?)"
+    r"|\0.*(?:gitignore|\b(?:exists?|tracked|committed|deleted|removed|renamed|moved)\b)"
 )
 _ASKS = (
-    r"(?i)[?？¿吗]|\b(?:what|whats|why|who|whom|whose|when|where|which|how|whether"
-    r"|summar\w+|explain|describe|review|analy\w+"
-    r"|read|skim|check|look|see|find|search|list|show|tell|give|count|total|sum|average|compare|diff\w*|extract|quote"
-    r"|outline|overview|gist|tl;?dr|according|based on|investigate|debug|diagnose|trace|translate|go (?:through|over)"
-    r"|was|wie|warum|welche\w*|fasse|quel\w*|combien|pourquoi|résume\w*|qué|cuál\w*|cuánt\w+|resume)\b"
+    r"(?i)[?？¿吗]|请问|什么|多少|\b(?:what|whats|why|who|whom|whose|when|where|which|how|whether|summar\w+|explain"
+    r"|describe|review|analy\w+|read|skim|check|look|see|find|search|list|show|tell|give|count|total|sum|average"
+    r"|compare|diff\w*|extract|quote|outline|overview|gist|tl;?dr|according|based on|investigate|debug|diagnose|trace"
+    r"|translate|go (?:through|over)|wie|warum|welche\w*|fasse|quel\w*|combien|pourquoi|résume\w*|qué|cuál\w*)\b"
 )
+_TELLS = (
+    r"(?i)\b(?:i|we|you|it|is|are|was|were|has|have|will|should|must|let'?s|please|thanks|fix|update|edit|write|change"
+    r"|run|use|make|save|put|set|keep|append|replace|format|convert|export|generate|install|open|close|clean|git)\b"
+)
+"""A prompt with none of these is a bare topic, as typed into a search box: `notice period in contract.pdf`."""
 
 
 def files_asked_about(prompt: str) -> list[bool]:
@@ -37,6 +42,8 @@ def files_asked_about(prompt: str) -> list[bool]:
         return [False] * prompt.count(FILE)
     is_open = [not forbids and not _only_handles(clause) for clause, forbids in zip(clauses, forbidding, strict=True)]
     asks = any(re.search(_ASKS, clause) for clause, counts in zip(clauses, is_open, strict=True) if counts)
+    last = next(clause for clause in reversed(clauses) if FILE in clause)
+    asks = asks or (not re.search(_TELLS, last) and bool(re.search(r"\w{3}", last)))
     return [asks and counts for clause, counts in zip(clauses, is_open, strict=True) for _ in range(clause.count(FILE))]
 
 

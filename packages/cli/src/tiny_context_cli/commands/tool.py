@@ -25,7 +25,7 @@ def run_tool(tool: Tool, words: list[str]) -> int:
         reply = runner.call(tool.name, arguments, context=context)
     print(json.dumps(reply.data, ensure_ascii=False) if as_json else styled(reply.text))
     if as_json and reply.notes and sys.stderr:
-        # Otherwise a guess or a totals row would pass unseen.
+        # The data has them too, but a pipe into jq would hide that.
         print(*reply.notes, sep="\n", file=sys.stderr)
     return 1 if reply.data.get("valid") is False else 0
 

@@ -5,6 +5,7 @@ from tiny_context.files.source import Source
 from tiny_context.loading.documents import first_part, raw_tokens
 from tiny_context.model.errors import UnreadableFile
 from tiny_context.model.limits import DOCUMENT_SIZE
+from tiny_context.model.notes import Code
 from tiny_context.model.values import Problem
 from tiny_context.reply.phrases import count
 
@@ -20,10 +21,9 @@ def check_opens(source: Source, findings: Findings) -> tuple[str, int]:
         findings.add(Problem(error.reason.removesuffix(".")))
         return "", 0
     for note in document.notes:
-        # A reader that repaired or skipped something says so in a note.
-        if any(word in note.lower() for word in ("damaged", "truncated", "repair")):
-            findings.add(Problem(note.removesuffix(".")))
-        elif not note.startswith("Named as"):
+        if note.code is Code.DAMAGED:
+            findings.add(Problem(note.text.removesuffix(".")))
+        elif note.code is not Code.MISNAMED:
             findings.notes.append(note)
     length = (
         count(len(document.sheets), "sheet") if document.sheets else count(document.block_count, document.unit.noun)

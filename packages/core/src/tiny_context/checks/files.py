@@ -13,6 +13,7 @@ from tiny_context.formats.values.json import allows_comments
 from tiny_context.model.errors import UnreadableFile, UnsupportedFile
 from tiny_context.model.kinds import BINARY_KINDS, Kind, extension_of
 from tiny_context.model.limits import DOCUMENT_SIZE, STREAM_SIZE
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import Position, Problem
 from tiny_context.reply.phrases import count
 
@@ -47,9 +48,11 @@ def check_file(source: Source, schema: "Schema | None", *, in_batch: bool = Fals
     if found and found is not kind and (kind in BINARY_KINDS or found in BINARY_KINDS):
         findings.add(Problem(f"named as {kind}, but the content is {found}; rename it, or save it as {kind}"))
     elif claimed and found and found is not kind and not allows_comments(source):
-        findings.notes.append(f"Named as {kind}, and checked as that, but the content looks like {found}.")
+        findings.notes.append(
+            Note(Code.MISNAMED, f"Named as {kind}, and checked as that, but the content looks like {found}.")
+        )
     elif not source.claimed_kind and kind in SCHEMA_KINDS | {Kind.XML, Kind.HTML}:
-        findings.notes.append(f"Checked as {kind}, which its name doesn't say.")
+        findings.notes.append(Note(Code.METHOD, f"Checked as {kind}, which its name doesn't say."))
 
     if found in BINARY_KINDS:
         from tiny_context.checks.binary import check_opens
@@ -63,13 +66,13 @@ def check_file(source: Source, schema: "Schema | None", *, in_batch: bool = Fals
         findings.add(Problem("the gzip file is truncated; only its readable start was checked. Get a complete copy"))
     if found is None:
         findings.is_unparsed = True
-        findings.notes.append("This looks like binary data, so nothing more was checked.")
+        findings.notes.append(Note(Code.NOT_READ, "This looks like binary data, so nothing more was checked."))
         return Checked(kind, findings, source.estimated_tokens())
     notes = source.notes
     summary = _check_text(source, kind, schema, findings)
     # What a table's reader repairs, what the name claims and which bytes are invalid are all findings already.
     notes = notes if kind is Kind.CSV else source.notes
-    findings.notes += [note for note in notes if not note.startswith(("Named as", "Some bytes", "The gzip"))]
+    findings.notes += [note for note in notes if note.code not in (Code.MISNAMED, Code.INVALID_BYTES, Code.DAMAGED)]
     return Checked(summary, findings, source.estimated_tokens())
 
 
@@ -141,7 +144,9 @@ def _check_values(source: Source, kind: Kind, schema: "Schema | None", findings:
     if schema and documents:
         findings.checked.append("schema")
     if schema and syntax_errors and (kind in (Kind.JSONL, Kind.YAML) or not documents):
-        findings.notes.append("What doesn't parse was not checked against the schema; mend it and call again.")
+        findings.notes.append(
+            Note(Code.NOT_READ, "What doesn't parse was not checked against the schema; mend it and call again.")
+        )
     elif schema and not documents and kind is Kind.YAML:
         findings.add(Problem("the file holds no value to check against the schema", Position(1, 1)))
     if kind is Kind.JSONL:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tiny_context.model.limits import MAX_DATA_ENTRIES
+from tiny_context.model.notes import Note
 from tiny_context.model.values import Position, Problem, Severity
 
 _LISTED_SINGLY = 4
@@ -30,7 +31,7 @@ class Findings:
     def __init__(self) -> None:
         self.checked: list[str] = []
         """Each check that ran, in a few words."""
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
         self.is_unparsed = False
         """Whether the file may have a syntax that was not checked."""
         self.counts: dict[Severity, int] = {"error": 0, "warning": 0}

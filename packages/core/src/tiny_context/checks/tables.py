@@ -12,6 +12,7 @@ from tiny_context.checks.records import Record, RecordScanner
 from tiny_context.files.source import Source
 from tiny_context.formats.delimited import Dialect, Header, find_header, sniff_dialect
 from tiny_context.model.kinds import extension_of
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import KeyPath, Position, Problem, Spot, Values, exact_number, preview
 from tiny_context.reply.phrases import count, listing
 
@@ -37,7 +38,7 @@ def check_table(source: Source, schema: "Schema | None", findings: Findings) -> 
         findings.add(Problem("the file holds no rows", Position(1, 1), severity="error" if schema else "warning"))
         return "CSV, 0 rows"
     if dialect.backslash_escapes:
-        findings.notes.append('Read with \\" as an escaped quote, which not every reader accepts.')
+        findings.notes.append(Note(Code.METHOD, 'Read with \\" as an escaped quote, which not every reader accepts.'))
 
     rows = _Rows(schema, dialect, findings) if schema else None
     is_vast = any(len(record.starts) > _MOST_COLUMNS_JUDGED for record in head)
@@ -147,11 +148,14 @@ class _Rows:
     def __init__(self, schema: "Schema", dialect: Dialect, findings: Findings) -> None:
         self._schema, self._dialect, self._findings = schema.for_rows(), dialect, findings
         self._columns: list[tuple[str, set[str]]] = []
-        self._notes: dict[str, None] = {}
+        self._notes: dict[Note, None] = {}
         if self._schema is not schema:
-            self._notes["Each row was checked against the schema's items; its rules for the whole array were not."] = (
-                None
-            )
+            self._notes[
+                Note(
+                    Code.METHOD,
+                    "Each row was checked against the schema's items; its rules for the whole array were not.",
+                )
+            ] = None
 
     def knows(self, names: list[str]) -> bool:
         return not self._schema.property_names().isdisjoint(name.strip() for name in names)
@@ -159,7 +163,7 @@ class _Rows:
     def name_columns(self, names: list[str]) -> None:
         self._columns = [(name, self._schema.types_of(name)) for name in names]
         if absent := sorted(self._schema.property_names().difference(names)):
-            self._notes[f"The schema names columns that the file lacks: {listing(absent)}."] = None
+            self._notes[Note(Code.METHOD, f"The schema names columns that the file lacks: {listing(absent)}.")] = None
 
     def check(self, record: Record, cells: list[str]) -> None:
         row = {}
@@ -169,7 +173,9 @@ class _Rows:
             elif cell or "null" in types or "string" in types:
                 row[name] = self._typed(cell, types)
             else:
-                self._notes["An empty cell counts as missing where the schema allows neither text nor null."] = None
+                self._notes[
+                    Note(Code.METHOD, "An empty cell counts as missing where the schema allows neither text nor null.")
+                ] = None
         self._schema.check(Values(row, partial(self._locate, record)), self._findings)
 
     def _typed(self, cell: str, types: set[str]) -> Any:
@@ -178,7 +184,7 @@ class _Rows:
             if _NUMBER.fullmatch(text):
                 return exact_number(text)
             if self._dialect.delimiter == ";" and _DECIMAL_COMMA.fullmatch(text):
-                self._notes["A comma in a number was read as its decimal point."] = None
+                self._notes[Note(Code.METHOD, "A comma in a number was read as its decimal point.")] = None
                 return exact_number(text.replace(",", "."))
         if "boolean" in types and text.lower() in _BOOLEANS:
             return _BOOLEANS[text.lower()]
@@ -194,4 +200,6 @@ class _Rows:
         self._findings.checked.append("schema")
         self._findings.notes += self._notes
         if not has_header:
-            self._findings.notes.append("No header was found, so the columns are column1, column2 and so on.")
+            self._findings.notes.append(
+                Note(Code.NO_HEADER, "No header was found, so the columns are column1, column2 and so on.")
+            )

@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol
 
 from tiny_context.diffs.alignment import shared_length
 from tiny_context.model.locator import Locator
+from tiny_context.model.notes import Note
 from tiny_context.reply.phrases import count
 
 CONTEXT_CHARACTERS = 60
@@ -41,7 +42,7 @@ class Comparison:
     """Lines that go above the changes: the scope, and what holds for the whole."""
     details: dict[str, Any] = field(default_factory=dict)
     """The same, for `data` and for the report's summary line."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     not_compared: list[str] = field(default_factory=list)
     """Content that the two files hold in forms that can't be compared."""
 
@@ -136,7 +137,7 @@ def tally(counts: dict[str, int]) -> str:
     return ", ".join(f"{number:,} {kind}" for kind, number in counts.items() if number)
 
 
-def notes_of(old: list[str], new: list[str]) -> list[str]:
+def notes_of(old: list[Note], new: list[Note]) -> list[Note]:
     """The notes on two files, each saying which it is about."""
-    both = [f"a and b: {note}" for note in old if note in new]
-    return both + [f"a: {note}" for note in old if note not in new] + [f"b: {note}" for note in new if note not in old]
+    sides = {note: "a and b" if note in new else "a" for note in old} | {note: "b" for note in new if note not in old}
+    return [note.about(side) for note, side in sides.items()]

@@ -9,6 +9,7 @@ from tiny_context.files.source import Source
 from tiny_context.model.context import hint
 from tiny_context.model.errors import ToolError
 from tiny_context.model.kinds import WORKBOOKS, Kind
+from tiny_context.model.notes import Code, Note
 
 _TABLES = WORKBOOKS | {Kind.CSV, Kind.PARQUET}
 _RECORDS = {Kind.JSON, Kind.JSONL}
@@ -49,15 +50,17 @@ def _hold_records(old: Source, new: Source) -> bool:
     return bool(record_format(old) and record_format(new))
 
 
-def _advice_on_values(old: Source, new: Source) -> list[str]:
+def _advice_on_values(old: Source, new: Source) -> list[Note]:
     from tiny_context.diffs.record_keys import unique_fields
     from tiny_context.diffs.record_reading import have_same_values
 
     try:
         if max(old.size, new.size) <= _LARGEST_TO_PARSE and have_same_values(old, new):
-            return ["The values are the same: only layout, comments or the order of keys differ."]
+            return [Note(Code.METHOD, "The values are the same: only layout, comments or the order of keys differ.")]
         pointers, _ = unique_fields([old, new], None, 1_000)
     except ToolError:
         return []
     call = hint("diff_files", a=old.name, b=new.name, mode="records", key=pointers[:1])
-    return [f"Compared as text. To match records by an ID, whatever their order: {call}"] * bool(pointers)
+    return [Note(Code.METHOD, f"Compared as text. To match records by an ID, whatever their order: {call}")] * bool(
+        pointers
+    )

@@ -13,6 +13,7 @@ from tiny_context.files.source import Source
 from tiny_context.loading.documents import document_parts, first_part, is_streamed
 from tiny_context.model.document import Document
 from tiny_context.model.kinds import Kind, extension_of
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import byte_size
 
 _TYPESET = (Kind.PDF, Kind.DOCX, Kind.PPTX, Kind.HTML)
@@ -37,7 +38,9 @@ def compare_documents(old: Source, new: Source) -> Comparison:
     comparison = compare_lines(old_lines, new_lines)
     comparison.notes += notes_of(old_lines.notes, new_lines.notes)
     if is_prose:
-        comparison.notes.append(f"Over {byte_size(_LARGEST_PROSE_BYTES)} of text, so compared line by line.")
+        comparison.notes.append(
+            Note(Code.LIMIT, f"Over {byte_size(_LARGEST_PROSE_BYTES)} of text, so compared line by line.")
+        )
     return comparison
 
 

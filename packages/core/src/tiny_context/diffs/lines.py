@@ -14,6 +14,7 @@ from tiny_context.model.context import report_progress
 from tiny_context.model.document import Document
 from tiny_context.model.kinds import BINARY_KINDS, Kind
 from tiny_context.model.locator import Locator, Unit
+from tiny_context.model.notes import Note
 
 
 class Lines:
@@ -89,7 +90,7 @@ class Lines:
         return Locator.of(Unit.ROWS if self._extracted else Unit.LINES, first + 1, last + 1)
 
     @property
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         return first_part(self.source).notes if self._extracted else self.source.notes
 
     @property

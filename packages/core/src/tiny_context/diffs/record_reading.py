@@ -16,6 +16,7 @@ from tiny_context.formats.values.nesting import is_too_deep, too_deep
 from tiny_context.model.context import hint, report_progress
 from tiny_context.model.kinds import Kind
 from tiny_context.model.limits import MAX_NESTING
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import Problem, Report, pointer_to
 from tiny_context.reply.phrases import listing
 
@@ -95,7 +96,7 @@ def raw_records(source: Source, records_path: str | None) -> Iterator[RawRecord]
         raise source.error(f"this is {source.kind}, and records are JSON, JSONL or NDJSON. Use mode summary.")
     if kind is Kind.JSONL and not (steps and _is_one_line(source)):
         if steps:
-            source.note("records_path doesn't apply to JSONL, where each line is a record.")
+            source.note(Note(Code.ARGUMENT, "records_path doesn't apply to JSONL, where each line is a record."))
         return _lines(source)
     if kind in (Kind.YAML, Kind.TOML) or allows_comments(source):
         return _converted(source, kind, steps)

@@ -18,6 +18,7 @@ from tiny_context.files.writing import scratch_folder
 from tiny_context.model.context import hint
 from tiny_context.model.errors import ToolError, nearest
 from tiny_context.model.locator import Locator, Unit
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import pointer_to
 from tiny_context.reply.phrases import clip, listing
 
@@ -201,13 +202,17 @@ class _Records:
         if absent := [steps for steps in self._fields if steps in self._unseen]:
             raise ToolError(f"fields: {self._in_neither(absent)} Correct it, or leave it out.")
         notes = notes_of(self._old.notes, self._new.notes)
-        notes += [f"ignore: {self._in_neither([steps])}" for steps in self._ignore if steps in self._unseen]
+        notes += [
+            Note(Code.ARGUMENT, f"ignore: {self._in_neither([steps])}")
+            for steps in self._ignore
+            if steps in self._unseen
+        ]
         sizes = {kind: len(found) for kind, found in self._found.items()}
         counts = {"added": sizes["added"], "removed": sizes["removed"], "changed": sizes["changed"]}
         total = sum(counts.values())
         counts["unchanged"] = len(self._old_lines) - counts["removed"] - counts["changed"]
         if counts["added"] and counts["removed"] and not counts["changed"] + counts["unchanged"]:
-            notes.append('No ID is in both files. Check the key, and its type: 1 and "1" differ.')
+            notes.append(Note(Code.NOT_FOUND, 'No ID is in both files. Check the key, and its type: 1 and "1" differ.'))
         key, fields, ignore = (list(map(pointer_to, each)) for each in (self._key, self._fields, self._ignore))
         scope = Scope(key, fields, ignore, self._records_path)
         return Comparison(

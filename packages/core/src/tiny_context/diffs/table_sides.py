@@ -15,6 +15,7 @@ from tiny_context.grids.rows import line_of
 from tiny_context.grids.sheets import Found, tables_in, tables_in_grid
 from tiny_context.model.kinds import WORKBOOKS, Kind
 from tiny_context.model.locator import Locator, Unit
+from tiny_context.model.notes import Code, Note
 from tiny_context.sql.casting import create_typed
 from tiny_context.sql.session import Session
 from tiny_context.sql.staging import CsvRows, TextTable, stage_csv, stage_grid
@@ -23,7 +24,6 @@ from tiny_context.sql.table import NUMBER_TYPES, Choice, Table
 _PLAIN_DECIMAL = r"^(-?(?:0|[1-9][0-9]*))(?:\.0*|(\.[0-9]*[1-9])0*)$"
 _DIGITS_IN_A_DOUBLE = 15
 _MOST_FURTHER_TABLES = 20
-_NOTES_THAT_MATTER = ("No header row", "Column names join", "more or fewer fields")
 
 
 class FurtherTable(NamedTuple):
@@ -56,7 +56,7 @@ class TableSide:
 
     @property
     def has_no_header(self) -> bool:
-        return any(note.startswith(_NOTES_THAT_MATTER[0]) for note in self.table.notes)
+        return any(note.code is Code.NO_HEADER for note in self.table.notes)
 
     def take_spellings(self, other: "TableSide") -> list[str]:
         """Rename the columns that differ from the other side's only in case, and say which they were."""
@@ -96,13 +96,9 @@ class TableSide:
         return Locator.of(self.unit, number, sheet=self.sheet)
 
     @property
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         """Those on how the table was read. What it left out is compared too, so that needs no note."""
-        return [
-            note.partition("If the first")[0].partition("; header_rows")[0].strip()
-            for note in self.table.notes
-            if any(part in note for part in _NOTES_THAT_MATTER)
-        ]
+        return [note for note in self.table.notes if note.code in (Code.NO_HEADER, Code.UNEVEN_ROWS)]
 
 
 def load_side(session: Session, name: str, source: Source, choice: Choice) -> TableSide:

@@ -20,6 +20,7 @@ from tiny_context.formats.workbook.content import SheetContent
 from tiny_context.model.context import report_progress
 from tiny_context.model.errors import ToolError, nearest
 from tiny_context.model.kinds import WORKBOOKS
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import clip, count, listing
 from tiny_context.sql.session import Session, open_session, table_names
 from tiny_context.sql.table import Choice
@@ -134,7 +135,7 @@ class _Sheet:
         self.rows = RowMatch(
             session.connection, name, old, new, [each for each in self.shared if each not in self.hidden]
         )
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
         self.outside = [] if scope.fields else list(self._changes_outside())
         self._ignored = {_named(each, self.all_columns) for each in scope.ignore}
 
@@ -151,8 +152,11 @@ class _Sheet:
                     f"duplicate key: {listing(key)} must be unique, but {where}. Give another key, or none. {advice}"
                 )
             self.notes.append(
-                f"The first column, {clip(key[0], 80)}, is not unique, so whole rows were matched: an edited row "
-                f"counts as removed and added. Give key to see changed cells. {advice}"
+                Note(
+                    Code.METHOD,
+                    f"The first column, {clip(key[0], 80)}, is not unique, so whole rows were matched: an edited row "
+                    f"counts as removed and added. Give key to see changed cells. {advice}",
+                )
             )
             key = []
         self.rows.match(key)
@@ -201,15 +205,18 @@ class _Sheet:
         key = f" · key {listing(self.rows.key, 4)}" if self.rows.key else ""
         return [" · ".join([f"{self._label} {row_summary(self.rows.counts, 'row')}{key}", *lines])]
 
-    def all_notes(self) -> list[str]:
+    def all_notes(self) -> list[Note]:
         notes = [*self.notes, *notes_of(self.old.notes, self.new.notes)]
         if respelt := self.rows.respelt:
             examples = [f"{column} {shown_cell(old)} → {shown_cell(new)}" for column, (_, old, new) in respelt.items()]
             cells = count(sum(number for number, _, _ in respelt.values()), "cell")
             notes.append(
-                f"Not counted: {cells} with the same value written another way ({listing(examples, 3, '; ')})."
+                Note(
+                    Code.METHOD,
+                    f"Not counted: {cells} with the same value written another way ({listing(examples, 3, '; ')}).",
+                )
             )
-        return [f"{self._label}: {note}" if self.title else note for note in notes]
+        return [note.about(self._label) for note in notes]
 
     def details(self) -> dict[str, Any]:
         rows = {"key": self.rows.key, "counts": self.rows.counts, "changes_by_column": self.rows.by_column}
@@ -254,7 +261,11 @@ def _comparison(
     )
     notes = notes_of(old.notes, new.notes) + [note for sheet in sheets for note in sheet.all_notes()]
     every = [column for sheet in sheets for column in sheet.all_columns]
-    notes += [f"ignore: neither file has a column {name}." for name in scope.ignore if not _named(name, every)]
+    notes += [
+        Note(Code.ARGUMENT, f"ignore: neither file has a column {name}.")
+        for name in scope.ignore
+        if not _named(name, every)
+    ]
     only = sheets[0]
     extent = (
         count(len(names), "sheet") if only.title else f"key {listing(only.rows.key, 4)}" if only.rows.key else "no key"

@@ -13,6 +13,7 @@ from tiny_context.model.document import NO_TEXT_LAYER, Document
 from tiny_context.model.errors import UnreadableFile, nearest
 from tiny_context.model.kinds import BINARY_KINDS, Kind
 from tiny_context.model.locator import Locator
+from tiny_context.model.notes import Note
 from tiny_context.model.values import preview
 from tiny_context.reply.phrases import listing, number_ranges
 
@@ -30,7 +31,7 @@ class Row:
     path: str
     reasons: list[str]
     values: dict[str, Found] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     raw_tokens: int = 0
 
     def to_data(self) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from tiny_context.model.errors import ToolError, UnsupportedFile
 from tiny_context.model.kinds import Kind
 from tiny_context.model.limits import RUNAWAY_SECONDS
 from tiny_context.model.locator import Locator, Unit
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import Values, type_name
 from tiny_context.reply.masking import masked
 from tiny_context.reply.phrases import count, listing, one_line
@@ -38,6 +39,7 @@ _RECORDS_IN_A_BATCH = 5_000
 _CHARACTERS_PARSED_IN_A_SECOND = 5 << 20
 _MOST_LOCATED = 10_000
 _LARGEST_LOCATED_INPUT = 16 << 20
+_ROUNDED = Note(Code.METHOD, "jq's arithmetic keeps about 16 digits, so a computed number may be rounded.")
 _OVERRUN = f"The jq program ran past the limit of {RUNAWAY_SECONDS:g} seconds. Bound it, as with limit(100; …)."
 
 _compiling = threading.Lock()
@@ -61,9 +63,9 @@ class JqProgram:
         self.shape = ""
         """What the first input is, for a reply that found nothing."""
 
-    def scan(self, source: Source, tally: Tally) -> tuple[list[str], int]:
+    def scan(self, source: Source, tally: Tally) -> tuple[list[Note], int]:
         """Add the results for a file to a tally. Returns the file's notes and its tokens."""
-        notes = dict.fromkeys(["jq sees an empty environment."] * self._reads_environment)
+        notes = dict.fromkeys([Note(Code.METHOD, "jq sees an empty environment.")] if self._reads_environment else [])
         inputs = self._inputs(source)
         while batch := list(islice(inputs, _RECORDS_IN_A_BATCH)):
             # jq parses its input as it runs, and loading is not what the limit is for.
@@ -72,7 +74,7 @@ class JqProgram:
             with deadline(_OVERRUN, seconds):
                 for each in batch:
                     if self._add_results(source, each, tally, ends):
-                        notes["jq's arithmetic keeps about 16 digits, so a computed number may be rounded."] = None
+                        notes[_ROUNDED] = None
         return [*source.notes, *notes], source.estimated_tokens()
 
     def _add_results(self, source: Source, given: _Input, tally: Tally, ends: float) -> bool:

@@ -17,6 +17,7 @@ from tiny_context.model.document import Document
 from tiny_context.model.errors import ToolError
 from tiny_context.model.kinds import Kind
 from tiny_context.model.limits import RUNAWAY_SECONDS
+from tiny_context.model.notes import Note
 from tiny_context.reply.masking import masked
 
 Hit = tuple[int, int, tuple[str | None, ...]]
@@ -88,12 +89,12 @@ def nearest_pattern(pattern: str, ignore_case: bool, sources: list[Source]) -> t
     return None
 
 
-def scanner(search: Search) -> Callable[[Source, Tally], tuple[list[str], int]]:
+def scanner(search: Search) -> Callable[[Source, Tally], tuple[list[Note], int]]:
     """A function that adds a file's values to a tally, and returns the file's notes and its tokens."""
     return partial(_scan, search)
 
 
-def _scan(search: Search, source: Source, tally: Tally) -> tuple[list[str], int]:
+def _scan(search: Search, source: Source, tally: Tally) -> tuple[list[Note], int]:
     parts = document_parts(source)
     if not source.is_named:
         parts = (replace(each, text=masked(each.text, in_code=source.kind is Kind.CODE)) for each in parts)

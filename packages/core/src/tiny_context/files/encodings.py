@@ -1,6 +1,7 @@
 """How a text file is encoded. chardet works that out for anything but UTF-8, which is spared its slow import."""
 
 import codecs
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ _BYTE_ORDER_MARKS = {
     "utf-16-le": codecs.BOM_UTF16_LE,
     "utf-16-be": codecs.BOM_UTF16_BE,
 }
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 _SAMPLE_BYTES = 64 * 1024
 
 
@@ -34,12 +36,15 @@ def detect_encoding(head: bytes, chunks: Iterable[bytes], given: str | None = No
             return Encoding(codec, len(mark))
     if given:
         return Encoding(_codec_named(given))
+    # UTF-16 with no mark starts with a zero byte or two.
     sample = head if b"\0" in head[:8] else next((chunk for chunk in chunks if not chunk.isascii()), b"")
-    if len(sample) > _SAMPLE_BYTES:
-        lines = b"".join(line for line in sample.splitlines(keepends=True) if not line.isascii())
-        sample = head[:1024] + b"\n" + lines[:_SAMPLE_BYTES]
-    if b"\0" not in head[:8] and _is_utf8(sample):
-        return Encoding()
+    if b"\0" not in head[:8]:
+        # A line with control bytes is binary junk, which says nothing about the text around it.
+        lines = [line for line in sample.splitlines(keepends=True) if not _CONTROL.search(line)]
+        if len(sample) > _SAMPLE_BYTES:
+            lines = [head[:1024].rpartition(b"\n")[0], *(line for line in lines if not line.isascii())]
+        if _is_utf8(sample := b"".join(lines)[:_SAMPLE_BYTES]):
+            return Encoding()
     import chardet
 
     found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO)

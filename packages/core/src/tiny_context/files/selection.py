@@ -1,6 +1,7 @@
 """The files that some paths, folders and globs name, and an account of those left out."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from tiny_context.model.context import hint, report_progress
 from tiny_context.model.errors import Skipped as Skipped
 from tiny_context.model.errors import ToolError, UnreadableFile, UnsupportedFile
 from tiny_context.model.limits import MAX_DATA_ENTRIES
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.path_list import PathList
 from tiny_context.reply.page import Page
 from tiny_context.reply.phrases import count, listing, one_line
@@ -60,14 +62,19 @@ class Selection:
     def report(self, page: Page) -> None:
         """Say what was skipped. Call it after reading, and before adding the payload."""
         if skipped := self._unreadable + self._unsupported:
-            shown = skipped[: min(len(self._unreadable) + 3, _SKIPPED_SHOWN)]
-            lines = [f"\n  {one_line(each['path'], 120)}: {one_line(each['reason'], 140)}" for each in shown]
-            while len(lines) > 1 and sum(map(len, lines)) > 1_000:
-                lines.pop()
-            more = f"\n  and {len(skipped) - len(lines):,} more" * (len(skipped) > len(lines))
-            page.note(count(len(skipped), "file") + "".join(lines) + more, label="skipped: ")
+            lines = [f"{one_line(each['path'], 120)}: {one_line(each['reason'], 140)}" for each in self._unreadable]
+            # Files that never had text, such as a folder's images, take a line for each sort.
+            sorts: dict[str, list[str]] = {}
+            for each in self._unsupported:
+                sorts.setdefault(re.split(r"[.;] ", each["reason"])[0], []).append(one_line(each["path"], 60))
+            lines += [f"{listing(paths, 2)}: {one_line(reason, 80)}" for reason, paths in sorts.items()]
+            shown = lines[:_SKIPPED_SHOWN]
+            while len(shown) > 1 and sum(map(len, shown)) > 1_000:
+                shown.pop()
+            shown += [f"and {len(lines) - len(shown):,} more"] if len(lines) > len(shown) else []
+            page.note(Note(Code.SKIPPED, "\n  ".join([count(len(skipped), "file"), *shown])))
         if self.left_out:
-            page.note(f"Not walked: {self.left_out_summary}. Name one by its path to read it.")
+            page.note(Note(Code.NOT_WALKED, f"Not walked: {self.left_out_summary}. Name one by its path to read it."))
 
     @property
     def left_out_summary(self) -> str:

@@ -15,6 +15,7 @@ from tiny_context.model.context import active_call
 from tiny_context.model.errors import ToolError, UnreadableFile, UnsupportedFile, disk_shortage
 from tiny_context.model.kinds import BINARY_KINDS, LANGUAGES, Kind, extension_of, kind_by_name
 from tiny_context.model.limits import DOCUMENT_SIZE, STREAM_SIZE, Limit
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import byte_size, one_line, printable
 from tiny_context.reply.tokens import estimate_tokens
 
@@ -52,7 +53,7 @@ class Source:
         active_call().inputs.append(path)
         self.ends_early = False
         """Whether a read has found the gzip stream to be cut short."""
-        self._reading_notes: dict[str, None] = {}
+        self._reading_notes: dict[Note, None] = {}
         self._measured_size: int | None = None
 
     @property
@@ -128,7 +129,11 @@ class Source:
 
     def _note_early_end(self) -> None:
         self.ends_early = True
-        self.note("The gzip file is truncated: this covers its readable start, whose last line may be cut.")
+        self.note(
+            Note(
+                Code.DAMAGED, "The gzip file is truncated: this covers its readable start, whose last line may be cut."
+            )
+        )
 
     @cached_property
     def _likely_size(self) -> int:
@@ -230,21 +235,29 @@ class Source:
             while file.tell() < _ENCODING_SCAN_BYTES and (chunk := file.read(CHUNK_BYTES)):
                 yield chunk + file.readline(CHUNK_BYTES)
 
-    def note(self, note: str) -> None:
+    def note(self, note: Note) -> None:
         """Record something met while reading, for `notes`."""
         self._reading_notes[note] = None
 
     @property
-    def notes(self) -> list[str]:
-        """What was guessed or repaired. Ask after reading, and keep them with anything that is cached."""
+    def notes(self) -> list[Note]:
+        """What was met while reading. Ask after reading, and keep them with anything that is cached."""
         notes = []
         if self.claimed_kind not in (None, self.kind):
-            notes.append(f"Named as {self.claimed_kind}, but the content is {self.kind}; read as {self.kind}.")
+            notes.append(
+                Note(
+                    Code.MISNAMED, f"Named as {self.claimed_kind}, but the content is {self.kind}; read as {self.kind}."
+                )
+            )
         if not self.head:
-            notes.append("The file is empty (0 bytes). If it should have content, save or download it again.")
+            notes.append(
+                Note(Code.EMPTY, "The file is empty (0 bytes). If it should have content, save or download it again.")
+            )
         elif self.kind not in BINARY_KINDS and self.encoding.guessed:
             codec = self.encoding.codec
-            notes.append(f"Not UTF-8; read as {_CODEC_NAMES.get(codec, codec)}. encoding overrules that.")
+            notes.append(
+                Note(Code.ENCODING, f"Not UTF-8; read as {_CODEC_NAMES.get(codec, codec)}. encoding overrules that.")
+            )
         return [*notes, *self._reading_notes]
 
     def estimated_tokens(self) -> int:

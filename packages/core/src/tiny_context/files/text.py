@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tiny_context.files.source import Source
 from tiny_context.model.limits import DOCUMENT_SIZE, STREAM_SIZE, Limit
+from tiny_context.model.notes import Code, Note
 
 _LONGEST_PIECE_BYTES = 8 << 20
 
@@ -40,7 +41,7 @@ def text_pieces(
             text = data.decode(codec)
         except UnicodeDecodeError:
             text = data.decode(codec, "replace")
-            source.note(f"Some bytes are not valid {codec.upper()}, and are shown as \ufffd.")
+            source.note(Note(Code.INVALID_BYTES, f"Some bytes are not valid {codec.upper()}, and are shown as \ufffd."))
         if "\r" in text and not keep_line_ends:
             text = text.replace("\r\n", "\n").replace(line_end, "\n")
         return Piece(text, position, position + len(data))

@@ -17,6 +17,7 @@ from tiny_context.grids.numbers import is_number, looks_like_number
 from tiny_context.grids.rows import filled_rows
 from tiny_context.model.context import report_progress
 from tiny_context.model.kinds import extension_of
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import number_ranges
 
 _DELIMITERS = "\t;|,"
@@ -164,7 +165,13 @@ def read_records(source: Source, dialect: Dialect) -> Iterator[tuple[int, list[s
 
     yield from islice(_records(pieces(), dialect, faults), dialect.skip_lines, None)
     if faults:
-        source.note(f"Stray or unclosed quotes were kept as text, on line {number_ranges(faults, 5)}.")
+        source.note(
+            Note(
+                Code.MALFORMED,
+                f"Stray or unclosed quotes were kept as text, on line {number_ranges(faults, 5)}.",
+                f"lines {number_ranges(faults, 5)}",
+            )
+        )
 
 
 def _records(pieces: Iterable[str], dialect: Dialect, faults: list[int]) -> Iterator[tuple[int, list[str]]]:

@@ -6,6 +6,7 @@ from tiny_context.files.source import Source
 from tiny_context.files.text import read_text
 from tiny_context.model.document import Document, Heading, close_sections
 from tiny_context.model.limits import STREAM_SIZE
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import one_line
 
 _UNDERLINED = re.compile(r"^(?:([=~*#^-])\1{2,}\n)?[ ]{,40}([^\W_].{,98})\n[ ]*([=~*#^-])\3{2,}[ ]*$", re.MULTILINE)
@@ -17,7 +18,7 @@ _NUMBERED = r"(\d{1,3}(?:\.\d{1,3})*)\.? +[^\W\d_]"
 def read_document(source: Source) -> Document:
     text = read_text(source, STREAM_SIZE)
     headings = _underlined(text) or _typed(text)
-    notes = ["Headings are inferred from how the text is laid out."] * bool(headings)
+    notes = [Note(Code.INFERRED, "Headings are inferred from how the text is laid out.")] * bool(headings)
     return Document(text=text, headings=close_sections(headings, len(text)), outline_notes=notes)
 
 

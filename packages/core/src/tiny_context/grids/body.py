@@ -9,6 +9,7 @@ from tiny_context.grids.rows import Row, is_blank, line_of, texts_of
 from tiny_context.grids.sheets import Found
 from tiny_context.model.grid import Cell
 from tiny_context.model.locator import CellRange
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import clip, count, number_ranges
 
 _BATCH_CELLS = 100_000
@@ -102,22 +103,42 @@ class Body:
         titles = self.found.block.titles
         return line_of(titles[-1]) if titles else ""
 
-    def notes(self, *, header_was_given: bool) -> list[str]:
+    def notes(self, *, header_was_given: bool) -> list[Note]:
         block, notes = self.found.block, []
         if block.titles:
-            notes.append(f"Left out above the table, {self._quoted(block.titles, 100)}")
-        if not header_was_given and not block.header:
             notes.append(
-                "No header row was found, so columns are numbered. If the first row is one, set header_rows to 1."
+                Note(
+                    Code.LEFT_OUT,
+                    f"Left out above the table, {self._quoted(block.titles, 100)}",
+                    self._place(block.titles),
+                )
             )
+        if not header_was_given and not block.header:
+            notes.append(Note(Code.NO_HEADER, "No header row was found, so columns are numbered."))
         elif not header_was_given and len(block.header) > 1:
-            notes.append(f"Column names join {self._place(block.header)}; header_rows overrules that.")
+            notes.append(
+                Note(
+                    Code.HEADER,
+                    f"Column names join {self._place(block.header)}; header_rows overrules that.",
+                    self._place(block.header),
+                )
+            )
         elif not header_was_given and not block.head.columns.sorts and self.rows:
             notes.append(
-                f"Taken as the header, {self._quoted(block.header, 100)}. If it is a row, set header_rows to 0."
+                Note(
+                    Code.HEADER,
+                    f"Taken as the header, {self._quoted(block.header, 100)}. If it is a row, set header_rows to 0.",
+                    self._place(block.header),
+                )
             )
         if block.footnotes:
-            notes.append(f"Left out below the table, {self._quoted(block.footnotes, 220)}")
+            notes.append(
+                Note(
+                    Code.LEFT_OUT,
+                    f"Left out below the table, {self._quoted(block.footnotes, 220)}",
+                    self._place(block.footnotes),
+                )
+            )
         left_out = [count(block.blank_rows, "blank row")] * bool(block.blank_rows)
         left_out += [f"the header repeated at {self.unit} {number_ranges(block.repeated_headers, 4)}"] * bool(
             block.repeated_headers
@@ -125,17 +146,24 @@ class Body:
         if block.comments:
             left_out.append(f"comments at {self._place(block.comments)}")
         if left_out:
-            notes.append(f"Left out: {' and '.join(left_out)}.")
+            notes.append(Note(Code.LEFT_OUT, f"Left out: {' and '.join(left_out)}."))
         if self.uneven:
             notes.append(
-                f"{count(self._uneven_count, 'row has', 'rows have')} more or fewer fields than the "
-                f"{'header' if block.header else 'first'} (line {number_ranges(self.uneven)}"
-                f"{', …' * (self._uneven_count > len(self.uneven))}). "
-                "Missing ones are NULL; extra ones get numbered columns."
+                Note(
+                    Code.UNEVEN_ROWS,
+                    f"{count(self._uneven_count, 'row has', 'rows have')} more or fewer fields than the "
+                    f"{'header' if block.header else 'first'} (line {number_ranges(self.uneven)}"
+                    f"{', …' * (self._uneven_count > len(self.uneven))}). "
+                    "Missing ones are NULL; extra ones get numbered columns.",
+                    f"lines {number_ranges(self.uneven)}",
+                )
             )
         if self.found.merged_cells:
             notes.append(
-                f"Merged labels were copied into the {count(self.found.merged_cells, 'cell')} that they cover."
+                Note(
+                    Code.METHOD,
+                    f"Merged labels were copied into the {count(self.found.merged_cells, 'cell')} that they cover.",
+                )
             )
         return notes
 

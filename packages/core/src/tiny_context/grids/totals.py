@@ -7,7 +7,8 @@ unlikely that chance is. A label or a blank where other rows have a name adds to
 import math
 import re
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -51,18 +52,14 @@ class Totals(NamedTuple):
     """They add up, but the numbers are so few and so round that it could be chance."""
 
 
-def find_totals(figures: Figures, stated: Iterable[int] = ()) -> Totals:
+def find_totals(figures: Figures, stated: Collection[int] = ()) -> Totals:
     """`stated` are the rows that the file itself marks as totals."""
     search = _Search(figures, set(stated))
-    # Each pass leaves out what the earlier ones found, which uncovers the totals of the next level.
-    for _ in range(_MOST_LEVELS + 1):
-        before = len(search.proven)
-        search.possible.clear()
-        for find in (search.find_singly, search.find_together):
-            for order in (search.rows, search.rows[::-1]):
-                find(order)
-        if len(search.proven) == before:
-            break
+    search.run()
+    # Where the totals are labelled alike, a row that adds up without that label does so by chance.
+    if strays := search.unlike_the_rest() - set(stated):
+        search = _Search(figures, set(stated), strays)
+        search.run()
     return Totals(search.proven, search.possible - search.proven)
 
 
@@ -89,8 +86,8 @@ class _Run:
 
 
 class _Search:
-    def __init__(self, figures: Figures, stated: set[int]) -> None:
-        self.figures = figures
+    def __init__(self, figures: Figures, stated: set[int], barred: Collection[int] = ()) -> None:
+        self.figures, self._barred = figures, barred
         self.rows = range(len(figures.amounts[0]) if figures.amounts else 0)
         self.proven, self.possible = stated, set[int]()
         self._worded = self._labelled(_TOTAL_LABEL.search)
@@ -113,7 +110,40 @@ class _Search:
                 rows.update(row for row, label in enumerate(labels) if label in found)
         return rows
 
-    def find_singly(self, order: range) -> None:
+    def run(self) -> None:
+        """Each pass leaves out what the earlier ones found, which uncovers the totals of the next level."""
+        for _ in range(_MOST_LEVELS + 1):
+            before = len(self.proven)
+            self.possible.clear()
+            for find in (self._find_together, self._find_singly):
+                for order in (self.rows, self.rows[::-1]):
+                    find(order)
+            if len(self.proven) == before:
+                return
+            self._learn_labels()
+
+    def unlike_the_rest(self) -> set[int]:
+        """The totals inside the table that lack a label, or a blank, which most of the others share."""
+        for labels in self.figures.labels:
+            for label, times in Counter(labels[row] for row in self.proven).most_common(1):
+                if times > max(len(self.proven) / 2, 1) and labels.count(label) < len(labels) / 2:
+                    unlike = {row for row in self.proven if labels[row] != label} - {self.rows[0], self.rows[-1]}
+                    return unlike - self._means - self._labelled(_TOTAL_LABEL.search) - self._blank
+        return set()
+
+    def _learn_labels(self) -> None:
+        """Whatever word labels a proven total is this file's word for one, unless the rows beside it have it too."""
+        for labels in self.figures.labels:
+            beside = {
+                labels[at]
+                for row in self.proven
+                for at in (row - 1, row + 1)
+                if at in self.rows and at not in self.proven
+            }
+            words = {labels[row] for row in self.proven} - beside - {None}
+            self._worded.update(row for row, label in enumerate(labels) if label in words)
+
+    def _find_singly(self, order: range) -> None:
         """Rows that are proven, each by itself, to total those before them in this order."""
         run, after_totals = _Run(self.figures), [0]
         keys = self.figures.labels[:2]
@@ -126,7 +156,7 @@ class _Search:
                 starts = {0, 1, after_totals[-1], section, *groups}
                 if is_marked or follows_total:
                     starts.update(after_totals[-_FARTHEST_START:])
-                self._judge(row, run, starts, order, is_marked)
+                self._judge(row, run, starts, {after_totals[-1]} & {section, *groups}, order)
             follows_total = row in self.proven
             if follows_total:
                 after_totals.append(size)
@@ -138,7 +168,8 @@ class _Search:
                     groups[at] = size
             run.append(row)
 
-    def _judge(self, row: int, run: _Run, natural_starts: set[int], order: range, is_marked: bool) -> None:
+    def _judge(self, row: int, run: _Run, natural_starts: set[int], expected: set[int], order: range) -> None:
+        is_marked = row in self._worded or row in self._blank
         size, is_last = len(run.rows), all(later in self.proven for later in _after(order, row))
         if row in self._means and any(self._is_mean(row, run.rows[start:]) for start in natural_starts):
             self.proven.add(row)
@@ -153,6 +184,8 @@ class _Search:
             # The more places a total might have stood in, the likelier that one of them adds up by chance.
             rivals = 1 if row in self._worded else len(self._blank) if is_marked else len(self.rows)
             search_bits = 0 if is_whole else math.log2(rivals) + (2 if start in natural_starts else 5)
+            # Once a table is known to have subtotals, the next is expected where the last one ended.
+            search_bits = min(search_bits, 1) if self.proven and start in expected else search_bits
             bits = self._bits(row, run.rows[start:]) - search_bits
             if bits >= _PROVEN:
                 self.proven.add(row)
@@ -160,7 +193,7 @@ class _Search:
             if is_whole and bits >= _POSSIBLE:
                 self.possible.add(row)
 
-    def find_together(self, order: range) -> None:
+    def _find_together(self, order: range) -> None:
         """Subtotals that are too plain to be proven singly, but that follow one another through the table."""
         rows = [row for row in order if row not in self.proven and row not in self._headings]
         for column in self.figures.amounts[:3]:
@@ -201,6 +234,8 @@ class _Search:
 
     def _bits(self, row: int, parts: Sequence[int], *, in_chain: bool = False) -> float:
         """The evidence that a row is the total of `parts`."""
+        if row in self._barred:
+            return -math.inf
         has_word = row in self._worded and not all(part in self._worded for part in parts)
         named = [part for part in parts[:_FARTHEST_START] if part not in self._headings]
         has_blank = any(
@@ -260,9 +295,13 @@ def _bits_of_sum(total: float, parts: list[float], miss: float, is_marked: bool)
     if not is_marked and (len(steps) == 1 or is_doubling):
         return 0
     some = [total, *parts[:50]]
-    step = next((each for each in _ROUND_STEPS if all(abs(math.remainder(v, each)) < each / 1e6 for v in some)), 1e-7)
+    fitting = (each for each in _ROUND_STEPS if all(abs(math.remainder(v, each)) < 1e-12 * abs(v) for v in some))
+    step = next(fitting, 1e-7)
     stands_out = len(parts) > 3 and abs(total) > max(map(abs, parts))
     bits = math.log2(max(abs(total) / (step + 2 * miss), 1)) + (math.log2(len(parts) - 2) if stands_out else 0)
+    if not is_marked and abs(total) <= max(map(abs, parts)):
+        # Where gains and losses cancel out, a running sum often passes through an ordinary value.
+        bits -= 4
     return min(bits, _MOST_BITS + math.log2(len(parts)))
 
 

@@ -13,6 +13,7 @@ from tiny_context.model.context import report_progress
 from tiny_context.model.document import Document
 from tiny_context.model.kinds import BINARY_KINDS, Kind
 from tiny_context.model.limits import STREAM_SIZE
+from tiny_context.model.notes import Code, Note, notes_from
 from tiny_context.reply.phrases import byte_size
 from tiny_context.reply.tokens import estimate_tokens
 
@@ -88,7 +89,7 @@ class _LineIndex(NamedTuple):
     starts: list[tuple[int, int, int]]
     """For each piece: its byte offset, its first line, and the characters of that line that came before."""
     lines: int
-    notes: list[str]
+    notes: list[Note]
 
 
 def _line_index(source: Source) -> _LineIndex:
@@ -101,7 +102,7 @@ def _line_index(source: Source) -> _LineIndex:
             lead = len(text) - text.rfind("\n") - 1 if breaks else lead + len(text)
         return _LineIndex(starts, line if lead else line - 1, source.notes)
 
-    return cache.remembered(source, "lines", scan, list, lambda data: _LineIndex(*data))
+    return cache.remembered(source, "lines", scan, list, lambda data: _LineIndex(data[0], data[1], notes_from(data[2])))
 
 
 def line_parts(source: Source, line: int = 1) -> Iterator[Document]:
@@ -109,7 +110,10 @@ def line_parts(source: Source, line: int = 1) -> Iterator[Document]:
     index = _line_index(source)
     notes = index.notes
     if source.kind in (Kind.MARKDOWN, Kind.CODE):
-        notes = [*notes, f"Over {byte_size(_WHOLE_MARKUP_BYTES)}, so read as plain lines with no outline."]
+        notes = [
+            *notes,
+            Note(Code.LIMIT, f"Over {byte_size(_WHOLE_MARKUP_BYTES)}, so read as plain lines with no outline."),
+        ]
     at = bisect_left(index.starts, (line, 1), key=lambda start: (start[1], start[2]))
     offset, first, lead = index.starts[max(at - 1, 0)] if index.starts else (0, 1, 0)
     empty = True

@@ -15,6 +15,7 @@ from tiny_context.logs.tallies import Tallies
 from tiny_context.logs.templates import MOST_TEMPLATES, Miner, Template
 from tiny_context.logs.times import NO_TIME
 from tiny_context.logs.values import Counted, count_values, standing_out
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.masking import masked
 from tiny_context.reply.phrases import clip, one_line
 
@@ -44,7 +45,7 @@ def analyse(files: list[LogFile], wanted: Filter) -> Summary:
     counted = _add_values(clusters, tallies, logs)
     notes = [*notes_on(logs), *zone_note(logs)]
     if any(template.is_other for template in clusters):
-        notes.append(f"Past {MOST_TEMPLATES:,} templates, the rest count as `other`, by level.")
+        notes.append(Note(Code.LIMIT, f"Past {MOST_TEMPLATES:,} templates, the rest count as `other`, by level."))
     summary = Summary(
         files=[log.source.name for log in logs],
         lines=sum(log.lines.total for log in logs),
@@ -83,7 +84,7 @@ def _cluster(number: int, template: Template, tallies: Tallies, logs: list[LogFi
     occurrences = sorted(tally.drawn, key=lambda each: each[:2]) if 1 < tally.count <= _FEW_RECORDS else []
     return Cluster(
         id=number,
-        template=masked(template.text),
+        template=template.text,
         level=template.level,
         severity=max(severity, Severity.ERROR) if template.crash else severity,
         count=tally.count,

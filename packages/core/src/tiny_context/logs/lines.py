@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from tiny_context.files.source import Source
 from tiny_context.files.text import text_pieces
 from tiny_context.model.context import report_progress
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count
 
 LONGEST_LINE = 100_000
@@ -73,12 +74,14 @@ class Lines:
         return next((run for run in (runs[0], runs[-1]) if len(run) > 25), "")
 
     @property
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         notes = []
         if self._junk.total:
-            notes.append(f"Binary junk was skipped in {self._junk}.")
+            notes.append(Note(Code.INVALID_BYTES, f"Binary junk was skipped in {self._junk}."))
         if self._huge.total:
-            notes.append(f"Too long to read whole, so cut at {LONGEST_LINE:,} characters: {self._huge}.")
+            notes.append(
+                Note(Code.LIMIT, f"Too long to read whole, so cut at {LONGEST_LINE:,} characters: {self._huge}.")
+            )
         return notes
 
 

@@ -1,6 +1,5 @@
 """Gathering a file's lines into records: a first line, its time, and the lines that continue it."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from tiny_context.logs.lines import LONGEST_LINE, Lines, last_lines, without_col
 from tiny_context.logs.stamps import ISO
 from tiny_context.logs.times import NO_TIME, Calendar, Clock, StrayClocks
 from tiny_context.logs.traces import TRACE_MARKS, continues
-from tiny_context.reply.phrases import listing
+from tiny_context.model.notes import Code, Note, by_file
 
 _SAMPLE_LINES = 400
 _PLAIN_SPACES = dict.fromkeys(map(ord, "\xa0\u202f\u2007\u2009"), " ")
@@ -81,15 +80,28 @@ class LogFile:
         )
 
     @property
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         """Ask after reading."""
         notes = [*self.source.notes, *self.lines.notes, *self.calendar.notes]
         if self.lines.ends_mid_line:
-            notes.append(f"The last line ({self.lines.total}) has no line end, so it may be half-written.")
+            notes.append(
+                Note(
+                    Code.MALFORMED,
+                    f"The last line ({self.lines.total}) has no line end, so it may be half-written.",
+                    f"lines {self.lines.total}",
+                )
+            )
         if self._cut_traces:
-            notes.append(f"Records of over {_LONGEST_TRACE:,} lines lost their middle: {self._cut_traces:,} lines.")
+            notes.append(
+                Note(
+                    Code.LIMIT,
+                    f"Records of over {_LONGEST_TRACE:,} lines lost their middle: {self._cut_traces:,} lines.",
+                )
+            )
         if self.untimed:
-            notes.append(f"Records with no time take that of the one above, if any: {self.untimed:,}.")
+            notes.append(
+                Note(Code.TIME_ASSUMED, f"Records with no time take that of the one above, if any: {self.untimed:,}.")
+            )
         return notes
 
     def batches(self) -> Iterator[Batch]:
@@ -224,18 +236,17 @@ def in_time_order(logs: list[LogFile]) -> list[LogFile]:
     return sorted(logs, key=lambda log: log.first_time)
 
 
-def notes_on(logs: Sequence[LogFile]) -> list[str]:
+def notes_on(logs: Sequence[LogFile]) -> list[Note]:
     """Each under its file's name, unless it holds for them all."""
-    files_by_note = defaultdict(list)
-    for log in logs:
-        for note in log.notes:
-            files_by_note[note].append(log.source.name)
-    return [
-        note if len(names) == len(logs) else f"{listing(names, 3)}: {note}" for note, names in files_by_note.items()
-    ]
+    return by_file(((log.source.name, log.notes) for log in logs), len(logs))
 
 
-def zone_note(logs: Sequence[LogFile]) -> list[str]:
+def zone_note(logs: Sequence[LogFile]) -> list[Note]:
     if not any(log.calendar.zoneless for log in logs):
         return []
-    return [f"{'Some times' if any(log.calendar.zoned for log in logs) else 'The times'} have no zone; UTC is assumed."]
+    return [
+        Note(
+            Code.TIME_ASSUMED,
+            f"{'Some times' if any(log.calendar.zoned for log in logs) else 'The times'} have no zone; UTC is assumed.",
+        )
+    ]

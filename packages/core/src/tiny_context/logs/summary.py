@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tiny_context.logs.levels import Severity, severity_of
+from tiny_context.model.notes import Note, notes_from
 
 _CHANGE = re.compile(r"(?i)accepted|login|logged in|sudo|deploy|releas|roll|restart|shut|config|migrat|chang|kill|flag")
 
@@ -66,7 +67,7 @@ class Summary:
     layout: str
     is_zoned: bool
     clusters: list[Cluster]
-    notes: list[str]
+    notes: list[Note]
     open_orders: list[str]
     """If the dates read in several ways: those. The times are then not to be shown."""
 
@@ -104,4 +105,5 @@ class Summary:
             each["traces"] = [Trace(*trace) for trace in each["traces"]]
             each["occurrences"] = [Sample(*sample) for sample in each["occurrences"]]
         data["clusters"] = [Cluster(**each) for each in data["clusters"]]
+        data["notes"] = notes_from(data["notes"])
         return cls(**data)

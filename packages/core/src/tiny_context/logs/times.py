@@ -8,6 +8,7 @@ from datetime import date, datetime, timedelta
 from itertools import pairwise
 
 from tiny_context.logs.stamps import EPOCH, MONTHS, STAMPS, TIME_OF_DAY, Stamp, seconds_of, zone_offset
+from tiny_context.model.notes import Code, Note
 
 NO_TIME = -math.inf
 DAY = 86_400
@@ -40,7 +41,7 @@ class Calendar:
         self.day = modified // DAY * DAY
         self.zoned = False
         self.zoneless = False
-        self.notes: dict[str, None] = {}
+        self.notes: dict[Note, None] = {}
 
 
 class Clock(dict[tuple[str, str], float]):
@@ -139,7 +140,9 @@ class Clock(dict[tuple[str, str], float]):
             known.year += 1 if step < 0 else -1
             self.clear()
         if (month, day) == (2, 29) and not calendar.isleap(known.year):
-            known.notes[f"{known.year} has no 29 February, so that day is counted as 1 March."] = None
+            known.notes[
+                Note(Code.TIME_ASSUMED, f"{known.year} has no 29 February, so that day is counted as 1 March.")
+            ] = None
         self._previous = _midnight(known.year, month, 1) + (day - 1) * DAY
         return self._previous
 
@@ -148,7 +151,9 @@ class Clock(dict[tuple[str, str], float]):
         if "a" in self.stamp.minute.groupindex:
             self._settle_order(self._parts([*head, *read_tail()]))
         elif not self.stamp.has_date:
-            self._calendar.notes["The times have no date; the file's own date is assumed for the first."] = None
+            self._calendar.notes[
+                Note(Code.TIME_ASSUMED, "The times have no date; the file's own date is assumed for the first.")
+            ] = None
         elif not self.stamp.has_year:
             self._settle_year(head, self._parts([*head, *read_tail()]))
 
@@ -167,7 +172,12 @@ class Clock(dict[tuple[str, str], float]):
         known.year = latest.year - (days[-1] > (latest.month, latest.day)) - (days[0][0] - days[-1][0] > 6)
         while (2, 29) in days and not calendar.isleap(known.year + (days[0] > (2, 29))):
             known.year -= 1
-        known.notes[f"The times have no year; {known.year} is assumed for the first, from the file's date."] = None
+        known.notes[
+            Note(
+                Code.TIME_ASSUMED,
+                f"The times have no year; {known.year} is assumed for the first, from the file's date.",
+            )
+        ] = None
 
     def _settle_order(self, parts: list[dict[str, str]]) -> None:
         """Narrow the orders down by each kind of evidence in turn. Any that remain are left open."""

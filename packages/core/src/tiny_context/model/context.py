@@ -10,6 +10,7 @@ from typing import Any
 
 from tiny_context.model.errors import FollowUp, ToolError
 from tiny_context.model.limits import RUNAWAY_SECONDS
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.path_list import PathList
 
 _LONGEST_HINT_BYTES = 1_000
@@ -55,7 +56,7 @@ class CallContext:
 class ActiveCall:
     context: CallContext
     arguments: Mapping[str, Any] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     """Notes about the call itself, such as a clamped count."""
     inputs: list[str] = field(default_factory=list)
     """The real path of each file that the call was given."""
@@ -71,8 +72,9 @@ class ActiveCall:
         spelt = " ".join(str(each.paths if isinstance(each, PathList) else each) for each in repeated)
         return spelt[:_LONGEST_HINT_BYTES]
 
-    def changes(self) -> list[str]:
-        return [f"{name} {change}" for name, check in self.opened.items() if (change := check())]
+    def changes(self) -> list[Note]:
+        changes = ((name, check()) for name, check in self.opened.items())
+        return [Note(Code.CHANGED_WHILE_READ, f"{name} {change}") for name, change in changes if change]
 
     def follow_ups_in(self, text: str) -> tuple[FollowUp, ...]:
         return tuple(follow_up for worded, follow_up in self.hints.items() if worded in text)

@@ -11,6 +11,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from tiny_context.model.locator import Locator, Unit
+from tiny_context.model.notes import Note, notes_from
 
 CELL_SEPARATOR = " | "
 """Between the cells of a table row in a document. Rows of a sheet or a Parquet file use a tab."""
@@ -81,9 +82,9 @@ class Document:
     """For text extracted from markup (HTML): the line of the file on which each block starts."""
     unshown: dict[str, list[str]] = field(default_factory=dict)
     """Content that the text leaves out, for comparing: by what it is (`Hidden words`, `Link targets`), in order."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     """What could not be read. They name no path, since they are cached."""
-    outline_notes: list[str] = field(default_factory=list)
+    outline_notes: list[Note] = field(default_factory=list)
     """Notes that matter only in an outline, such as that its headings were inferred."""
     first: int = 1
     """The number of the first block: above 1 in the later parts of a big file."""
@@ -166,6 +167,7 @@ class Document:
         typed: dict[str, Any] = {name: [record(*item) for item in data[name]] for name, record in records.items()}
         marks = {int(number): mark for number, mark in data["marks"].items()}
         typed |= {"unit": Unit(data["unit"]), "marks": marks}
+        typed |= {name: notes_from(data[name]) for name in ("notes", "outline_notes")}
         return cls(**data | typed)
 
 

@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 from tiny_context.model.locator import CellRange, Locator
+from tiny_context.model.notes import Note
 
 Cell = str | int | float | bool | date | datetime | time | timedelta | None
 """A stored value. Blank is None or the empty string; an error cell is its text, such as `#DIV/0!`."""
@@ -44,4 +45,4 @@ class Grid:
     """What cell formats or the text around it prove about its dates and numbers: `dmy`, `mdy`, `.` and `,`."""
     locator: Locator | None = None
     """Where a table lies in its document, if that is known."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tiny_context.model.locator import Locator
+from tiny_context.model.notes import Note
 
 
 class Entry(NamedTuple):
@@ -26,5 +27,5 @@ class Outline:
     entries: list[Entry]
     preface: list[str] = field(default_factory=list)
     """Lines shown before the entries, such as a module's imports."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     raw_tokens: int

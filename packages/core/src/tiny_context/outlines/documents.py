@@ -7,6 +7,7 @@ from tiny_context.loading.documents import first_part, raw_tokens
 from tiny_context.model.document import NO_TEXT_LAYER, Document, Heading
 from tiny_context.model.kinds import Kind
 from tiny_context.model.locator import Locator, Unit
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.outline import Entry, Outline
 from tiny_context.reply.phrases import byte_size, count, listing, one_line
 
@@ -29,10 +30,18 @@ def outline_document(source: Source) -> Outline:
     # Footnotes and page headers have headings of their own, which say nothing about the body.
     if all(heading.kind == "margin" for heading in document.headings) and (begins := openings(document)):
         entries = begins + entries
-        notes.append(f"No {'definitions' if is_code else 'headings'} were found; each entry is how a part begins.")
+        notes.append(
+            Note(
+                Code.INFERRED,
+                f"No {'definitions' if is_code else 'headings'} were found; each entry is how a part begins.",
+            )
+        )
     elif entries and not is_code and (lead := document.headings[0].start) > 2_000:
         notes.append(
-            f"{count(_words(document.text[:lead]), 'word')} precede the first heading: {document.locate(0, lead)}."
+            Note(
+                Code.METHOD,
+                f"{count(_words(document.text[:lead]), 'word')} precede the first heading: {document.locate(0, lead)}.",
+            )
         )
     return Outline(
         summary=", ".join(facts),

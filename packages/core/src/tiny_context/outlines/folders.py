@@ -9,6 +9,7 @@ from tiny_context.loading import cache
 from tiny_context.model.context import report_progress
 from tiny_context.model.errors import UnreadableFile
 from tiny_context.model.kinds import BINARY_KINDS, Kind, extension_of
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.outline import Entry, Outline
 from tiny_context.reply.masking import masked
 from tiny_context.reply.phrases import byte_size, count, one_line
@@ -48,7 +49,12 @@ def outline_folder(selection: Selection, prefix: str | None, depth: int) -> Outl
     return Outline(
         summary=f"{count(len(selection.sources), 'file')}, {byte_size(total)}",
         entries=entries,
-        notes=[f"{_MOST_GLANCES} of {len(documents):,} documents are described; map a subfolder or a glob for others."]
+        notes=[
+            Note(
+                Code.LIMIT,
+                f"{_MOST_GLANCES} of {len(documents):,} documents are described; map a subfolder or a glob for others.",
+            )
+        ]
         * (len(documents) > _MOST_GLANCES),
         raw_tokens=sum(map(_rough_tokens, selection.sources)),
     )

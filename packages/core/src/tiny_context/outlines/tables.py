@@ -8,6 +8,7 @@ from tiny_context.loading import cache
 from tiny_context.model.context import report_progress
 from tiny_context.model.kinds import Kind
 from tiny_context.model.locator import Locator, Unit
+from tiny_context.model.notes import notes_from
 from tiny_context.model.outline import Entry, Outline
 from tiny_context.reply.phrases import count, listing
 
@@ -59,7 +60,7 @@ def _outline_csv(source: Source) -> Outline:
         summary=f"CSV, {dialect.name}, {_size(table.row_count, len(table.columns))}",
         entries=[Entry(name, 1, top, kind, shows_locator=False) for name, kind in table.columns],
         preface=places,
-        notes=[*table.notes, *(note for _, note in table.notes_by_column[:6])],
+        notes=[*table.notes, *table.notes_by_column[:6]],
         raw_tokens=table.raw_tokens,
     )
 
@@ -104,7 +105,10 @@ def _outline_workbook(source: Source) -> Outline:
     return Outline(
         summary=f"{source.kind}, {count(len(sheets), 'sheet')}",
         entries=entries,
-        notes=[*source.notes, *(f'Sheet "{sheet["name"]}": {note}' for sheet in sheets for note in sheet["notes"])],
+        notes=[
+            *source.notes,
+            *(note.about(f'Sheet "{each["name"]}"') for each in sheets for note in notes_from(each["notes"])),
+        ],
         raw_tokens=sum(sheet["tokens"] for sheet in sheets),
     )
 

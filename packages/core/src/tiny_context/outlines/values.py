@@ -17,6 +17,7 @@ from tiny_context.model.context import hint
 from tiny_context.model.kinds import Kind
 from tiny_context.model.limits import MAX_DATA_ENTRIES
 from tiny_context.model.locator import Locator, Unit
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.outline import Entry, Outline
 from tiny_context.model.values import TYPE_NAMES, Problem, Values, preview
 from tiny_context.reply.phrases import byte_size, count, listing, one_line
@@ -195,8 +196,11 @@ def _json_lines(source: Source) -> tuple[str, list[Entry]]:
         if not shape:
             refuse(first_fault)
         source.note(
-            f"Left out: {count(bad_lines, 'line')} of invalid JSON, first at {first_fault.position}: "
-            f"{first_fault.message}. For every problem: {hint('validate_file', path=source.name)}"
+            Note(
+                Code.MALFORMED,
+                f"Left out: {count(bad_lines, 'line')} of invalid JSON, first at {first_fault.position}: "
+                f"{first_fault.message}. For every problem: {hint('validate_file', path=source.name)}",
+            )
         )
     if not shape:
         return "no records", []

@@ -11,6 +11,7 @@ from tiny_context.model.document import Document
 from tiny_context.model.errors import ToolError
 from tiny_context.model.kinds import BINARY_KINDS, VALUE_KINDS, Kind
 from tiny_context.model.locator import Unit, parse_numbers
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.view import BlockLines, DocumentView, Symbol, line_at
 from tiny_context.outlines import outline_of
 from tiny_context.outlines.documents import openings
@@ -28,7 +29,11 @@ def view_of(source: Source) -> DocumentView:
     parts = list(islice(document_parts(source), 1 if source.kind is Kind.PARQUET else _MOST_PARTS))
     document, notes = parts[0], list(parts[0].notes)
     if is_streamed(source) and (shown := parts[-1].first + len(parts[-1].starts) - 1) < document.block_count:
-        notes.append(f"Only the first {count(shown, document.unit.noun)} of {document.block_count:,} are shown.")
+        notes.append(
+            Note(
+                Code.LIMIT, f"Only the first {count(shown, document.unit.noun)} of {document.block_count:,} are shown."
+            )
+        )
     if source.kind in BINARY_KINDS:
         return _extracted_view(source, document, notes)
     if source.kind is Kind.HTML:
@@ -38,10 +43,12 @@ def view_of(source: Source) -> DocumentView:
         try:
             symbols = _outlined_symbols(source)
         except ToolError as error:
-            notes.append(str(error))
+            notes.append(Note(Code.MALFORMED, str(error)))
     elif source.kind is not Kind.CODE and not is_streamed(source):
         symbols = _opening_symbols(document, lambda offset: document.index_at(offset) + 1) + symbols
-    return DocumentView(kind=source.kind.value, text="".join(part.text for part in parts), symbols=symbols, notes=notes)
+    return DocumentView(
+        kind=source.kind.value, text="".join(part.text for part in parts), symbols=symbols, notes=list(map(str, notes))
+    )
 
 
 def _symbols(document: Document, line_of: Callable[[int], int]) -> list[Symbol]:
@@ -82,13 +89,13 @@ def _markup_view(source: Source, document: Document) -> DocumentView:
         kind=source.kind.value,
         text=read_text(source),
         symbols=_opening_symbols(document, line_of) + _symbols(document, line_of),
-        notes=document.notes,
+        notes=list(map(str, document.notes)),
         _blocks={None: BlockLines(list(range(1, len(lines) + 1)), lines)},
         _extracted_starts=document.starts,
     )
 
 
-def _extracted_view(source: Source, document: Document, notes: list[str]) -> DocumentView:
+def _extracted_view(source: Source, document: Document, notes: list[Note]) -> DocumentView:
     marks: dict[int, list[str]] = {}
     """Lines to put before a block, by its index."""
     if document.unit in (Unit.PAGES, Unit.SLIDES):
@@ -131,6 +138,6 @@ def _extracted_view(source: Source, document: Document, notes: list[str]) -> Doc
         kind=source.kind.value,
         text=_STRAY_BREAKS.sub(" ", "".join(texts)),
         symbols=symbols,
-        notes=notes,
+        notes=list(map(str, notes)),
         _blocks=blocks,
     )

@@ -13,6 +13,7 @@ from tiny_context.model.document import Document, Heading, Sheet
 from tiny_context.model.errors import ToolError, nearest
 from tiny_context.model.kinds import Kind
 from tiny_context.model.locator import CellRange, Locator, Unit, parse_numbers
+from tiny_context.model.notes import Code, Note
 from tiny_context.reading.clauses import clauses_named
 from tiny_context.reading.headings import matching_headings
 from tiny_context.reply.phrases import count, listing, one_line
@@ -38,7 +39,7 @@ class Place:
     """The locator for the rest, from its first block and the characters of the place that precede that."""
     last_number: int | None = None
     cells: CellRange = field(default_factory=CellRange)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
 
 def find_place(source: Source, locator: Locator) -> Place:
@@ -132,17 +133,25 @@ def _rows(source: Source, document: Document, locator: Locator) -> Place:
         return Place(document, count(len(sheets), "sheet"), _trimmed(blocks(), locator), resume)
     sheet, notes = sheets[0], []
     if locator.sheet is None and len(document.sheets) > 1:
-        notes.append(f"No sheet was named, so this is the first. The sheets are {_sheet_names(document)}.")
+        notes.append(
+            Note(
+                Code.OTHER_TABLES, f"No sheet was named, so this is the first. The sheets are {_sheet_names(document)}."
+            )
+        )
     if not indexes(sheet) or not any(cells.left <= column <= (cells.right or column) for column in sheet.columns):
         used = sheet.rows and sheet.columns
         extent = used and CellRange(sheet.rows[0], sheet.columns[0], sheet.rows[-1], sheet.columns[-1])
-        notes.append(f"The sheet's cells lie in {extent}." if used else "The sheet is empty.")
+        notes.append(
+            Note(Code.NOT_FOUND, f"The sheet's cells lie in {extent}.")
+            if used
+            else Note(Code.EMPTY, "The sheet is empty.")
+        )
     elif (cells.top, cells.left) == (cells.bottom, cells.right):
         from tiny_context.formats.workbook import formula_at
 
         formula = formula_at(source, document.sheets.index(sheet), cells.top, cells.left)
         if formula and formula not in next(blocks()).text:
-            notes.append(f"Its formula: {one_line(formula, 1_000)}")
+            notes.append(Note(Code.METHOD, f"Its formula: {one_line(formula, 1_000)}"))
     label = str(Locator(sheet=sheet.name, range=locator.range))
     last_row = sheet.rows[indexes(sheet)[-1]] if indexes(sheet) else None
     return Place(document, label, _trimmed(blocks(), locator), resume, last_row, cells, notes)
@@ -190,7 +199,7 @@ def _section(source: Source, locator: Locator) -> Place:
     place.label = f"{one_line(_path_to(document, best), 160)} · {place.label}"
     if others := [f"{one_line(_path_to(document, each), 80)} ({document.locate(*each[2:4])})" for each in matches[1:7]]:
         more = f"; and {len(matches) - 7:,} more" * (len(matches) > 7)
-        place.notes.append(f"Other matches: {'; '.join(others)}{more}.")
+        place.notes.append(Note(Code.METHOD, f"Other matches: {'; '.join(others)}{more}."))
     return place
 
 

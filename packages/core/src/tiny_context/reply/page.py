@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 from tiny_context.model.context import active_call, as_difference
 from tiny_context.model.errors import FollowUp
 from tiny_context.model.limits import REPLY_TOKENS
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import clip, count
 from tiny_context.reply.tokens import budget_cost, estimate_tokens, longest_prefix
 
@@ -33,7 +34,7 @@ class Reply(Generic[DataT]):
     follow_ups: tuple[FollowUp, ...] = ()
     """The calls that the text suggests."""
     notes: tuple[str, ...] = ()
-    """The text's notes, for a program that uses only `data`: what was guessed, left out or not read."""
+    """The text's notes, as printed. `data["notes"]` has them with their codes."""
 
 
 class Draft(NamedTuple, Generic[DataT]):
@@ -42,7 +43,7 @@ class Draft(NamedTuple, Generic[DataT]):
     text: str
     data: DataT
     raw_tokens: int
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     def with_ledger(self, seconds: float) -> str:
         returned = estimate_tokens(self.text) + 25
@@ -66,32 +67,34 @@ class Page:
         self._note_room = self._limit / 3
         self._title = _fitted_title(title, self._limit / 4)
         self._lines: list[str] = []
-        self._notes: dict[str, bool] = {}
-        """Each line, and whether it qualifies the answer."""
+        self._notes: dict[Note, None] = {}
+        self._note_lines: dict[str, None] = {}
         self._notes_left_out = 0
         self._closing: list[str] = []
         self.room = self._limit - self._closing_room - budget_cost(self._title + "\n")
         """Tokens left for the payload."""
         self.note(*call.notes)
 
-    def note(self, *notes: str, label: str = "Note: ", qualifies: bool = True) -> None:
-        """Add notes, each once. They follow the payload, but it can't crowd them out.
-
-        One that only helps with the next call, such as a table's columns, doesn't qualify the answer.
-        """
+    def note(self, *notes: Note) -> None:
+        """Add notes, each once. They follow the payload, but it can't crowd them out."""
         for note in notes:
-            line = label + clip(note, _NOTE_CHARACTERS)
-            if line in self._notes:
-                continue
-            cost = budget_cost(line + "\n")
-            spare = max(self.room, 0) + self._closing_room / 2 * bool(self._lines)
-            if cost > min(self._note_room, spare):
-                self._notes_left_out += 1
-                continue
-            self._notes[line] = qualifies
-            self._note_room -= cost
-            self._closing_room -= max(cost - max(self.room, 0), 0)
-            self.room -= cost
+            if note not in self._notes:
+                self._notes[note] = None
+                self.aside(as_line(note))
+
+    def aside(self, line: str) -> None:
+        """Add a line among the notes that only helps with the next call, such as a table's columns."""
+        if (line := clip(line, _NOTE_CHARACTERS)) in self._note_lines:
+            return
+        cost = budget_cost(line + "\n")
+        spare = max(self.room, 0) + (self._closing_room / 2 if self._lines else 0)
+        if cost > min(self._note_room, spare):
+            self._notes_left_out += 1
+            return
+        self._note_lines[line] = None
+        self._note_room -= cost
+        self._closing_room -= max(cost - max(self.room, 0), 0)
+        self.room -= cost
 
     def add(self, text: str) -> bool:
         """Add one or more whole lines if they fit."""
@@ -126,7 +129,7 @@ class Page:
         call = active_call()
         self.note(*call.changes())
         head = "\n".join([self._title, *self._lines])
-        notes = "".join("\n" + note for note in self._notes)
+        notes = "".join("\n" + note for note in self._note_lines)
         closing = "".join("\n" + line for line in self._closing)
         left_out = f"\n(+{count(self._notes_left_out, 'note')})" if self._notes_left_out else ""
         spare = self._limit - budget_cost(head + notes + left_out)
@@ -134,8 +137,11 @@ class Page:
             if worded in closing and budget_cost(closing) > spare:
                 closing = closing.replace(worded, as_difference(follow_up))
                 call.hints[as_difference(follow_up)] = follow_up
-        qualifying = tuple(line for line, qualifies in self._notes.items() if qualifies)
-        return Draft(head + _shortened(closing, spare) + notes + left_out, data, raw_tokens, qualifying)
+        return Draft(head + _shortened(closing, spare) + notes + left_out, data, raw_tokens, tuple(self._notes))
+
+
+def as_line(note: Note) -> str:
+    return clip(f"skipped: {note}" if note.code is Code.SKIPPED else f"Note: {note}", _NOTE_CHARACTERS)
 
 
 def _fitted_title(title: str, tokens: float) -> str:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tiny_context.model.notes import Note
 from tiny_context.search.excerpts import Hit
 
 
@@ -25,7 +26,7 @@ class Results:
         """The file and line of further uses of a name whose definition was found."""
         self.files = 0
         self.raw_tokens = 0
-        self.notes: dict[str, list[str]] = {}
+        self.notes: dict[str, list[Note]] = {}
         """By file name."""
         self.missing: list[MissingWord] = []
         self.cut_short = False

@@ -5,6 +5,7 @@ holds the segments, and for each scope a list of their names.
 """
 
 import io
+import json
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
@@ -122,7 +123,7 @@ class Upkeep:
             return FileFacts(identity, unsupported=error.reason), ()
         layout = layout_of(source.kind)
         language = ENGLISH if layout is Layout.CODE else language_of(document.text)
-        notes = "\n".join(note.replace("\n", " ") for note in document.notes)
+        notes = json.dumps(document.notes) if document.notes else ""
         scanned = is_streamed(source) or (bool(document.sheets) and len(document.text) > _MOST_INDEXED_ROWS_CHARACTERS)
         facts = FileFacts(identity, layout, language, raw_tokens(source, document), notes, scanned)
         if scanned:

@@ -1,5 +1,6 @@
 """Searching for a question's words."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -8,6 +9,7 @@ from tiny_context.files.selection import Selection
 from tiny_context.loading.documents import document_parts, first_part
 from tiny_context.model.document import Document
 from tiny_context.model.errors import UnreadableFile, UnsupportedFile
+from tiny_context.model.notes import notes_from
 from tiny_context.search.excerpts import Quoter
 from tiny_context.search.index import Index
 from tiny_context.search.other_forms import compound_forms, with_numbers_as_written
@@ -194,5 +196,5 @@ def _account(index: Index, selection: Selection, results: Results) -> None:
             results.files += 1
             results.raw_tokens += facts.tokens
             if facts.notes and (source.size or not selection.is_batch):
-                results.notes[source.name] = facts.notes.split("\n")
+                results.notes[source.name] = notes_from(json.loads(facts.notes))
     results.total = max(results.total, len(results.hits) + results.has_more)

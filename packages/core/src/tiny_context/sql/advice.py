@@ -8,6 +8,7 @@ import duckdb
 
 from tiny_context.grids.database import identifier, literal
 from tiny_context.model.errors import ToolError, nearest
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import clip, count, listing, one_line
 from tiny_context.sql.results import shown
 from tiny_context.sql.statement import tokens_of
@@ -46,7 +47,7 @@ def explained(
     lines = [_fault(error, tables, sheets)]
     used = {token.text for token in tokens_of(sql)}
     for table in tables.values():
-        lines += [f"Note: {note}" for column, note in table.notes_by_column if column.lower() in used][:6]
+        lines += [f"Note: {note}" for note in table.notes_by_column if note.place.lower() in used][:6]
     for name, table in tables.items():
         lines.append(f"{sql_name(name)} has {count(table.row_count, 'row')}:")
         for at, column in enumerate(table.columns[:_COLUMNS_IN_ERROR]):
@@ -56,7 +57,7 @@ def explained(
             )
         if rest := [sql_name(column.name) for column in table.columns[_COLUMNS_IN_ERROR:]]:
             lines.append(f"  and {listing(rest, 100)}")
-        others = [note for column, note in table.notes_by_column if column.lower() not in used]
+        others = [note for note in table.notes_by_column if note.place.lower() not in used]
         lines += [f"Note: {note}" for note in [*table.notes, *others[:6]]]
     if unused := [sql_name(sheet) for sheet in sheets if sheet not in tables] * (len(sheets) > 1):
         lines.append(f"Sheets, usable as tables: {listing(unused, 30)}")
@@ -80,7 +81,7 @@ def _fault(error: duckdb.Error, tables: Mapping[str, Table], sheets: list[str]) 
     return said
 
 
-def totals_named(sql: str, tables: Mapping[str, Table]) -> list[str]:
+def totals_named(sql: str, tables: Mapping[str, Table]) -> list[Note]:
     """The totals rows that a query seems to ask for, which it can't find because they were left out."""
     texts = {text for token in tokens_of(sql) if token.quote == "'" and (text := token.text.strip("% "))}
     rows = [
@@ -89,12 +90,12 @@ def totals_named(sql: str, tables: Mapping[str, Table]) -> list[str]:
         for row in table.totals
         if any(text in cell.lower() for cell in row.cells.values() for text in texts)
     ]
-    return [f"Left out as a totals row, {row}" for row in rows[:_MOST_FILTERS]]
+    return [Note(Code.TOTALS, f"Left out as a totals row, {row}") for row in rows[:_MOST_FILTERS]]
 
 
-def nearest_values(connection: duckdb.DuckDBPyConnection, sql: str, tables: Mapping[str, Table]) -> list[str]:
+def nearest_values(connection: duckdb.DuckDBPyConnection, sql: str, tables: Mapping[str, Table]) -> list[Note]:
     """For each text that the query compares with a column and that the column lacks, what it does hold."""
-    notes: list[str] = []
+    notes: list[Note] = []
     with suppress(duckdb.InterruptException, duckdb.OutOfMemoryException):
         for table, column, wanted in list(dict.fromkeys(_filters(sql, tables)))[:_MOST_FILTERS]:
             value, bare = identifier(column), literal(wanted.strip("%*").lower()[:200])
@@ -108,7 +109,13 @@ def nearest_values(connection: duckdb.DuckDBPyConnection, sql: str, tables: Mapp
             pattern = re.escape(wanted).replace("%", ".*")
             if found and not re.fullmatch(pattern, found[0], re.DOTALL):
                 listed = ", ".join(literal(clip(each, 80)) for each in found)
-                notes.append(f"{sql_name(column)} has no {literal(one_line(wanted, 80))}. Nearest: {listed}.")
+                notes.append(
+                    Note(
+                        Code.NOT_FOUND,
+                        f"{sql_name(column)} has no {literal(one_line(wanted, 80))}. Nearest: {listed}.",
+                        column,
+                    )
+                )
     return notes
 
 

@@ -21,6 +21,7 @@ from tiny_context.model.context import hint
 from tiny_context.model.errors import ToolError
 from tiny_context.model.kinds import WORKBOOKS, Kind
 from tiny_context.model.limits import STREAM_SIZE
+from tiny_context.model.notes import Code, Note, by_file
 from tiny_context.reply.phrases import count, listing
 from tiny_context.reply.tokens import estimate_tokens
 from tiny_context.sql import places
@@ -58,7 +59,7 @@ def build(connection: duckdb.DuckDBPyConnection, selection: Selection, choice: C
     skipped = {each["path"] for each in selection.skipped}
     read = [source for source in selection.sources if source.name not in skipped]
     table.place, table.row_runs = count(len(read), "file"), []
-    table.notes += _by_file([(source, note) for source in read for note in source.notes], len(read))
+    table.notes += _by_file({source.name: source.notes for source in read})
     return table
 
 
@@ -118,7 +119,7 @@ def _single(connection: duckdb.DuckDBPyConnection, source: Source, choice: Choic
 
     table = finish(connection, _with_text(source, choice, folder, load), types, retype, all_rows=choice.all_rows)
     if choice.sheet is not None and source.kind not in WORKBOOKS | _DOCUMENTS:
-        table.notes.append("sheet was ignored: this file has no sheets.")
+        table.notes.append(Note(Code.ARGUMENT, "sheet was ignored: this file has no sheets."))
     return table
 
 
@@ -162,12 +163,12 @@ def _stacked(connection: duckdb.DuckDBPyConnection, selection: Selection, choice
                 samples[at].update(sample)
             styles[at].append(style)
     table = Table(raw_tokens=sum(text.table.raw_tokens for _, text in parts))
-    notes = [(source, note) for source, text in parts for note in text.table.notes]
+    notes = {source.name: text.table.notes for source, text in parts}
     for source, text in parts:
         own = {name.lower() for name in text.names}
         if lacking := [identifier(name) for name in names if name.lower() not in own]:
-            notes.append((source, f"No {listing(lacking, 5)}; NULL there."))
-    table.notes = _by_file(notes, len(parts))
+            notes[source.name].append(Note(Code.COLUMN, f"No {listing(lacking, 5)}; NULL there."))
+    table.notes = _by_file(notes)
     query = f"SELECT * EXCLUDE (file), file AS c{len(names)} FROM {stack}"
     stacked = TextTable(
         query,
@@ -194,13 +195,10 @@ def _row_ranges(sizes: Sequence[int]) -> list[range]:
     return [range(start, end) for start, end in pairwise(accumulate(sizes, initial=0))]
 
 
-def _by_file(notes: Sequence[tuple[Source, str]], files: int) -> list[str]:
-    names: dict[str, list[str]] = {}
-    for source, note in notes:
-        names.setdefault(note, []).append(source.name)
-    said = [f"{'Each file' if len(found) == files > 1 else listing(found, 3)}: {note}" for note, found in names.items()]
-    rest = list(dict.fromkeys(name for found in list(names.values())[_MOST_FILE_NOTES:] for name in found))
-    return said[:_MOST_FILE_NOTES] + [f"Query a file by itself for the notes on {listing(rest, 5)}."] * bool(rest)
+def _by_file(notes: dict[str, list[Note]]) -> list[Note]:
+    said = [note if note.path else note.about("Each file") for note in by_file(notes.items(), len(notes))]
+    more = Note(Code.LIMIT, f"Query a file by itself for {count(len(said) - _MOST_FILE_NOTES, 'more note')}.")
+    return said if len(said) <= _MOST_FILE_NOTES else [*said[:_MOST_FILE_NOTES], more]
 
 
 def _typed_by_source(
@@ -222,7 +220,7 @@ def _typed_by_source(
     places = ["range"] if family == "JSON" else ["sheet", "range", "header_rows"]
     unused = [name for name in places if getattr(choice, name) is not None]
     if unused:
-        table.notes.append(f"Ignored, as they don't apply to {family}: {', '.join(unused)}.")
+        table.notes.append(Note(Code.ARGUMENT, f"Ignored, as they don't apply to {family}: {', '.join(unused)}."))
     return table
 
 

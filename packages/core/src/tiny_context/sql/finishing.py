@@ -9,6 +9,7 @@ from tiny_context.grids.column_types import ColumnType
 from tiny_context.grids.database import identifier, literal
 from tiny_context.grids.headers import unique_names
 from tiny_context.grids.readings import INSTANT, VALUE
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import clip, count, listing, number_ranges
 from tiny_context.sql.staging import RowFacts, TextTable, resampled
 from tiny_context.sql.table import Caveat, Column, Table, TotalsRow
@@ -95,16 +96,26 @@ def _places(table: Table, indexes: set[int]) -> str:
     return f"{unit if len(numbers) == 1 else unit + 's'} {number_ranges(numbers, 6)}"
 
 
-def _totals_note(table: Table, totals: set[int]) -> str:
+def _totals_note(table: Table, totals: set[int]) -> Note:
     words = ([cell for cell in row.cells.values() if any(map(str.isalpha, cell))] for row in table.totals)
     labels = list(dict.fromkeys(clip(" ".join(cells[:2]).strip(), 40) for cells in words if cells))
     where = ": ".join(filter(None, [_places(table, totals), listing(labels, 4)]))
-    return f"Left out {count(len(totals), 'totals row')} ({where}). all_rows keeps totals."
+    return Note(
+        Code.TOTALS,
+        f"Left out {count(len(totals), 'totals row')} ({where}). all_rows keeps totals.",
+        _places(table, totals),
+    )
 
 
 def _with_mark(text: TextTable, mark: str, rows: set[int]) -> TextTable:
     at, name = len(text.names), unique_names([*text.names, mark])[-1]
-    text.table.notes.append(f"{_MARKS[mark]}, but included: {_places(text.table, rows)}. {name} marks them.")
+    text.table.notes.append(
+        Note(
+            Code.HIDDEN,
+            f"{_MARKS[mark]}, but included: {_places(text.table, rows)}. {name} marks them.",
+            _places(text.table, rows),
+        )
+    )
     return replace(
         text,
         query=f"SELECT * EXCLUDE (n), {_is_among(rows)} AS c{at} FROM {_numbered(text)} ORDER BY n",
@@ -118,7 +129,7 @@ def _describe_columns(connection: duckdb.DuckDBPyConnection, text: TextTable, ty
     table = text.table
     for at, (name, each) in enumerate(zip(text.names, types, strict=True)):
         column, reading = identifier(name), each.reading
-        table.column_notes += [(name, note.replace(VALUE, column)) for note in each.notes]
+        table.column_notes += [Note(Code.COLUMN, note.replace(VALUE, column), name) for note in each.notes]
         if reading.is_utc and not each.strays:
             table.utc_columns.append(name)
         if each.strays:

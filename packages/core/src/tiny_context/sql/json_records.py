@@ -18,6 +18,7 @@ from tiny_context.grids.headers import unique_names
 from tiny_context.grids.readings import VALUE, Style
 from tiny_context.grids.rows import label_of
 from tiny_context.model.kinds import Kind
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import BooleanWord, Problem, pointer_to
 from tiny_context.reply.phrases import count, listing, number_ranges, one_line
 from tiny_context.sql.table import Caveat, Choice, Table
@@ -153,7 +154,7 @@ def stage_json(selection: Selection, choice: Choice, folder: Path) -> tuple[str,
     if not shape.fields:
         raise selection.sources[0].error(
             "it holds no records, so there is no table. "
-            + " ".join(table.notes or ["Check that it is the right file."])
+            + " ".join([*map(str, table.notes)] or ["Check that it is the right file."])
         )
     if len(shape.fields) > _MOST_COLUMNS:
         raise selection.sources[0].error(f"its records have over {_MOST_COLUMNS:,} keys. Use extract with jq instead.")
@@ -203,7 +204,13 @@ def _lines(source: Source) -> Iterator[Any]:
     with source.reading():
         yield from (record.value for record in read_values(source, Kind.JSONL, report))
     if broken:
-        source.note(f"Left out {count(len(broken), 'line')} of invalid JSON: line {number_ranges(broken, 6)}.")
+        source.note(
+            Note(
+                Code.MALFORMED,
+                f"Left out {count(len(broken), 'line')} of invalid JSON: line {number_ranges(broken, 6)}.",
+                f"lines {number_ranges(broken, 6)}",
+            )
+        )
 
 
 def _document(source: Source, choice: Choice, table: Table) -> list[Any]:
@@ -230,7 +237,11 @@ def _document(source: Source, choice: Choice, table: Table) -> list[Any]:
     table.place = chosen
     others = [each for each, pointer in zip(listed, arrays, strict=True) if pointer != chosen]
     table.notes.append(
-        f"The rows are the array at {chosen}." + f" Give sheet for another: {listing(others)}." * bool(others)
+        Note(
+            Code.OTHER_TABLES,
+            f"The rows are the array at {chosen}." + f" Give sheet for another: {listing(others)}." * bool(others),
+            chosen,
+        )
     )
     return _named(arrays[chosen], choice, table)
 
@@ -253,7 +264,7 @@ def _named(rows: list[Any], choice: Choice, table: Table) -> list[Any]:
     if not all(type(row) is list and len(row) <= len(header) for row in rows):
         return rows
     if choice.header_rows is None:
-        table.notes.append("The first array was taken as the header; header_rows 0 overrules that.")
+        table.notes.append(Note(Code.HEADER, "The first array was taken as the header; header_rows 0 overrules that."))
     names = unique_names(header)
     return [dict(zip(names, row, strict=False)) for row in rows[1:]]
 

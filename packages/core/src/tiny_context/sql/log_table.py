@@ -17,6 +17,8 @@ from tiny_context.logs.structured import Fields
 from tiny_context.logs.templates import Miner, Template
 from tiny_context.logs.times import NO_TIME
 from tiny_context.model.kinds import Kind
+from tiny_context.model.notes import Code, Note
+from tiny_context.reply.masking import masked
 from tiny_context.reply.phrases import listing
 from tiny_context.sql.table import Caveat, Table
 
@@ -115,9 +117,19 @@ def load_log(
     notes = table.notes = [*notes_on(logs), *zone_note(logs)]
     is_untimed_text = all(log.source.kind is Kind.TEXT and log.layout.clock is None for log in logs)
     if is_untimed_text and not any(template.level for template in ids):
-        notes.append("No table, times or levels were found, so t has a row per line. To search prose, use query_file.")
+        notes.append(
+            Note(
+                Code.METHOD,
+                "No table, times or levels were found, so t has a row per line. To search prose, use query_file.",
+            )
+        )
     if columns.left_out:
-        notes.append(f"Only the first {_MOST_FIELDS} fields are columns. Left out: {listing(list(columns.left_out))}.")
+        notes.append(
+            Note(
+                Code.LIMIT,
+                f"Only the first {_MOST_FIELDS} fields are columns. Left out: {listing(list(columns.left_out))}.",
+            )
+        )
     return table
 
 
@@ -148,7 +160,7 @@ def _rows(
                     "line": batch.numbers[at],
                     "time": None if time == NO_TIME else round(time * 1e6),
                     "template_id": ids[template],
-                    "params": template.variables(entry.subject),
+                    "params": template.variables(masked(entry.subject) if "***" in template.text else entry.subject),
                     "message": "\n".join([entry.message, *batch.traces[at]]) if at in batch.traces else entry.message,
                     "file": file,
                 }

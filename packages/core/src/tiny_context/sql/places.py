@@ -16,6 +16,7 @@ from tiny_context.model.context import hint
 from tiny_context.model.errors import nearest
 from tiny_context.model.grid import Grid
 from tiny_context.model.kinds import WORKBOOKS, Kind
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count, listing, one_line
 
 _COVER_ROWS = 60
@@ -68,6 +69,10 @@ def workbook_grid(source: Source, sheet: str | None) -> tuple[Grid, str]:
         grid = read_grid(source, name)
         if any(map(label_of, chain.from_iterable(grid.rows))):
             (covers if sheet is None and len(hidden) > 1 and _is_cover(grid) else tables).append(grid)
+    is_list = covers and _width(covers[0]) > 1 and not _is_named_as_cover(covers[0])
+    if is_list and all(len(each.rows) <= 2 * len(covers[0].rows) for each in tables):
+        # A short list beside others as short is as likely the table as they are.
+        tables = covers[:1]
     if len(found := tables or covers) > 1:
         described = [f'"{grid.name}" ({_described(grid)})' for grid in found]
         raise source.error(
@@ -81,12 +86,20 @@ def workbook_grid(source: Source, sheet: str | None) -> tuple[Grid, str]:
     return found[0], f'{"hidden " if hidden[found[0].name] else ""}sheet "{found[0].name}"'
 
 
+def _is_named_as_cover(grid: Grid) -> bool:
+    return _COVER_NAME.fullmatch(grid.name.strip()) is not None
+
+
+def _width(grid: Grid) -> int:
+    return max(sum(map(bool, row)) for row in grid.rows)
+
+
 def _is_cover(grid: Grid) -> bool:
     """A title page, a read-me or a list of facts such as `Period | Q3`, as opposed to records under a header."""
     if len(grid.rows) > _COVER_ROWS or (found := next(tables_in_grid(grid), None)) is None:
         return False
     block, rows = found.block, list(found.block.body)
-    if _COVER_NAME.fullmatch(grid.name.strip()) or not rows:
+    if _is_named_as_cover(grid) or not rows:
         return True
     if block.head.width == 1:
         return sum(line_of(row).count(" ") >= 2 for row in rows) > len(rows) / 2 or len(rows) < 3
@@ -100,7 +113,7 @@ def document_grid(source: Source, sheet: str | None) -> tuple[Grid, str]:
     grids = _document_grids(source)
     if not grids:
         reason = "no table was found in it"
-        if any("NO TEXT LAYER" in note for note in _document_notes(source)):
+        if any(note.code is Code.NO_TEXT_LAYER for note in first_part(source).notes):
             reason += ", and it has pages with NO TEXT LAYER, which need OCR"
         raise source.error(f"{reason}. To see what it holds: {hint('file_map', path=source.name)}")
     numbers = [str(number) for number in range(1, len(grids) + 1)]
@@ -116,7 +129,9 @@ def document_grid(source: Source, sheet: str | None) -> tuple[Grid, str]:
         grid.conventions = conventions_in(first_part(source).text)
     del described[int(wanted) - 1]
     if described:
-        grid.notes.append(f"Other tables, by the number to give as sheet: {listing(described, 10, '; ')}.")
+        grid.notes.append(
+            Note(Code.OTHER_TABLES, f"Other tables, by the number to give as sheet: {listing(described, 10, '; ')}.")
+        )
     return grid, f"table {wanted} of {len(grids)}" + (f", {grid.locator}" if grid.locator else "")
 
 
@@ -128,11 +143,6 @@ def _document_grids(source: Source) -> list[Grid]:
     reader = reader_for(source.kind)
     with source.reading():
         return list(reader.read_grids(source)) if reader else []
-
-
-def _document_notes(source: Source) -> list[str]:
-    document = first_part(source)
-    return [*document.notes, *document.marks.values()]
 
 
 def _described(grid: Grid) -> str:

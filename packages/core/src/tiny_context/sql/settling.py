@@ -60,7 +60,9 @@ def run_settled(session: Session, sql: str, run: Callable[[duckdb.DuckDBPyRelati
         if errors and _sorted_as_text(session, uses, plan):
             continue
         if caveat := _sorted_as_text(session, uses, plan):
-            raise ToolError(f"{caveat.reason}\nTo sort it as text all the same, write {caveat.column}::VARCHAR.")
+            raise ToolError(
+                f"{caveat.reason}\nTo sort it as text all the same, write {identifier(caveat.column)}::VARCHAR."
+            )
         try:
             return run(session.connection.sql(_agreed_sql(session, uses, plan)))
         except (duckdb.BinderException, duckdb.ConversionException) as error:

@@ -19,6 +19,7 @@ from tiny_context.grids.rows import Row, filled_rows, line_of
 from tiny_context.grids.sheets import Found, tables_in, tables_in_grid
 from tiny_context.model.grid import Grid
 from tiny_context.model.locator import CellRange, column_letters
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count, listing
 from tiny_context.reply.tokens import estimate_tokens
 from tiny_context.sql.table import Choice, Table
@@ -179,12 +180,14 @@ def styles_in(body: Body, style: Style, choice: Choice) -> list[Style]:
     return [Style(delimiter, at in body.stored_as_numbers, evidence, choice.conventions) for at in body.positions]
 
 
-def _other_tables(tables: Iterator[Found], unit: str) -> list[str]:
+def _other_tables(tables: Iterator[Found], unit: str) -> list[Note]:
     bodies = (Body(found, unit).skim() for found in tables)
     listed = [_described(body) for body in islice(bodies, _MOST_TABLES_LISTED)]
     rest = [body.extent for body in bodies]
     more = f"; and {len(rest):,} more, in rows {rest[0].top}-{rest[-1].bottom}" if rest else ""
-    return [f"This is the first table. Give range for another: {'; '.join(listed)}{more}."] * bool(listed)
+    return [
+        Note(Code.OTHER_TABLES, f"This is the first table. Give range for another: {'; '.join(listed)}{more}.")
+    ] * bool(listed)
 
 
 def _described(body: Body) -> str:

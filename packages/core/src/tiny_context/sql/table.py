@@ -5,6 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from tiny_context.model.notes import Code, Note, notes_from
+
 NUMBER_TYPES = ("DECIMAL", "DOUBLE", "FLOAT", "TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "UBIGINT")
 
 
@@ -53,10 +55,10 @@ class Table:
     raw_tokens: int = 0
     place: str = ""
     """Where it lies in its file, such as `sheet "Q1" A4:F90`."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     """What was left out or repaired."""
-    column_notes: list[tuple[str, str]] = field(default_factory=list)
-    """(column, note): what matters only to someone who uses that column."""
+    column_notes: list[Note] = field(default_factory=list)
+    """What matters only to someone who uses a column, which is the note's place."""
     caveats: list[Caveat] = field(default_factory=list)
     utc_columns: list[str] = field(default_factory=list)
     """Timestamps that are known to be in UTC."""
@@ -75,14 +77,15 @@ class Table:
     def from_data(cls, data: dict[str, Any]) -> "Table":
         records: dict[str, Any] = {"columns": Column, "caveats": Caveat, "totals": TotalsRow}
         typed: dict[str, Any] = {name: [record(*item) for item in data[name]] for name, record in records.items()}
+        typed |= {name: notes_from(data[name]) for name in ("notes", "column_notes")}
         return cls(**data | typed)
 
     @property
-    def notes_by_column(self) -> list[tuple[str, str]]:
+    def notes_by_column(self) -> list[Note]:
         """`column_notes`, after the reason for each column that a query may be refused over."""
         refusals = [each for each in self.caveats if each.argument or not each.meanings]
         said = [
-            (column, f"{reason} {argument} settles it." if argument else reason)
+            Note(Code.COLUMN, f"{reason} {argument} settles it." if argument else reason, column)
             for column, reason, _, argument in refusals
         ]
         return [*said, *self.column_notes]

@@ -44,7 +44,7 @@ class TotalsFinder:
                 # Sums hold under either reading, unless bare numbers are mixed in. Those are then the small ones.
                 whole = f"TRY_CAST(regexp_replace({column}, '[^-0-9]', '', 'g') AS DOUBLE)"
                 amounts[whole] = 1.0
-            elif sql_type.startswith(NUMBER_TYPES):
+            elif sql_type.startswith(NUMBER_TYPES) and not sql_type.endswith("]"):
                 places = int(sql_type.rstrip(")").partition(",")[2] or 0)
                 amounts[f"CAST({value} AS DOUBLE)"] = 0.01 if sql_type in ("DOUBLE", "FLOAT") else 10.0**-places
             elif sql_type == "INTERVAL":

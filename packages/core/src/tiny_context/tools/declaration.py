@@ -6,18 +6,24 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, NotRequired, ParamSpec, TypedDict, TypeVar
 
 from tiny_context.model.context import CallContext, active_call, calling
 from tiny_context.model.errors import ToolError, disk_shortage
-from tiny_context.model.limits import REPLY_TOKENS
-from tiny_context.reply.page import Draft, Reply
+from tiny_context.model.limits import MAX_DATA_ENTRIES, REPLY_TOKENS
+from tiny_context.model.notes import NoteData
+from tiny_context.reply.page import Draft, Reply, as_line
 from tiny_context.reply.phrases import one_line, printable
 from tiny_context.reply.tokens import longest_prefix
 from tiny_context.tools.parameters import Parameter, checked_arguments, parameter_of
 
 Arguments = ParamSpec("Arguments")
 DataT = TypeVar("DataT")
+
+
+class ReplyData(TypedDict):
+    notes: NotRequired[list[NoteData]]
+    """Every reply has them. `Tool.run` adds them to what the tool returns."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +65,9 @@ class Tool:
                 draft = self._answer(**call.arguments)
                 text = printable(draft.with_ledger(time.perf_counter() - started))
                 outcome = text.rpartition("\n")[2]
-                return Reply(text, draft.data, call.follow_ups_in(text), tuple(map(printable, draft.notes)))
+                notes = [note._replace(text=printable(note.text), path=printable(note.path)) for note in draft.notes]
+                data = draft.data | {"notes": [note.to_data() for note in notes[:MAX_DATA_ENTRIES]]}
+                return Reply(text, data, call.follow_ups_in(text), tuple(map(as_line, notes)))
             except Exception as cause:
                 error = as_tool_error(cause)
                 outcome = f"failed: {one_line(str(error))}"
@@ -96,7 +104,7 @@ def _bounded(message: str, tokens: int) -> str:
 
 def _explained(error: BaseException) -> str:
     # A file that changes under a reader looks damaged, or breaks what the reader relies on.
-    changes = active_call().changes()[:3]
+    changes = list(map(str, active_call().changes()[:3]))
     if isinstance(error, ToolError):
         return "\nNote: ".join([str(error), *changes])
     if shortage := disk_shortage(error):

@@ -1,14 +1,14 @@
 """diff_files: what changed between two documents, tables or sets of records."""
 
 import os
-from typing import Annotated, Any, Literal, NotRequired, TypedDict
+from typing import Annotated, Any, Literal, NotRequired
 
 from tiny_context.reply.page import Draft
-from tiny_context.tools.declaration import tool
+from tiny_context.tools.declaration import ReplyData, tool
 from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 
 
-class DiffData(TypedDict):
+class DiffData(ReplyData):
     mode: str
     """`document`, `table`, `records` or `unified`."""
     identical: bool

@@ -1,15 +1,15 @@
 """extract: values from any file, by pattern, by kind, with jq, or with a saved profile."""
 
 import os
-from typing import Annotated, Any, Literal, NotRequired, TypedDict
+from typing import Annotated, Any, Literal, NotRequired
 
 from tiny_context.model.errors import Skipped, ToolError
 from tiny_context.reply.page import Draft
-from tiny_context.tools.declaration import tool
+from tiny_context.tools.declaration import ReplyData, tool
 from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 
 
-class ExtractData(TypedDict):
+class ExtractData(ReplyData):
     total: int
     """The entries that `matches` or `rows` would hold with no limit."""
     matches: NotRequired[list[dict[str, Any]]]

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,8 +15,9 @@ from tiny_context.files.writing import Output, scratch_folder
 from tiny_context.model.context import hint
 from tiny_context.model.errors import ToolError, UnreadableFile
 from tiny_context.model.limits import MAX_DATA_ENTRIES, STREAM_SIZE
+from tiny_context.model.notes import Code, Note, by_file
 from tiny_context.reply.page import Draft, Page
-from tiny_context.reply.phrases import clip, count, listing, one_line
+from tiny_context.reply.phrases import clip, count, one_line
 from tiny_context.reply.tokens import budget_cost
 from tiny_context.tools.extract import ExtractData
 from tiny_context.tools.reports import write_report
@@ -25,7 +25,7 @@ from tiny_context.tools.reports import write_report
 if TYPE_CHECKING:
     from tiny_context.extraction.forms import Row
 
-Scan = Callable[[Source, Tally], tuple[list[str], int]]
+Scan = Callable[[Source, Tally], tuple[list[Note], int]]
 
 _VALUE_CHARACTERS = (12_000, 4_000, 1_000, 300)
 """Tried in turn, until every value that was asked for fits."""
@@ -76,11 +76,13 @@ def matches_reply(request: Request) -> Draft[ExtractData]:
         f"{count(len(read), 'file') if selection.is_batch else read[0][0].name}{what} · {found}", closing_tokens=300
     )
     if tally.overflowed:
-        page.note("Too many distinct values to hold: those first met late in the input are not listed.")
-    page.note(*_file_notes(selection, [(source.name, notes) for source, (notes, _) in read]))
+        page.note(
+            Note(Code.LIMIT, "Too many distinct values to hold: those first met late in the input are not listed.")
+        )
+    page.note(*by_file(((source.name, notes) for source, (notes, _) in read), len(selection.sources)))
     selection.report(page)
     if request.way == "jq" and read and tally.total <= 1 and all(match.value == "null" for match in matches):
-        page.note(describe_input())
+        page.note(Note(Code.NOT_FOUND, describe_input()))
     elif not tally.occurrences:
         page.add(_nearest_search(request, [source for source, _ in read]))
 
@@ -114,7 +116,7 @@ def _scanner(request: Request) -> tuple[Scan, Callable[[], str]]:
     return scanner(pattern_search(request.argument, ignore_case=request.ignore_case)), str
 
 
-def _scan_file(scan: Scan, tally: Tally, selection: Selection, source: Source) -> tuple[list[str], int]:
+def _scan_file(scan: Scan, tally: Tally, selection: Selection, source: Source) -> tuple[list[Note], int]:
     before = tally.occurrences
     try:
         return scan(source, tally)
@@ -153,15 +155,6 @@ def _write_matches(request: Request, tally: Tally, selection: Selection, rows: I
         raise ToolError(f"There are over {tally.total:,} distinct values, too many to count. To list them: {instead}")
     totals = {"total": tally.total, "occurrences": tally.occurrences, "skipped": selection.skipped}
     return write_report(request.out, {request.way: request.argument, **totals}, rows)
-
-
-def _file_notes(selection: Selection, notes: list[tuple[str, list[str]]]) -> list[str]:
-    """Each note once, with the files that it is about."""
-    paths = defaultdict(list)
-    for path, own_notes in notes:
-        for note in own_notes:
-            paths[note].append(path)
-    return [f"{listing(names, 3)}: {note}" if selection.is_batch else note for note, names in paths.items()]
 
 
 def _nearest_search(request: Request, sources: list[Source]) -> str:
@@ -224,7 +217,7 @@ def profile_reply(request: Request) -> Draft[ExtractData]:
 
     outcome = f"{counts['matched']:,} matched, {len(review):,} needs_review"
     page = Page(f"{one_line(profile.name, 80)} · {count(len(rows), 'document')}: {outcome}", closing_tokens=300)
-    page.note(*_file_notes(selection, [(row.path, row.notes) for row in rows]))
+    page.note(*by_file(((row.path, row.notes) for row in rows), len(rows)))
     Selection(left_out=selection.left_out).report(page)
     ordered = (review + [row for row in rows if not row.reasons])[request.wanted.start :]
     asked = ordered[: len(request.wanted)]

@@ -10,7 +10,7 @@ from tiny_context.model.outline import Entry
 from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import clip, count, one_line
 from tiny_context.reply.tokens import budget_cost
-from tiny_context.tools.declaration import tool
+from tiny_context.tools.declaration import ReplyData, tool
 from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 
 _EVERY_LEVEL = 8
@@ -24,7 +24,7 @@ class EntryData(TypedDict):
     path: NotRequired[str]
 
 
-class MapData(TypedDict):
+class MapData(ReplyData):
     summary: str
     outline: list[EntryData]
     total: int

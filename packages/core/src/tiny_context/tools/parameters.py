@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, Union
 
 from tiny_context.model.context import active_call
 from tiny_context.model.errors import ToolError, nearest
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.path_list import PathList
 
 AnyPath = str | os.PathLike[str]
@@ -105,7 +106,7 @@ def _checked(parameter: Parameter, value: Any) -> Any:
     if parameter.minimum is not None and value < parameter.minimum:
         raise ToolError(f"{name} must be at least {parameter.minimum}, not {value}. Raise it, or leave it out.")
     if parameter.maximum is not None and value > parameter.maximum:
-        active_call().notes.append(f"{name} is at most {parameter.maximum:,}, so that was used.")
+        active_call().notes.append(Note(Code.ARGUMENT, f"{name} is at most {parameter.maximum:,}, so that was used."))
         return parameter.maximum
     return value
 

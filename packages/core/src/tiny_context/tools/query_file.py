@@ -8,7 +8,7 @@ from typing import Annotated, NotRequired, TypedDict
 from tiny_context.model.errors import Skipped, ToolError
 from tiny_context.model.locator import LocatorData
 from tiny_context.reply.page import Draft
-from tiny_context.tools.declaration import tool
+from tiny_context.tools.declaration import ReplyData, tool
 from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 
 DEFAULT_RESULTS, MOST_RESULTS = 8, 30
@@ -35,7 +35,7 @@ class HitData(TypedDict):
     """Those that the best sentence or row refers to."""
 
 
-class QueryData(TypedDict):
+class QueryData(ReplyData):
     hits: list[HitData]
     total: int
     """Passages that match."""

@@ -8,6 +8,7 @@ from tiny_context.model.context import hint
 from tiny_context.model.document import CELL_SEPARATOR, NO_TEXT_LAYER
 from tiny_context.model.kinds import Kind
 from tiny_context.model.locator import Unit
+from tiny_context.model.notes import Code, Note, by_file
 from tiny_context.reply.masking import masked
 from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import clip, count, listing, one_line
@@ -16,7 +17,8 @@ from tiny_context.search.excerpts import Hit
 from tiny_context.search.results import MissingWord, Results
 from tiny_context.tools.query_file import DEFAULT_CONTEXT, MOST_RESULTS, HitData, QueryData
 
-_FILE_NOTES_SHOWN = 5
+_FILE_NOTES_SHOWN = 3
+_BEAR_ON_A_HIT = (Code.TRACKED_CHANGES, Code.ENCODING, Code.INVALID_BYTES, Code.UNSAVED_FORMULA, Code.LIMIT)
 _WORTH_REFERRING = 200
 """Characters from which a repeated excerpt is referred to, not shown again."""
 
@@ -46,7 +48,7 @@ def reply(request: Request, selection: Selection, results: Results) -> Draft[Que
     page = Page(f"{where} · {found}")
     page.note(*_missing_notes(results.missing))
     if results.cut_short:
-        page.note("The query is long, so only its start was searched for.")
+        page.note(Note(Code.LIMIT, "The query is long, so only its start was searched for."))
     page.note(*_file_notes(results, is_batch=selection.is_batch))
     selection.report(page)
 
@@ -157,31 +159,34 @@ def _instead(request: Request, missing: list[MissingWord]) -> str:
     return f"Nothing matches. Try other words, or see what is there: {hint('file_map', path=request.paths[0])}"
 
 
-def _missing_notes(missing: list[MissingWord]) -> list[str]:
+def _missing_notes(missing: list[MissingWord]) -> list[Note]:
     def described(each: MissingWord) -> str:
         if each.used:
             return f"{each.word} (searched instead for {', '.join(each.nearest)})"
         return each.word + (f" (nearest: {', '.join(each.nearest)})" if each.nearest else "")
 
-    return [f"Not found: {listing(list(dict.fromkeys(map(described, missing))), 8)}."] if missing else []
+    return (
+        [Note(Code.NOT_FOUND, f"Not found: {listing(list(dict.fromkeys(map(described, missing))), 8)}.")]
+        if missing
+        else []
+    )
 
 
-def _file_notes(results: Results, *, is_batch: bool) -> list[str]:
-    """In a batch, first what couldn't be searched, then what concerns the hits, then the rest."""
+def _file_notes(results: Results, *, is_batch: bool) -> list[Note]:
+    """In a batch, what the files with hits lack, and which files could not be searched whole."""
     if not is_batch:
         return [note for notes in results.notes.values() for note in notes]
     with_hits = {hit.path for hit in results.hits}
-    files_by_note = defaultdict(list)
-    for name, notes in sorted(results.notes.items(), key=lambda each: each[0] not in with_hits):
-        for note in notes:
-            files_by_note[note].append(name)
-    ordered = sorted(files_by_note, key=lambda note: NO_TEXT_LAYER not in note)
-    lines = [f"{listing(files_by_note[note], 3)}: {one_line(note, 160)}" for note in ordered[:_FILE_NOTES_SHOWN]]
-    if rest := list(dict.fromkeys(name for note in ordered[_FILE_NOTES_SHOWN:] for name in files_by_note[note])):
-        unread = {name for note in ordered[_FILE_NOTES_SHOWN:] if NO_TEXT_LAYER in note for name in files_by_note[note]}
-        scanned = f" ({len(unread):,} with {NO_TEXT_LAYER})" if unread else ""
-        lines.append(f"file_map gives the notes on {listing(rest, 3)}{scanned}.")
-    return lines
+    said = []
+    for code, text in ((Code.NO_TEXT_LAYER, f"pages with {NO_TEXT_LAYER} were"), (Code.DAMAGED, "damaged parts were")):
+        if names := [name for name, notes in results.notes.items() if any(note.code is code for note in notes)]:
+            said.append(Note(code, f"{text} not searched.", path=listing(names, 3)))
+    lacking = {
+        name: [note for note in notes if note.code in _BEAR_ON_A_HIT]
+        for name, notes in results.notes.items()
+        if name in with_hits
+    }
+    return said + by_file(lacking.items(), 0)[:_FILE_NOTES_SHOWN]
 
 
 def _hit_data(hit: Hit) -> HitData:

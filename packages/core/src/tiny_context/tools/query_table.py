@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypedDict
 
 from tiny_context.reply.page import Draft
-from tiny_context.tools.declaration import tool
+from tiny_context.tools.declaration import ReplyData, tool
 from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 
 
@@ -14,7 +14,7 @@ class ColumnData(TypedDict):
     type: str
 
 
-class TableData(TypedDict):
+class TableData(ReplyData):
     columns: list[ColumnData]
     rows: list[list[Any]]
     total_rows: int

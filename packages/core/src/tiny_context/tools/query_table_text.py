@@ -9,6 +9,7 @@ import duckdb
 
 from tiny_context.model.context import hint
 from tiny_context.model.errors import ToolError, disk_shortage
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import clip, count, listing
 from tiny_context.reply.tokens import MAX_CHARACTERS_PER_TOKEN, budget_cost
@@ -81,7 +82,7 @@ def answer(request: Request) -> Draft[TableData]:
 def _query(session: Session, catalog: Catalog, request: Request, sql: str) -> Draft[TableData]:
     connection, spooled = session.connection, session.folder / "result.parquet"
     session.lock(spooled if request.out else None)
-    advised: list[str] = []
+    advised: list[Note] = []
     try:
         with time_limit(connection, request.timeout_ms):
             checked_query(connection, sql)
@@ -110,16 +111,17 @@ def _query(session: Session, catalog: Catalog, request: Request, sql: str) -> Dr
     page.note(*advised)
     if written and written.guarded_cells:
         page.note(
-            f"{count(written.guarded_cells, 'cell')} guarded with a ' so that no spreadsheet runs a formula. "
-            "JSONL and Parquet are exact."
+            Note(
+                Code.METHOD,
+                f"{count(written.guarded_cells, 'cell')} guarded with a ' so that no spreadsheet runs a formula. "
+                "JSONL and Parquet are exact.",
+            )
         )
     tokens = tokens_of(sql)
     used = {name.lower() for name, _ in result.columns} | {token.text for token in tokens}
     _add_notes(page, session, catalog, used)
     for name, table in session.tables.items():
-        page.note(
-            _schema(table, result), label=f"{sql_name(name)} ({count(table.row_count, 'row')}): ", qualifies=False
-        )
+        page.aside(_schema(name, table))
     if written:
         page.add(f"Wrote {count(result.total_rows, 'row')} to {written.output.where}")
     rows = _add_rows(page, result, _ROWS_AFTER_EXPORT if written else request.max_rows)
@@ -140,7 +142,7 @@ def _describe(session: Session, catalog: Catalog, request: Request) -> Draft[Tab
     )
     _add_notes(page, session, catalog, None)
     for name, other in list(session.tables.items())[1:]:
-        page.note(_schema(other, None), label=f"{sql_name(name)} ({count(other.row_count, 'row')}): ", qualifies=False)
+        page.aside(_schema(name, other))
     result = fetch(connection.sql(f"FROM t LIMIT {_SAMPLE_ROWS}"), min(request.max_rows, _SAMPLE_ROWS))
     described = page.add_while_fitting(describe_columns(connection, table))
     if described < len(table.columns):
@@ -164,23 +166,24 @@ def _add_notes(page: Page, session: Session, catalog: Catalog, used: set[str] | 
     for selection in catalog.selections:
         selection.report(page)
     for name, table in session.tables.items():
-        label = "Note: " if len(session.tables) == 1 else f"Note on {sql_name(name)}: "
-        notes = [(column, note) for column, note in table.notes_by_column if used is None or column.lower() in used]
-        page.note(*(note for _, note in notes[:_MOST_COLUMN_NOTES]), *table.notes, label=label)
-        if rest := list(dict.fromkeys(sql_name(column) for column, _ in notes[_MOST_COLUMN_NOTES:])):
-            page.note(f"Select a column by itself for its note: {listing(rest, 8)}.", label=label)
+        notes = [note for note in table.notes_by_column if used is None or note.place.lower() in used]
+        if rest := list(dict.fromkeys(sql_name(note.place) for note in notes[_MOST_COLUMN_NOTES:])):
+            notes[_MOST_COLUMN_NOTES:] = [
+                Note(Code.LIMIT, f"Select a column by itself for its note: {listing(rest, 8)}.")
+            ]
+        page.note(*(note.about(sql_name(name) if len(session.tables) > 1 else "") for note in [*notes, *table.notes]))
     places = " ".join(table.place for table in session.tables.values())
     if others := [sql_name(sheet) for sheet in catalog.sheets if f'sheet "{sheet}"' not in places]:
-        page.note(listing(others, 15), label="Other sheets, usable as tables: ", qualifies=False)
+        page.aside(f"Other sheets, usable as tables: {listing(others, 15)}")
 
 
-def _schema(table: Table, result: Result | None) -> str:
+def _schema(table_name: str, table: Table) -> str:
     """Briefly, for the next query."""
     named = [f"{sql_name(name)} {clip(sql_type, 100)}" for name, sql_type in table.columns]
     most = _COLUMNS_NAMED
     while most > 1 and len(listing(named, most)) > 900:
         most -= 1
-    return listing(named, most)
+    return f"{sql_name(table_name)} ({count(table.row_count, 'row')}): {listing(named, most)}"
 
 
 def _cells(result: Result, rows: int) -> list[list[str]]:

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, TypedDict
 from tiny_context.model.context import hint
 from tiny_context.model.errors import ToolError
 from tiny_context.model.locator import Locator, LocatorData
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import listing
 from tiny_context.reply.tokens import budget_cost
-from tiny_context.tools.declaration import tool
+from tiny_context.tools.declaration import ReplyData, tool
 from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class PieceData(TypedDict):
     next: LocatorData | None
 
 
-class SectionData(TypedDict):
+class SectionData(ReplyData):
     text: str
     """What is shown, without line numbers or page marks."""
     next: LocatorData | list[LocatorData] | None
@@ -80,7 +81,10 @@ def read_section(
     title = f"{source.name} · {f'{len(places)} places' if several else places[0][1].label}"
     closing_tokens = budget_cost(call_for(locators[:20])) + 25 + 35 * len(places)
     page = Page(title, max_tokens, closing_tokens=closing_tokens)
-    page.note(*failures, *(note for _, place in places for note in [*place.notes, *place.document.notes]))
+    page.note(
+        *(Note(Code.NOT_FOUND, each) for each in failures),
+        *(note for _, place in places for note in [*place.notes, *place.document.notes]),
+    )
     pieces = _fill(page, [place for _, place in places], labelled=several)
 
     rest = [piece.next for piece in pieces if piece.next] + locators[_MOST_LOCATORS:]

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypedDict
 
 from tiny_context.model.errors import Skipped
 from tiny_context.reply.page import Draft
-from tiny_context.tools.declaration import tool
+from tiny_context.tools.declaration import ReplyData, tool
 from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 
 
@@ -32,7 +32,7 @@ class BurstData(TypedDict):
     new_before: list[int]
 
 
-class LogData(TypedDict):
+class LogData(ReplyData):
     lines: int
     records: int
     first: str | None

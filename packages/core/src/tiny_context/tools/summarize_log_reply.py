@@ -19,6 +19,7 @@ from tiny_context.model.context import hint
 from tiny_context.model.errors import ToolError, UnreadableFile, nearest
 from tiny_context.model.kinds import BINARY_KINDS, Kind
 from tiny_context.model.limits import REPLY_TOKENS
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import count, listing, one_line
 from tiny_context.reply.tokens import budget_cost
@@ -81,7 +82,12 @@ def answer(question: Question) -> Draft[LogData]:
     page.note(*whole.notes, *_notes(question, part))
     if documents := [each.name for each in sources if each.kind is Kind.JSON and whole.records < whole.lines / 2]:
         table = hint("query_table", path=documents[0])
-        page.note(f"{documents[0]} is one JSON document, not a record a line, so this says little. Use: {table}")
+        page.note(
+            Note(
+                Code.METHOD,
+                f"{documents[0]} is one JSON document, not a record a line, so this says little. Use: {table}",
+            )
+        )
     selection.report(page)
     if part is not whole:
         page.add(_scope(question, wanted, part, whole))
@@ -127,17 +133,21 @@ def _title(question: Question, whole: Summary) -> str:
     return f"{question.path} · {', '.join(size)} · {span}"
 
 
-def _notes(question: Question, part: Summary) -> list[str]:
+def _notes(question: Question, part: Summary) -> list[Note]:
     notes = []
     if question.pattern and (fault := regex_fault(question.pattern)):
-        notes.append(f"focus is not a valid regex ({fault}), so it was matched as plain text.")
+        notes.append(Note(Code.ARGUMENT, f"focus is not a valid regex ({fault}), so it was matched as plain text."))
     if any(cluster.level is None and cluster.severity for cluster in part.clusters):
-        notes.append("Records with no level count as errors or warnings by their words (failed, denied…).")
+        notes.append(
+            Note(Code.METHOD, "Records with no level count as errors or warnings by their words (failed, denied…).")
+        )
     raised = [each for each in part.clusters if each.level and each.severity > severity_of(each.level)]
     if any(severity_of(each.level, each.template) for each in raised):
-        notes.append("Requests count as errors if 5xx and as warnings if 4xx, though their level is routine.")
+        notes.append(
+            Note(Code.METHOD, "Requests count as errors if 5xx and as warnings if 4xx, though their level is routine.")
+        )
     if any(each.severity > severity_of(each.level, each.template) for each in raised):
-        notes.append("A routine record that a crash or a stack trace follows counts as an error.")
+        notes.append(Note(Code.METHOD, "A routine record that a crash or a stack trace follows counts as an error."))
     return notes
 
 

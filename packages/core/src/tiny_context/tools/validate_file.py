@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Literal, NotRequired, TypedDict
 from tiny_context.model.context import hint
 from tiny_context.model.errors import Skipped, ToolError
 from tiny_context.model.limits import MAX_DATA_ENTRIES
+from tiny_context.model.notes import by_file
 from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import clip, count, listing
-from tiny_context.tools.declaration import tool
+from tiny_context.tools.declaration import ReplyData, tool
 from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 
 if TYPE_CHECKING:
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
 _ALL_PLACES = 25
 _SOME_PLACES = 7
-_FILES_WITH_NOTES = 3
 
 
 class PlaceData(TypedDict):
@@ -36,7 +36,7 @@ class ProblemData(PlaceData):
     """For a group: the next few of its repeats, and the last."""
 
 
-class ValidateData(TypedDict):
+class ValidateData(ReplyData):
     valid: bool | None
     """None if no error was found, but no file's syntax could be checked."""
     unparsed: list[str]
@@ -93,11 +93,12 @@ def validate_file(
     page = Page(
         f"{given} · {_batch_summary(files) if selection.is_batch else files[next(iter(files))].summary} · {verdict}"
     )
-    page.note(
-        _checks_run(files, f"schema {rules.name} ({rules.draft})" if rules else ""), label="Checked: ", qualifies=False
-    )
+    page.aside("Checked: " + _checks_run(files, f"schema {rules.name} ({rules.draft})" if rules else ""))
     selection.report(page)
-    page.note(*(rules.notes if rules else ()), *_notes(files, selection.is_batch))
+    page.note(
+        *(rules.notes if rules else ()),
+        *by_file(((name, each.findings.notes) for name, each in files.items()), len(files)),
+    )
 
     by_gravity = sorted(files, key=lambda name: not files[name].findings.counts["error"])
     found = [(name, finding) for name in by_gravity for finding in files[name].findings.listed()]
@@ -149,14 +150,6 @@ def _checks_run(files: "dict[str, Checked]", schema: str) -> str:
         checks: ", ".join(f"{number:,} {kind}" for kind, number in kinds.items()) for checks, kinds in by_checks.items()
     }
     return "; ".join(f"{checks} ({kinds})" for checks, kinds in listed.items()) + "."
-
-
-def _notes(files: "dict[str, Checked]", is_batch: bool) -> list[str]:
-    names: dict[str, list[str]] = {}
-    for name, checked in files.items():
-        for note in checked.findings.notes:
-            names.setdefault(note, []).append(name)
-    return [f"{listing(names[note], _FILES_WITH_NOTES)}: {note}" if is_batch else note for note in names]
 
 
 def _line(finding: "Finding") -> str:

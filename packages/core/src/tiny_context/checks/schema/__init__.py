@@ -14,6 +14,7 @@ from tiny_context.checks.schema.documents import SchemaFiles, broken
 from tiny_context.checks.schema.keywords import Dialects
 from tiny_context.checks.schema.messages import Failure, explained
 from tiny_context.model.limits import MAX_NESTING
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import Problem, Values, pointer_to, type_name
 from tiny_context.reply.phrases import listing
 
@@ -51,12 +52,14 @@ class Schema:
                 findings.add_lazily(failure.group, failure.severity, partial(_located, failure, document))
 
     @property
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         notes = list(self._files.notes)
         if remote := list(self._files.remote):
-            notes.append(f"The schema has remote $refs, which are never fetched: {listing(remote, 5)}.")
+            notes.append(
+                Note(Code.NOT_READ, f"The schema has remote $refs, which are never fetched: {listing(remote, 5)}.")
+            )
         if unknown := list(self._dialects.unknown_formats):
-            notes.append(f"These formats were not checked: {listing(unknown)}.")
+            notes.append(Note(Code.METHOD, f"These formats were not checked: {listing(unknown)}."))
         return notes
 
     def property_names(self) -> set[str]:

@@ -22,6 +22,7 @@ from tiny_context.files.source import Source
 from tiny_context.formats.values import read_values
 from tiny_context.model.errors import ToolError, UnreadableFile, nearest
 from tiny_context.model.kinds import Kind
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import KeyPath, Problem, Values, pointer_to, preview
 
 _DEFAULT_DRAFT = "2020-12"
@@ -49,7 +50,7 @@ class SchemaFiles:
         self._references: deque[tuple[_File, str, str]] = deque()
         """Each with the file that holds it and its base URI."""
         self.remote: dict[str, None] = {}
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
         if "://" in given:
             raise broken(given, "a remote schema is never fetched. Download it, and give the file's path.")
         source = self._open(given)
@@ -71,7 +72,11 @@ class SchemaFiles:
         schema = values.value
         file = self._files[uri] = _File(source, values, draft_of(schema) or usual_draft)
         if isinstance(schema, dict) and "$schema" in schema and not draft_of(schema):
-            self.notes.append(f"The $schema {preview(schema['$schema'], 100)} is unknown, so {file.draft} was used.")
+            self.notes.append(
+                Note(
+                    Code.METHOD, f"The $schema {preview(schema['$schema'], 100)} is unknown, so {file.draft} was used."
+                )
+            )
         resource = self._walk(file, schema, (), uri)
         self._registry = self._registry.with_resource(uri, resource).crawl()
         return resource

@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from tiny_context.formats.code.grammars import BINDING, IMPORTING_CALLEES, PROTOTYPE, Grammar
 from tiny_context.model.document import Document, Heading
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import one_line
 
 _CALLABLE = frozenset({"function", "method", "macro", "property"})
@@ -69,10 +70,18 @@ class Outliner:
             ]
         document.imports = list(imports)
         if minified:
-            document.outline_notes.append("Definitions far into very long (minified) lines are not listed.")
+            document.outline_notes.append(
+                Note(Code.LIMIT, "Definitions far into very long (minified) lines are not listed.")
+            )
         if root.has_error:
             line = first_error(root).start_point.row + 1
-            document.outline_notes.append(f"The parser could not follow line {line}, so definitions may be missing.")
+            document.outline_notes.append(
+                Note(
+                    Code.NOT_READ,
+                    f"The parser could not follow line {line}, so definitions may be missing.",
+                    f"lines {line}",
+                )
+            )
 
     def _text(self, node: Node) -> str:
         return self._code[node.start_byte : min(node.end_byte, node.start_byte + 4_000)].decode("utf-8", "replace")

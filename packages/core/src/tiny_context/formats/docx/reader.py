@@ -15,9 +15,12 @@ from tiny_context.formats.office.parts import main_part, stated_title
 from tiny_context.formats.office.tables import Table
 from tiny_context.formats.office_package import open_package
 from tiny_context.model.document import NO_TEXT_LAYER, Document, Span
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count
 
-_ONLY_PICTURES = f"{NO_TEXT_LAYER}: the body is only images. View them, or run OCR to get their text."
+_ONLY_PICTURES = Note(
+    Code.NO_TEXT_LAYER, f"{NO_TEXT_LAYER}: the body is only images. View them, or run OCR to get their text."
+)
 
 
 def read_word_file(source: Source) -> tuple[Document, list[tuple[Table, Span]]]:
@@ -46,6 +49,7 @@ def read_word_file(source: Source) -> tuple[Document, list[tuple[Table, Span]]]:
             furniture=layout.furniture,
             unshown={"Hidden words": "".join(references.hidden).split(), "Tracked deletions": references.deleted},
             notes=[*references.document_notes(), *main.omissions.notes(), *[_ONLY_PICTURES] * is_pictures],
-            outline_notes=[f"{count(inferred, 'heading')} inferred from bold, capitals or size."] * bool(inferred),
+            outline_notes=[Note(Code.INFERRED, f"{count(inferred, 'heading')} inferred from bold, capitals or size.")]
+            * bool(inferred),
         )
     return document, tables

@@ -8,6 +8,7 @@ from tiny_context.formats.docx.styles import value_of
 from tiny_context.formats.office.markup import W, integer, local_name
 from tiny_context.formats.office.numerals import numeral
 from tiny_context.formats.office_package import Element
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count, listing, one_line
 
 REVISIONS = {"ins": "insertion", "del": "deletion", "moveTo": "move"}
@@ -53,7 +54,7 @@ class References:
         """By the comment's id, in reading order."""
         self.hidden: list[str] = []
         self.deleted: list[str] = []
-        self.imported_notes: list[str] = []
+        self.imported_notes: list[Note] = []
         self._revisions: Counter[str] = Counter()
         self._revisers: dict[str, None] = {}
 
@@ -63,12 +64,17 @@ class References:
         if author := revision.get(W + "author"):
             self._revisers[author] = None
 
-    def document_notes(self) -> list[str]:
+    def document_notes(self) -> list[Note]:
         notes = list(dict.fromkeys(self.imported_notes))
         if self._revisions:
             changes = ", ".join(count(number, kind) for kind, number in sorted(self._revisions.items()))
             authors = f" by {listing(list(self._revisers), 3)}" if self._revisers else ""
-            notes.append(f"Tracked changes are shown as if accepted ({changes}{authors}).")
+            notes.append(Note(Code.TRACKED_CHANGES, f"Tracked changes are shown as if accepted ({changes}{authors})."))
         if words := "".join(self.hidden).split():
-            notes.append(f'Hidden text is left out ({count(len(words), "word")}): "{one_line(" ".join(words), 160)}"')
+            notes.append(
+                Note(
+                    Code.HIDDEN,
+                    f'Hidden text is left out ({count(len(words), "word")}): "{one_line(" ".join(words), 160)}"',
+                )
+            )
         return notes

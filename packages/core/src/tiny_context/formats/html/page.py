@@ -17,6 +17,7 @@ from tiny_context.formats.office.tables import Table
 from tiny_context.model.document import Document, DocumentBuilder, Span, TableSpan
 from tiny_context.model.grid import Grid
 from tiny_context.model.locator import Unit
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count
 
 # A browser reads on past these, where the parser would stop.
@@ -52,9 +53,9 @@ def read_page(source: Source) -> Page:
     document.unshown = _unshown(root)
     if flow.unread:
         parts = ", ".join(count(number, noun) for noun, number in flow.unread.items())
-        document.notes.append(f"Not read: {parts}. Reading by lines gives the markup.")
+        document.notes.append(Note(Code.NOT_READ, f"Not read: {parts}. Reading by lines gives the markup."))
     if len(document.text) < _SCRIPTED_PAGE_CHARACTERS < source.size and root.find(".//script") is not None:
-        document.notes.append("Scripts were not run, so any text that they would add is missing.")
+        document.notes.append(Note(Code.NOT_READ, "Scripts were not run, so any text that they would add is missing."))
     return page
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from lxml import etree
 
 from tiny_context.formats.office_package import Element, Package, Relationship
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count, listing
 
 
@@ -25,14 +26,14 @@ class Omissions:
         if program:
             self.object_types[program] = None
 
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         notes = []
         if self.things:
             types = {"embedded object": f" ({listing(list(self.object_types), 5)})"} if self.object_types else {}
             things = [count(number, noun) + types.get(noun, "") for noun, number in self.things.items()]
-            notes.append(f"Not read: {', '.join(things)}.")
+            notes.append(Note(Code.NOT_READ, f"Not read: {', '.join(things)}."))
         if self.broken_parts:
-            notes.append(f"Missing or damaged, so not read: {listing(list(self.broken_parts), 5)}.")
+            notes.append(Note(Code.DAMAGED, f"Missing or damaged, so not read: {listing(list(self.broken_parts), 5)}."))
         return notes
 
 

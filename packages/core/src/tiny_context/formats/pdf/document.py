@@ -17,6 +17,7 @@ from tiny_context.formats.pdf.strikes import worded
 from tiny_context.model.context import report_progress
 from tiny_context.model.document import NO_TEXT_LAYER, PICTURE_MARK, Document, DocumentBuilder, Span, TableSpan
 from tiny_context.model.locator import Unit
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count, listing, number_ranges, one_line
 
 _PLACEHOLDER_TITLE = re.compile(r"\(?(untitled|anonymous|unspecified)\b.*|microsoft \w+ - .*|.*\.[a-z]{3,4}", re.I)
@@ -91,11 +92,15 @@ def _table_spans(pages: list[list[Line]], starts: list[list[int]]) -> list[Table
     return spans
 
 
-def _outline(pdf: pymupdf.Document, pages: list[list[Line]], size: float) -> tuple[list[headings.Place], list[str]]:
+def _outline(pdf: pymupdf.Document, pages: list[list[Line]], size: float) -> tuple[list[headings.Place], list[Note]]:
     places, lost = headings.bookmarked(pdf, pages)
-    notes = [f"Left out {count(lost, 'bookmark')} with no title or no page in this file."] if lost else []
+    notes = (
+        [Note(Code.LEFT_OUT, f"Left out {count(lost, 'bookmark')} with no title or no page in this file.")]
+        if lost
+        else []
+    )
     if not places and (places := headings.inferred(pages, size)):
-        notes.append("No bookmarks; headings are inferred from the size and weight of type.")
+        notes.append(Note(Code.INFERRED, "No bookmarks; headings are inferred from the size and weight of type."))
     return places, notes
 
 
@@ -115,40 +120,71 @@ def _marks(pages: list[Page]) -> dict[int, str]:
     return marks
 
 
-def reading_notes(pdf: pymupdf.Document, pages: list[Page]) -> list[str]:
+def reading_notes(pdf: pymupdf.Document, pages: list[Page]) -> list[Note]:
     """On damage, scans and struck text, which bear on the text and the tables alike."""
     notes = []
     if pdf.is_repaired:
-        notes.append("The file is damaged or truncated, and was repaired to be read; some of it may be missing.")
+        notes.append(
+            Note(
+                Code.DAMAGED,
+                "The file is damaged or truncated, and was repaired to be read; some of it may be missing.",
+            )
+        )
     if damaged := [page.number for page in pages if page.damaged]:
-        notes.append(f"Damaged, so text may be missing: {_on(damaged)}.")
+        notes.append(Note(Code.DAMAGED, f"Damaged, so text may be missing: {_on(damaged)}.", _on(damaged)))
     no_text = not any(page.has_text for page in pages)
     if scanned := [e.number for e in pages if not e.has_text and not e.damaged and (e.pictured or no_text)]:
         notes.append(
-            f"{NO_TEXT_LAYER} on {_on(scanned)} (scanned or image-only): view as images, or run OCR (ocrmypdf)."
+            Note(
+                Code.NO_TEXT_LAYER,
+                f"{NO_TEXT_LAYER} on {_on(scanned)} (scanned or image-only): view as images, or run OCR (ocrmypdf).",
+                _on(scanned),
+            )
         )
     if captioned := [page.number for page in pages if page.has_text and page.pictured]:
-        notes.append(f"Mostly an image, with little text: {_on(captioned)}. Words in the image need OCR.")
+        notes.append(
+            Note(
+                Code.NO_TEXT_LAYER,
+                f"Mostly an image, with little text: {_on(captioned)}. Words in the image need OCR.",
+                _on(captioned),
+            )
+        )
     if coded := [page.number for page in pages if page.by_codes]:
-        notes.append(f"A font has no Unicode mapping and was read as ASCII, so symbols may be wrong: {_on(coded)}.")
+        notes.append(
+            Note(
+                Code.ENCODING,
+                f"A font has no Unicode mapping and was read as ASCII, so symbols may be wrong: {_on(coded)}.",
+                _on(coded),
+            )
+        )
     return notes
 
 
-def _content_notes(pdf: pymupdf.Document, pages: list[Page], unmapped: list[int]) -> list[str]:
+def _content_notes(pdf: pymupdf.Document, pages: list[Page], unmapped: list[int]) -> list[Note]:
     notes = []
     if unmapped:
         notes.append(
-            f"Some characters have no Unicode mapping and show as \ufffd or a private code: {_on(unmapped)}. "
-            "To read them, view as images."
+            Note(
+                Code.NOT_READ,
+                f"Some characters have no Unicode mapping and show as \ufffd or a private code: {_on(unmapped)}. "
+                "To read them, view as images.",
+                _on(unmapped),
+            )
         )
     try:
         attached = [pdf.embfile_info(index)["filename"] for index in range(pdf.embfile_count())]
         if pdf.xref_get_key(pdf.pdf_catalog(), "AcroForm/XFA")[0] != "null" and not pdf.is_form_pdf:
-            notes.append("This is an XFA form, whose content is not read. Print it to a PDF in Adobe Reader.")
+            notes.append(
+                Note(
+                    Code.NOT_READ, "This is an XFA form, whose content is not read. Print it to a PDF in Adobe Reader."
+                )
+            )
     except PAGE_FAULTS:
         attached = ["(their list is damaged)"]
     if attached := [*attached, *(name for page in pages for name in page.attachments)]:
-        notes.append(f"Attachments are not read: {listing([plain_line(name) for name in attached])}.")
+        notes.append(
+            Note(Code.NOT_READ, f"Attachments are not read: {listing([plain_line(name) for name in attached])}.")
+        )
     return notes
 
 

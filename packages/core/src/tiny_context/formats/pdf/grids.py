@@ -17,6 +17,7 @@ from tiny_context.formats.pdf.tables import NUMBER, Column, Table
 from tiny_context.model.context import report_progress
 from tiny_context.model.grid import Grid
 from tiny_context.model.locator import CellRange, Locator, Unit
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count
 
 _MARKED_NUMBER = re.compile(r"(?!10\^)([-+−(]?[$€£¥]?\d[\d.,]*[%)]?) ?\^[\w,)]{1,5}")
@@ -37,7 +38,7 @@ class _Found:
     rejoined_rows: int = 0
 
 
-def find_grids(pdf: pymupdf.Document) -> tuple[list[Grid], list[str]]:
+def find_grids(pdf: pymupdf.Document) -> tuple[list[Grid], list[Note]]:
     """The tables, and notes on the pages that could not be searched for them."""
     pages = read_pages(pdf)
     set_margins_aside(pages, body_size(pages))
@@ -166,15 +167,22 @@ def _grid(name: str, found: _Found, speller: Speller) -> Grid:
     )
     marked = 0
     for cells in found.table.cells:
-        numbers = [_MARKED_NUMBER.fullmatch(cell) for cell in cells]
+        # A raised number after 10 or 2 is more likely a power than a footnote.
+        numbers = [
+            None if re.fullmatch(r"(?:10|2)\^-?[0-9]+", cell) else _MARKED_NUMBER.fullmatch(cell) for cell in cells
+        ]
         marked += sum(map(bool, numbers))
         grid.rows.append([m[1] if m else worded(speller.mend(cell)) for m, cell in zip(numbers, cells, strict=True)])
     if not found.table.is_ruled:
-        grid.notes.append("Its columns are inferred from how the text lines up.")
+        grid.notes.append(Note(Code.INFERRED, "Its columns are inferred from how the text lines up."))
     if found.repeated_headers:
-        grid.notes.append(f"Left out its header where it repeats, on {count(found.repeated_headers, 'page')}.")
+        grid.notes.append(
+            Note(Code.LEFT_OUT, f"Left out its header where it repeats, on {count(found.repeated_headers, 'page')}.")
+        )
     if found.rejoined_rows:
-        grid.notes.append(f"Rejoined {count(found.rejoined_rows, 'row')} that a page break had divided.")
+        grid.notes.append(
+            Note(Code.METHOD, f"Rejoined {count(found.rejoined_rows, 'row')} that a page break had divided.")
+        )
     if marked:
-        grid.notes.append(f"Left out the raised marks (footnotes or powers) after {count(marked, 'number')}.")
+        grid.notes.append(Note(Code.LEFT_OUT, f"Left out the footnote marks after {count(marked, 'number')}."))
     return grid

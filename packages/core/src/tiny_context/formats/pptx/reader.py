@@ -10,6 +10,7 @@ from tiny_context.formats.pptx.slides import Slide, SlideReader
 from tiny_context.model.context import report_progress
 from tiny_context.model.document import Document, DocumentBuilder, Span, TableSpan
 from tiny_context.model.locator import Locator, Unit
+from tiny_context.model.notes import Note
 from tiny_context.reply.phrases import count, one_line
 
 
@@ -101,7 +102,7 @@ class _Deck:
             self._furniture.append(Span(start, self._offset))
         self._footers_seen.add(words)
 
-    def finish(self, stated: str, notes: list[str]) -> Document:
+    def finish(self, stated: str, notes: list[Note]) -> Document:
         return self._builder.finish(
             title=self._first_title or stated,
             tables=self._table_spans,

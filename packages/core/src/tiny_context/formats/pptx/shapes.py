@@ -25,6 +25,7 @@ from tiny_context.formats.office.wording import link_suffix, picture_line
 from tiny_context.formats.office_package import Element
 from tiny_context.formats.pptx.reading_order import Box, box_of, in_reading_order
 from tiny_context.formats.pptx.templates import Template, role_of
+from tiny_context.model.document import PICTURE_MARK
 
 BARE_LINK = "link"
 """The role of a link that has no words, such as one on a logo."""
@@ -96,7 +97,7 @@ class ShapeReader:
         elif name == "contentPart":
             shape.content.append(picture_line("ink drawing"))
         if address := self._part.address(attribute(element, f"*/{P}cNvPr/{A}hlinkClick", R + "id")):
-            if shape.content and isinstance(words := shape.content[-1], str):
+            if shape.content and isinstance(words := shape.content[-1], str) and words != PICTURE_MARK:
                 shape.content[-1] = words + link_suffix(words, address)
             else:
                 link = Shape([f"[link: {address}]"], BARE_LINK, address)

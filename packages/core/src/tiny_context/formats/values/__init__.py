@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tiny_context.files.source import Source
 from tiny_context.model.context import hint
 from tiny_context.model.kinds import Kind
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import Problem, Report, Values
 
 DATA_KINDS = frozenset({Kind.JSON, Kind.JSONL, Kind.YAML, Kind.TOML})
@@ -51,6 +52,12 @@ def refusing(source: Source, kind: Kind) -> Report:
         group = problem.group or problem.message
         if group not in noted and len(noted) < _NOTED_PROBLEMS:
             noted.add(group)
-            source.note(f"Not strict {kind} at {problem.position}: {problem.message}.")
+            source.note(
+                Note(
+                    Code.MALFORMED,
+                    f"Not strict {kind} at {problem.position}: {problem.message}.",
+                    str(problem.position),
+                )
+            )
 
     return report

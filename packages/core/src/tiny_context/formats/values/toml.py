@@ -11,6 +11,7 @@ from typing import Any
 from tiny_context.files.source import Source
 from tiny_context.files.text import read_text
 from tiny_context.formats.values.nesting import is_too_deep, too_deep
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import KeyPath, LineIndex, Position, Problem, Report, Spot, Values, exact_number, preview
 
 _MOST_FAULTS = 25
@@ -43,7 +44,7 @@ def read_toml(source: Source, report: Report) -> Iterator[Values]:
         if not attempt:
             yield Values(_with_dates_as_text(value), _Places(text).locate)
         return
-    source.note("Parsing stopped at the last syntax error; more may follow it.")
+    source.note(Note(Code.METHOD, "Parsing stopped at the last syntax error; more may follow it."))
 
 
 def _number(written: str) -> Any:

@@ -10,6 +10,7 @@ from tiny_context.files.text import text_pieces
 from tiny_context.formats.values.nesting import too_deep
 from tiny_context.model.context import report_progress
 from tiny_context.model.limits import DOCUMENT_SIZE, MAX_NESTING
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import Position, Problem, Report
 
 
@@ -69,7 +70,7 @@ def scan_xml(source: Source, report: Report, listener: XmlListener | None = None
             raise source.error("its entities expand past the limit of 100 times the file's size.") from error
         for problem in _syntax_errors(source) or [Problem(reason, Position(error.lineno, error.offset + 1))]:
             report(problem)
-        source.note("After an XML syntax error, later ones may be hidden or may follow from it.")
+        source.note(Note(Code.METHOD, "After an XML syntax error, later ones may be hidden or may follow from it."))
 
 
 def _feed(source: Source, parse: Callable[[bytes], object]) -> None:

@@ -17,6 +17,7 @@ from tiny_context.formats.values.nesting import too_deep
 from tiny_context.formats.values.yaml_respelling import Respelling
 from tiny_context.model.context import report_progress
 from tiny_context.model.limits import DOCUMENT_SIZE, MAX_NESTING
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import (
     BooleanWord,
     KeyPath,
@@ -95,12 +96,16 @@ def read_yaml(source: Source, report: Report) -> Iterator[Values]:
             if "nesting depth" in (error.problem or ""):
                 raise too_deep(source, position.line) from error
             report(Problem(_explained(error, text, start, lines), position, group=error.problem))
-            source.note("A YAML document is parsed only up to its first syntax error; more may follow it.")
+            source.note(
+                Note(Code.METHOD, "A YAML document is parsed only up to its first syntax error; more may follow it.")
+            )
             if not (following := _NEXT_DOCUMENT.search(text, max(at, start + 1))):
                 break
             start = following.start()
     if builder.tags:
-        source.note(f"Tags are not interpreted, only their values read: {', '.join(list(builder.tags)[:6])}.")
+        source.note(
+            Note(Code.METHOD, f"Tags are not interpreted, only their values read: {', '.join(list(builder.tags)[:6])}.")
+        )
 
 
 def _explained(error: yaml.MarkedYAMLError, text: str, start: int, lines: LineIndex) -> str:

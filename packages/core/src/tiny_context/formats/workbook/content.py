@@ -10,6 +10,7 @@ from tiny_context.formats.workbook.formulas import Formula, aggregates_in
 from tiny_context.formats.workbook.number_formats import NumberFormat, general
 from tiny_context.model.grid import Cell, Grid
 from tiny_context.model.locator import CellRange, column_letters
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count, listing
 
 Position = tuple[int, int]
@@ -143,12 +144,16 @@ class SheetContent:
         return frozenset(filter(None, (cell.format.date_order for cell in cells)))
 
 
-def unsaved_notes(cells: list[str]) -> list[str]:
+def unsaved_notes(cells: list[str]) -> list[Note]:
     if not cells:
         return []
     return [
-        f"No value was saved for {count(len(cells), 'formula')} ({listing(cells, 4)}), so the formula is shown. "
-        "Open and save the file in a spreadsheet program to calculate it."
+        Note(
+            Code.UNSAVED_FORMULA,
+            f"No value was saved for {count(len(cells), 'formula')} ({listing(cells, 4)}), so the formula is shown. "
+            "Open and save the file in a spreadsheet program to calculate it.",
+            listing(cells, 4),
+        )
     ]
 
 

@@ -11,6 +11,7 @@ from tiny_context.formats.workbook.content import SheetContent, cell_name, shown
 from tiny_context.formats.workbook.headers import FoundTable, found_tables
 from tiny_context.model.document import Document, DocumentBuilder, Heading, Sheet, TableSpan
 from tiny_context.model.locator import CellRange, Unit, column_letters
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import clip, count, listing, number_ranges
 
 Texts = dict[int, dict[int, str]]
@@ -116,10 +117,17 @@ class _Notes:
         self._unsaved += [f"{sheet.name}!{cell_name(position)}" for position in content.unsaved]
         self._unread += content.unread
 
-    def lines(self) -> list[str]:
+    def lines(self) -> list[Note]:
         lines = unsaved_notes(self._unsaved)
         if self._hidden:
-            lines.append(f"Hidden in the workbook, but shown here: {listing(self._hidden, 5, '; ')}.")
+            lines.append(
+                Note(Code.HIDDEN, f"Hidden in the workbook, but shown here: {listing(self._hidden, 5, '; ')}.")
+            )
         if self._unread:
-            lines.append(f"Not read: {', '.join(count(number, noun) for noun, number in self._unread.items())}.")
+            lines.append(
+                Note(
+                    Code.NOT_READ,
+                    f"Not read: {', '.join(count(number, noun) for noun, number in self._unread.items())}.",
+                )
+            )
         return lines

@@ -1,0 +1,97 @@
+"""No credential reaches a reply or the cache unless its file was named, and `out` spreads nothing."""
+
+import csv
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from tiny_context import ToolError, diff_files, extract, query_file, query_table, read_section, summarize_log
+
+SECRET = "tulip-orbit-93"
+KEY = f"-----BEGIN OPENSSH PRIVATE KEY-----\n{'b3BlbnNzaC1rZXk' * 4}\n{SECRET} password\n"
+SECRET_FILES = {
+    "service-account.json": json.dumps({"password": SECRET}),
+    "gcp-1234.json": json.dumps({"private_key": KEY}),
+    "prod.auto.tfvars": f'password = "{SECRET}"\n',
+    ".docker/config.json": json.dumps({"auths": {"registry": {"password": SECRET}}}),
+    "cluster.yaml": f"kind: Config\nusers:\n- user:\n    client-key-data: {SECRET} password\n",
+    "deploy_key": KEY,
+    "env.production": f"DB_PASSWORD={SECRET}\n",
+    "settings": f"HOST=db\nDB_PASSWORD={SECRET}\n",
+    "secrets/db.txt": f"password {SECRET}\n",
+    "logins.csv": f"user,password\nann,{SECRET}\n",
+}
+LEAKS = [
+    f"cannot reach postgres://app:{SECRET}@db/shop",
+    f"sent Authorization: Bearer {SECRET}",
+    f"GET /v1?api_key={SECRET}&page=2",
+    f'config {{"client_secret": "{SECRET}"}}',
+    f"ran mysql --password {SECRET} now",
+    f"Server=db;User Id=sa;Password={SECRET};",
+    f"the password is {SECRET} today",
+    "found ghp_" + SECRET.replace("-", "") * 3,
+]
+
+
+def test_a_walk_skips_and_counts_secret_files(write, cache_dir):
+    for name, text in SECRET_FILES.items():
+        write(name, text)
+    write("README.md", "Reset your password on the settings page.\n")
+    write("src/secrets.py", "password = read_password()\n")
+    reply = query_file(path=".", query="password")
+    assert sorted(hit["path"] for hit in reply.data["hits"]) == ["README.md", "src/secrets.py"]
+    assert "password = read_password()" in reply.text
+    assert f"1 .docker/, {len(SECRET_FILES) - 1} secret" in reply.text
+    assert not any(b"tulip" in entry.read_bytes() for entry in cache_dir.rglob("*") if entry.is_file())
+    assert SECRET in read_section(path="env.production").text
+
+
+@pytest.mark.parametrize("line", LEAKS)
+def test_credentials_are_masked_unless_the_file_is_named_and_read(write, line):
+    path = write("logs/app.log", f"2026-01-05T10:00:00Z ERROR marker {line}\n" * 30)
+    for reply in (
+        summarize_log(path=path),
+        query_file(path="logs", query="marker"),
+        extract(path="logs", pattern=".+"),
+    ):
+        assert "marker" in reply.text
+        assert "tulip" not in reply.text + json.dumps(reply.data)
+    assert "tulip" in query_file(path=path, query="marker").text
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Failed password for root from 10.0.0.1", "invalid token: expired", "max_token=4096", "password=${DB_PASSWORD}"],
+)
+def test_ordinary_words_are_not_masked(write, line):
+    assert line in summarize_log(path=write("app.log", f"2026-01-05T10:00:00Z ERROR {line}\n")).text
+
+
+@pytest.mark.skipif(os.name != "posix", reason="permission bits")
+@pytest.mark.parametrize("out", ["o.csv", "o.jsonl", "o.parquet"])
+def test_out_is_no_more_readable_than_its_source(write, out):
+    os.chmod(write("a.csv", "mail,n\nann@example.org,1\n"), 0o600)
+    for reply in (query_table(path="a.csv", sql="FROM t", out=out), extract(path="a.csv", kind="emails", out=out)):
+        assert os.stat(reply.data["out"]).st_mode & 0o777 == 0o600
+
+
+def test_out_is_in_the_format_that_its_extension_names(write):
+    a, b = write("a.csv", "mail,n\nann@example.org,1\n"), write("b.csv", "mail,n\nann@example.org,2\n")
+    for out in ("o.csv", "o.tsv", "o.parquet", "o.json"):
+        extract(path=a, kind="emails", out=out)
+        assert query_table(path=out, sql='SELECT "value", count FROM t').data["rows"] == [["ann@example.org", 1]]
+    diff_files(a=a, b=b, out="d.csv")
+    (row,) = csv.DictReader(Path("d.csv").read_text().splitlines())
+    assert (row["field"], row["before.value"], row["after.value"]) == ("n", "1", "2")
+    with pytest.raises(ToolError, match=r"can't be a \.xlsx file"):
+        extract(path=a, kind="emails", out="o.xlsx")
+
+
+def test_csv_text_stays_text_in_a_spreadsheet(write):
+    safe = ["+44 20 7946 0958", "+1 (555) 010-9999", "-5 degrees", "a; +44 20 7946 0958", "x - y"]
+    guarded = {"=1+1": "'=1+1", "-2+3": "'-2+3", "a;=SUM(A1)": "a;'=SUM(A1)", "a;+cmd|' /c x'!A0": "a;'+cmd|' /c x'!A0"}
+    path = write("a.json", json.dumps([{"text": text} for text in [*safe, *guarded]]))
+    query_table(path=path, sql="FROM t", out="o.csv")
+    assert [cell for (cell,) in csv.reader(Path("o.csv").read_text().splitlines()[1:])] == [*safe, *guarded.values()]

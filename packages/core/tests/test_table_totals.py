@@ -1,0 +1,126 @@
+"""Totals leave `t` when the file proves what they are, and no other row does."""
+
+import json
+import random
+
+import pytest
+import xlsxwriter
+from table_files import answer, workbook
+
+from tiny_context import ToolError, query_table
+
+SUM = "SELECT sum(n) FROM t"
+
+
+def csv_of(rows, header="name,n"):
+    return "\n".join([header, *(",".join(map(str, row)) for row in rows)]) + "\n"
+
+
+def with_totals(draw, groups):
+    """Rows of (group, item, amounts…), with totals of a random sort, label and place."""
+    label = draw.choice(["Total", "Zwischensumme", "Kokku", "Σ", "Alles zusammen", ""])
+    nested, grand = draw.choice([(True, True), (True, False), (False, True)])
+    subtotals_first, grand_first = draw.random() < 0.3, draw.random() < 0.3
+
+    def total(name, rows):
+        return [name, label, *(round(sum(column), 2) for column in list(zip(*rows, strict=True))[2:])]
+
+    rows = []
+    for group in groups:
+        own = [total(group[0][0], group)] if nested else []
+        rows += own + group if subtotals_first else group + own
+    whole = [total(label, [row for group in groups for row in group])] if grand else []
+    return whole + rows if grand_first else rows + whole
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_table_with_totals_sums_to_the_same_as_without(write, seed):
+    draw = random.Random(seed)
+    columns, places = draw.randint(1, 3), draw.choice([0, 2])
+    groups = [
+        [
+            [f"group {group}", f"item {group}{item}", *(round(draw.uniform(20, 900), places) for _ in range(columns))]
+            for item in range(draw.randint(2, 6))
+        ]
+        for group in "ABCDE"[: draw.randint(2, 5)]
+    ]
+    header = ",".join(["area", "item", "n", "m", "k"][: 2 + columns])
+    plain = write("plain.csv", csv_of([row for group in groups for row in group], header))
+    rows = with_totals(draw, groups)
+    sql = "SELECT count(*), sum(n) FROM t"
+    assert answer(plain, sql)[0][0] == sum(map(len, groups))
+    assert answer(write("totals.csv", csv_of(rows, header)), sql) == answer(plain, sql)
+    assert answer("totals.csv", sql, all_rows=True)[0][0] == len(rows)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("a", 10), ("b", 20), ("c", 30)],
+        [("Shell", 120), ("Total", 90), ("Esso", 130)],
+        [("Shell", 120), ("Esso", 130), ("Total", 900)],
+        [("Shell", 90), ("Total", 90), ("Esso", 130)],
+        [(f"day {n}", value) for n, value in enumerate([1, 1, 2, 4, 8, 16, 32, 64])],
+        [(f"day {n}", value) for n, value in enumerate([1, 2, 3, 5, 8, 13, 21, 34])],
+        [(f"row {n}", n % 3 + 1) for n in range(90)],
+    ],
+)
+def test_a_label_or_a_coincidence_proves_nothing(write, rows):
+    assert answer(write("t.csv", csv_of(rows)), SUM) == [[sum(n for _, n in rows)]]
+
+
+def test_a_row_that_may_be_a_total_is_asked_about_only_if_it_matters(write):
+    path = write("t.csv", csv_of([("a", 10), ("b", 30), ("c", 20), ("d", 60)]))
+    with pytest.raises(ToolError, match=r"(?s)Line 5 \(d \| 60\).*all_rows"):
+        answer(path, SUM)
+    assert answer(path, SUM, all_rows=True) == [[120]]
+    assert answer(path, f"{SUM} WHERE name <> 'd'") == [[60]]
+    assert answer(path, "SELECT min(n) FROM t") == [[10]]
+    assert len(answer(path, "FROM t")) == 4
+
+
+def test_rounded_totals_and_averages_leave_and_the_label_spoils_no_type(write):
+    rows = [("2024-01-31", 33.3), ("2024-02-29", 33.3), ("2024-03-31", 12.4), ("Total", 79.1), ("Average", 26.3)]
+    assert answer(write("t.csv", csv_of(rows)), "SELECT max(name), sum(n) FROM t") == [["2024-03-31", 79.0]]
+
+
+def test_a_totals_row_can_be_looked_up_but_not_summed_unawares(write):
+    path = write("t.csv", csv_of([("North", 101), ("South", 140), ("Total", 241)]))
+    assert answer(path, "SELECT n FROM t WHERE name = 'Total'") == [[241]]
+    assert "line 4: name Total, n 241" in query_table(path=path, sql="FROM t WHERE name ILIKE '%total%'").text
+    with pytest.raises(ToolError, match="all_rows"):
+        answer(path, f"{SUM} WHERE name IN ('Total', 'North')")
+
+
+def test_every_format_loses_its_totals(write):
+    rows = [["North", 101], ["South", 140], ["East", 183], ["Kokku", 424]]
+    records = [{"name": name, "n": n} for name, n in rows]
+    paths = [write("t.json", json.dumps(records)), write("t.xlsx", workbook(Data=[["name", "n"], *rows]))]
+    paths.append(query_table(path=paths[0], sql="FROM t", all_rows=True, out="t.parquet").data["out"])
+    assert [answer(path, SUM) for path in paths] == [[[424]]] * 3
+    write("a.csv", csv_of(rows))
+    write("b.csv", csv_of(rows[::-1]))
+    assert answer("*.csv", SUM) == [[848]]
+
+
+def test_a_footer_or_a_formula_proves_a_total_that_does_not_add_up(write):
+    cells = "<tr><th>name<th>n<tr><td>a<td>1<tr><td>b<td>5<tfoot><tr><td>all 40 shops<td>999"
+    assert answer(write("t.html", f"<table>{cells}</table>"), SUM) == [[6]]
+    with xlsxwriter.Workbook(write("t.xlsx", b"")) as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate([["name", "n"], ["a", 1], ["b", 2], ["c", "=SUM(B2:B3)"]]):
+            sheet.write_row(at, 0, row)
+    assert answer("t.xlsx", SUM) == [[3]]
+
+
+@pytest.mark.parametrize(("size", "grand"), [(7, True), (3_000, False), (30_000, True)])
+def test_totals_leave_a_large_file(write, size, grand):
+    draw = random.Random(size)
+    items = [(f"a rather long name for item {n}", draw.randint(1, 500)) for n in range(30_000)]
+    rows = []
+    for start in range(0, len(items), size):
+        rows += items[start : start + size]
+        rows += [("Kokku", sum(n for _, n in items[start : start + size]))] if size < len(items) else []
+    whole = sum(n for _, n in items)
+    path = write("t.csv", csv_of([*rows, ("Alles", whole)] if grand else rows))
+    assert answer(path, "SELECT count(*), sum(n) FROM t") == [[len(items), whole]]
