@@ -60,3 +60,9 @@ def test_the_reference_is_current():
 def test_ci_runs_the_readmes_test_command():
     command = re.search(r"(?m)^python3 .* tox$", (REPOSITORY / "README.md").read_text("utf-8"))[0]
     assert command in (REPOSITORY / ".ci/run").read_text().splitlines()
+
+
+def test_the_lists_of_formats_are_current():
+    script = runpy.run_path(str(REPOSITORY / "scripts/write_format_lists.py"))
+    for path, text in script["pages"]().items():
+        assert path.read_text("utf-8") == text, "run scripts/write_format_lists.py"

@@ -34,6 +34,8 @@ def python_facts():
         for export in module.__all__:
             name, value = f"{module.__name__}.{export}", getattr(module, export)
             yield f"python {name}"
+            if not callable(value):
+                continue
             if not inspect.isclass(value):
                 yield from parameter_facts(name, value)
                 continue

@@ -157,8 +157,8 @@ def test_a_change_deep_in_a_long_value_stays_in_sight(compare):
 
 
 def test_records_beyond_what_memory_holds_go_to_disk(compare, monkeypatch):
-    monkeypatch.setattr("tiny_context.diffs.records._TEXT_IN_MEMORY", 100)
-    monkeypatch.setattr("tiny_context.diffs.records._TEXT_KEPT_AS_VALUES", 50)
+    monkeypatch.setattr("tiny_context.engines.diff.rows.records._TEXT_IN_MEMORY", 100)
+    monkeypatch.setattr("tiny_context.engines.diff.rows.records._TEXT_KEPT_AS_VALUES", 50)
     before = "".join(f'{{"id":{number},"v":"é{number % 2}"}}\n' for number in range(40))
     reply = compare(before, before.replace("é1", "é2"))
     assert reply.data["counts"] == counts(changed=20, unchanged=20)

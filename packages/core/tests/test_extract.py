@@ -184,7 +184,7 @@ def test_jq_sees_no_other_file(write, monkeypatch, tmp_path, program):
 @pytest.mark.parametrize("way", [{"pattern": "(a|aa)+$"}, {"jq": "repeat(1)"}])
 def test_a_runaway_ends_at_the_deadline(write, monkeypatch, way):
     for module in ("scanning", "jq_programs"):
-        monkeypatch.setattr(f"tiny_context.extraction.{module}.RUNAWAY_SECONDS", 0.1)
+        monkeypatch.setattr(f"tiny_context.engines.extract.{module}.RUNAWAY_SECONDS", 0.1)
     with pytest.raises(ToolError, match="ran past the limit"):
         extract(path=write("a.json", f'["{"a" * 80}"]'), **way)
 

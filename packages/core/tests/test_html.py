@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from paging import paged
 
 from tiny_context import ToolError, call, read_section
-from tiny_context.files.selection import select
-from tiny_context.loading.documents import first_part
+from tiny_context.inputs.selection import select
+from tiny_context.views.documents import first_part
 
 PRICES = """<h1>Prices</h1><table><caption>By plan</caption>
 <tfoot><tr><td>Any<td>Trial<td>0</tfoot>

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tiny_context import call
-from tiny_context.files.paths import open_source
+from tiny_context.inputs.paths import open_source
 from tiny_context.logs import reads_as_log
 from tiny_context_fixtures.incidents import INCIDENTS
 

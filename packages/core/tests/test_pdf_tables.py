@@ -121,7 +121,7 @@ def test_a_footnote_mark_does_not_change_a_number(path):
         put_table(page := pdf.new_page(), 100, [HEADER, *people(0, 2)], ruled=True)
         put(page, 383.2, 126, "2", 6)
     assert table(path) == [HEADER, *typed(people(0, 2))]
-    assert "raised marks" in query(path).text
+    assert "footnote marks" in query(path).text
 
 
 def test_a_typewritten_table_is_parted_at_its_spaces(path):

@@ -40,6 +40,7 @@ def test_a_question_gets_its_answer_with_location_and_headings(write):
         ],
         "total": 1,
         "skipped": [],
+        "notes": [],
     }
     assert reply.text.split("\n")[:3] == ["a.md · 1 matching passage", "[lines 9] Lease > Ending it", sentence]
 

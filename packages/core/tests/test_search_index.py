@@ -182,13 +182,13 @@ def test_an_edit_that_keeps_size_and_time_is_noticed(write):
 
 
 def test_a_big_folder_reads_again_only_what_changed(write, monkeypatch):
-    from tiny_context.files.source import Source
+    from tiny_context.sources.source import Source
 
     for number in range(5_000):
         write(f"docs/{number % 50}/{number}.txt", f"Report number{number} is filed." * (number > 9))
     query_file(path="docs", query="filed")
     opened, open_stored = set(), Source._open_stored
-    monkeypatch.setattr(Source, "_open_stored", lambda source: opened.add(source.name) or open_stored(source))
+    monkeypatch.setattr(Source, "_open_stored", lambda source, **how: opened.add(source.name) or open_stored(source))
     os.remove("docs/20/20.txt")
     for number in range(10, 19):
         opened.clear()

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from table_files import answer, everything, workbook
 
 from tiny_context import ToolError, query_table
-from tiny_context.grids.sheets import tables_in_grid
 from tiny_context.model.grid import Grid
+from tiny_context.tables.sheets import tables_in_grid
 
 NAMES = ["name", "city", "qty"]
 ROWS = [["Ann", "Köln", 3], ["Bob", "Paris", 12], ["Cy", "Oslo", 7]]

@@ -10,7 +10,7 @@ import pytest
 from table_files import answer, workbook
 
 from tiny_context import ToolError, call, query_table
-from tiny_context.files.paths import open_source
+from tiny_context.inputs.paths import open_source
 from tiny_context.sql.session import open_session
 
 SALES = "region,Unit Price,qty\nNorth,1.50,2\nSouth,2.25,4\nNorth,3.00,1\n"
@@ -41,6 +41,7 @@ def test_reply(sales):
         "rows": [["North", 6.0], ["South", 9.0]],
         "total_rows": 2,
         "out": None,
+        "notes": [],
     }
 
 

@@ -5,9 +5,9 @@ import pytest
 from validating import messages, places, validate
 
 from tiny_context import ToolError, call
-from tiny_context.checks.links import links_in, resolve_link
-from tiny_context.files.paths import open_source
+from tiny_context.engines.validate.links import links_in, resolve_link
 from tiny_context.host import CallContext
+from tiny_context.inputs.paths import open_source
 
 GUIDE = """---
 title: Guide

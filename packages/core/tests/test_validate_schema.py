@@ -203,7 +203,7 @@ def test_a_broken_schema_is_an_error_about_the_schema(write, schema, words):
 
 
 def test_a_runaway_pattern_ends(write, monkeypatch):
-    monkeypatch.setattr("tiny_context.checks.schema.patterns.RUNAWAY_SECONDS", 0.1)
+    monkeypatch.setattr("tiny_context.engines.validate.schema.patterns.RUNAWAY_SECONDS", 0.1)
     with pytest.raises(ToolError, match=r"pattern .* ran past the limit"):
         against(write, {"pattern": "^(a|aa)+$"}, "a.json", json.dumps("a" * 80 + "b"))
 

@@ -6,8 +6,8 @@ from decimal import Decimal
 import pytest
 
 from tiny_context import ToolError, call
-from tiny_context.files.paths import open_source
-from tiny_context.formats.values import load_values
+from tiny_context.inputs.paths import open_source
+from tiny_context.views.values import load_values
 
 
 def outline(path, depth=8):

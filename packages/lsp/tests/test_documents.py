@@ -140,8 +140,7 @@ async def test_indexing_and_a_search_can_be_cancelled(session, project):
 def test_the_server_and_both_clients_open_the_same_files_as_text(tmp_path):
     manifest = json.loads((PACKAGE / "vscode/package.json").read_text())["contributes"]
     pattern = manifest["customEditors"][0]["selector"][0]["filenamePattern"]
-    lua = re.search('EXTRACTED = "(.*)"', (PACKAGE / "nvim/lua/tiny-context/documents.lua").read_text())[1]
-    assert set(lua.split()) == set(pattern.rpartition("{")[2][:-1].split(",")) == EXTRACTED
+    assert set(pattern.rpartition("{")[2][:-1].split(",")) == EXTRACTED
     assert {each[1:] for each in manifest["languages"][0]["extensions"]} == EXTRACTED
     for extension in EXTRACTED:
         (tmp_path / f"a.{extension}").touch()

@@ -1,6 +1,7 @@
 """What front ends build on. With `tiny_context` itself, this is the whole public API.
 
 - The declarations (`all_tools`, `tool_named`) give each tool's schema and command line.
+- `FORMATS` says, by name, what each format is and offers.
 - A `CallContext` carries what the front end knows, and words the follow-ups in replies.
 - A `Runner` holds the limits on time and memory. The functions below run in the caller's process, or under those
   limits through `Runner.run(function, ...)`, whose context they then inherit.
@@ -14,23 +15,26 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tiny_context.files.secrets import is_secret
-from tiny_context.files.writing import spooled
-from tiny_context.loading.cache import CacheStatus, cache_status, clear_cache
+from tiny_context.cache import CacheStatus, cache_status, clear_cache
+from tiny_context.formats import FORMATS, FormatInfo
+from tiny_context.inputs.secrets import is_secret
 from tiny_context.model.context import CallContext, calling
 from tiny_context.model.errors import FollowUp
 from tiny_context.model.view import DocumentView, Link, LinkTarget, Symbol
 from tiny_context.reply.masking import masked
 from tiny_context.runner import Runner
+from tiny_context.sources.writing import spooled
 from tiny_context.tools import all_tools, tool_named
 from tiny_context.tools.declaration import Tool, as_tool_error
 from tiny_context.tools.parameters import AnyPath, Parameter
 
 __all__ = [
+    "FORMATS",
     "CacheStatus",
     "CallContext",
     "DocumentView",
     "FollowUp",
+    "FormatInfo",
     "Link",
     "LinkTarget",
     "Parameter",
@@ -62,27 +66,26 @@ def _as_call(context: CallContext | None) -> Iterator[None]:
 
 
 def kind_of(path: AnyPath, *, context: CallContext | None = None) -> str:
-    """What a file is, by its content: text, Markdown, HTML, code, log, CSV, JSON, JSONL, YAML, TOML, XML, PDF, DOCX,
-    PPTX, XLSX, XLS, XLSB, ODS or Parquet. Raises ToolError for a file that the tools can't read."""
-    from tiny_context.files.paths import open_source
+    """The name of a file's format, by its content: a key of `FORMATS`. Raises ToolError if it can't be read."""
+    from tiny_context.inputs.paths import open_source
 
     with _as_call(context):
-        return open_source(os.fspath(path)).kind.value
+        return open_source(os.fspath(path)).format.name
 
 
 def files_in(path: AnyPath, *, context: CallContext | None = None) -> dict[str, str | None]:
     """The files that the tools would walk in a folder or glob, each with the kind that its name suggests, if any."""
-    from tiny_context.files.selection import select
+    from tiny_context.inputs.selection import select
 
     with _as_call(context):
         sources = select([os.fspath(path)], allow_empty=True).sources
-        return {source.name: source.claimed_kind.value if source.claimed_kind else None for source in sources}
+        return {source.name: source.claimed_format.name if source.claimed_format else None for source in sources}
 
 
 def view_document(path: AnyPath, *, context: CallContext | None = None) -> DocumentView:
     """A file as text, with its outline and its locators mapped to lines."""
-    from tiny_context.files.paths import open_source
-    from tiny_context.outlines.views import view_of
+    from tiny_context.engines.outline.editor_view import view_of
+    from tiny_context.inputs.paths import open_source
 
     with _as_call(context):
         return view_of(open_source(os.fspath(path)))
@@ -90,8 +93,8 @@ def view_document(path: AnyPath, *, context: CallContext | None = None) -> Docum
 
 def links_in(path: AnyPath, *, context: CallContext | None = None) -> list[Link]:
     """The links of a Markdown or HTML file, remote ones included, and none from code blocks."""
-    from tiny_context.checks import links
-    from tiny_context.files.paths import open_source
+    from tiny_context.engines.validate import links
+    from tiny_context.inputs.paths import open_source
 
     with _as_call(context):
         found = links.links_in(open_source(os.fspath(path)))
@@ -103,8 +106,8 @@ def resolve_link(path: AnyPath, target: str, *, context: CallContext | None = No
 
     Raises ToolError for a broken link, naming the nearest file or anchor.
     """
-    from tiny_context.checks import links
-    from tiny_context.files.paths import open_source
+    from tiny_context.engines.validate import links
+    from tiny_context.inputs.paths import open_source
 
     with _as_call(context):
         found = links.resolve_link(open_source(os.fspath(path)), target)

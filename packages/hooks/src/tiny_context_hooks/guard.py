@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
+from tiny_context_hooks.known_formats import SIGNATURES
 from tiny_context_hooks.protocol import TYPE_CHECKING, Event
 from tiny_context_hooks.shell import files_printed_by
 
 if TYPE_CHECKING:
     from typing import Any
 
-_DOCUMENT_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")
 _LOOKED_AT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg", ".ipynb")
 """The agent's own reader shows these better than an outline could."""
 _DEFAULT_KB = 20
@@ -57,4 +57,4 @@ def _is_wasteful(path: str) -> bool:
     if os.path.getsize(path) > 1024 * float(os.environ.get("TINY_CONTEXT_READ_GUARD_KB") or _DEFAULT_KB):
         return True
     with open(path, "rb") as file:
-        return file.read(8).startswith(_DOCUMENT_SIGNATURES)
+        return file.read(16).startswith(SIGNATURES)

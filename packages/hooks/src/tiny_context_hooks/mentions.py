@@ -6,12 +6,11 @@ import os
 import re
 
 from tiny_context_hooks.intent import FILE
+from tiny_context_hooks.known_formats import EXTENSIONS
 from tiny_context_hooks.protocol import Event
 
-_EXTENSIONS = (
-    "pdf|docx|docm|dotx|pptx|pptm|ppsx|potx|md|mdx|markdown|txt|text|rst|adoc|html|htm|xhtml"
-    "|xlsx|xlsm|xltx|xlsb|xls|ods|csv|tsv|tab|psv|parquet|pq|jsonl|ndjson|json|out|err|log"
-)
+_EXTENSIONS = "|".join([*EXTENSIONS, "txt", "text", "rst", "adoc", "out", "err", "json"])
+"""With those that only sometimes mean prose, a log or a table."""
 _NAME_END = (
     rf"(?i:\.(?:{_EXTENSIONS})(?:(?<=log)[.-]\d[\d-]*)?(?:\.gz)?)(?![A-Za-z0-9_]|\.[A-Za-z0-9])"
     # A name with no extension counts when a slash or an @ shows that it is a path.

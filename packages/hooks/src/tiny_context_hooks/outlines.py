@@ -3,13 +3,11 @@
 import os
 
 from tiny_context import call
-from tiny_context.host import kind_of
+from tiny_context.host import FormatInfo
 from tiny_context_hooks.permissions import Permissions
 from tiny_context_hooks.protocol import Event
-from tiny_context_hooks.quoting import MOST_FILES, QUOTED, TABLE_KINDS, Job, as_call, overview, quoted, sections_from
+from tiny_context_hooks.quoting import MOST_FILES, QUOTED, Job, as_call, format_of, overview, quoted, sections_from
 from tiny_context_hooks.record import is_first_request
-
-_VALUE_KINDS = {"JSON", "JSONL", "YAML"}
 
 
 def outlines_instead(event: Event, paths: list[str], others: int) -> str | None:
@@ -38,20 +36,20 @@ def outlines_instead(event: Event, paths: list[str], others: int) -> str | None:
 
 
 def _section(path: str) -> str:
-    kind = kind_of(path)
-    what, text = overview(path, kind)
-    return f"{quoted(path, what, text)}\nNext: {' or '.join(_next_calls(path, kind))}"
+    found = format_of(path)
+    what, text = overview(path, found)
+    return f"{quoted(path, what, text)}\nNext: {' or '.join(_next_calls(path, found))}"
 
 
-def _next_calls(path: str, kind: str) -> list[str]:
+def _next_calls(path: str, found: FormatInfo) -> list[str]:
     calls: dict[str, dict[str, object]] = {"query_file": {"query": "YOUR QUESTION"}}
-    if kind in TABLE_KINDS:
+    if found.holds in ("table", "sheets"):
         calls = {"query_table": {"sql": "SELECT * FROM t LIMIT 20"}, **calls}
-    elif kind == "log":
+    elif found.holds == "events":
         calls = {"summarize_log": {"focus": "errors"}, **calls}
-    elif kind in _VALUE_KINDS:
+    elif found.takes_schema:
         calls = {"extract": {"jq": "YOUR PROGRAM"}, **calls}
-    else:
+    elif "document" in found.views:
         locators = [entry["locator"] for entry in call("file_map", {"path": path}).data["outline"] if entry["locator"]]
         calls["read_section"] = {"locator": locators[0]} if locators else {}
     return [as_call(tool, {"path": path} | arguments) for tool, arguments in calls.items()]

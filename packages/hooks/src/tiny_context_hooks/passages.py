@@ -5,12 +5,11 @@ import re
 from contextlib import suppress
 
 from tiny_context import ToolError, call
-from tiny_context.host import kind_of
 from tiny_context_hooks.permissions import Permissions
 from tiny_context_hooks.protocol import Event
-from tiny_context_hooks.quoting import MOST_FILES, QUOTED, TABLE_KINDS, Job, overview, quoted, sections_from
+from tiny_context_hooks.quoting import MOST_FILES, QUOTED, Job, format_of, overview, quoted, sections_from
 
-_PROSE_KINDS = {"PDF", "DOCX", "PPTX", "Markdown", "HTML", "text"}
+_ROWS = {"table", "sheets"}
 _LONGEST_QUESTION = 1_000
 _ASKS_FOR_CHANGES = re.compile(
     r"(?i)\b(?:diff(?:er(?:s|ed|ent|ences?)?)?|compar(?:e|ed|ing|ison)|changed|changes?(?=\s+(?:between|from|since))"
@@ -21,10 +20,8 @@ _IDENTIFIER = re.compile(
     r"(?<![\w.:-])(?:(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[\w-]{5,}|\d{5,}|\d{1,3}(?:\.\d{1,3}){3})(?![\w:-])"
 )
 """A request, order or trace ID, or an address."""
-_PLACE_WORDS = {"PDF": ("page", "pages"), "PPTX": ("slide", "slide")} | dict.fromkeys(
-    ["Markdown", "text", "log"], ("line", "lines")
-)
-"""What a prompt calls a place in each kind of file, and the locator's key for it."""
+_PLACE_WORDS = {"pages": "page", "slide": "slide", "lines": "line"}
+"""By a locator's key, what a prompt calls such a place."""
 _SAYS_NOTHING_SPECIFIC = re.compile(
     r"a|about|an|analy[sz]e|and|are|at|between|brief(ly)?|can|check|contains?|contents?|could|deck|describe|do|docs?|documents?"
     r"|does|explain|files?|for|gist|give|go|have|help|here|hi|i|in|inside|into|is|it|its|just|key|like|look|main|me|my"
@@ -59,8 +56,8 @@ def _jobs(paths: list[str], question: str) -> list[Job]:
 
 
 def _changes(before: str, after: str) -> str:
-    kinds = {kind_of(before), kind_of(after)}
-    if not (kinds <= _PROSE_KINDS or kinds <= TABLE_KINDS):
+    held = {format_of(before).holds, format_of(after).holds}
+    if not (held == {"prose"} or held <= _ROWS):
         return ""
     return quoted(before, f"what differs in {after}", call("diff_files", {"a": before, "b": after}).text)
 
@@ -78,7 +75,9 @@ def _query_in(question: str) -> str:
 
 def _only_section(path: str, query: str) -> str:
     """The pages, slides or lines that the prompt names, if the file has them. A search would answer from elsewhere."""
-    word, key = _PLACE_WORDS.get(kind_of(path), ("", ""))
+    its_format = format_of(path)
+    key = its_format.unit
+    word = _PLACE_WORDS.get(key) if its_format.holds in ("prose", "events") else None
     spans = re.findall(rf"(?i)\b{word}s? (\d+)\b(?: ?(?:-|–|to) ?(\d+))?(?!,? (?:and )?\d)", query) if word else []
     if spans:
         locators = [{key: "-".join(filter(None, span))} for span in spans]
@@ -89,19 +88,21 @@ def _only_section(path: str, query: str) -> str:
 
 
 def _section(path: str, query: str, **limits: int) -> str:
-    kind = kind_of(path)
-    if kind in TABLE_KINDS | {"JSONL", "log"} and (names := _IDENTIFIER.findall(query)):
+    its_format = format_of(path)
+    holds = its_format.holds
+    if holds in _ROWS | {"records", "events"} and (names := _IDENTIFIER.findall(query)):
         pattern = "|".join(rf"(?<!\w){re.escape(name)}(?!\w)" for name in names)
         arguments = {"path": path, "query": pattern, "regex": True, "context_lines": 0, "max_results": 30}
         if (found := call("query_file", arguments | limits)).data["hits"]:
             return quoted(path, f"the lines that hold {' or '.join(names)}", found.text)
-    if kind in TABLE_KINDS | {"JSONL"} or (kind == "JSON" and _is_array_of_objects(path)):
+    if holds in _ROWS | {"records"} or (holds == "data" and its_format.takes_schema and _is_array_of_objects(path)):
         return quoted(path, "description", call("query_table", {"path": path}).text)
-    if kind not in _PROSE_KINDS | {"log"}:
+    if holds not in ("prose", "events"):
         return ""
-    if kind != "log" and query and (found := call("query_file", {"path": path, "query": query} | limits)).data["hits"]:
+    arguments = {"path": path, "query": query}
+    if holds == "prose" and query and (found := call("query_file", arguments | limits)).data["hits"]:
         return quoted(path, "the passages that best match the prompt", found.text)
-    return quoted(path, *overview(path, kind))
+    return quoted(path, *overview(path, its_format))
 
 
 def _is_array_of_objects(path: str) -> bool:

@@ -16,14 +16,14 @@ from pygls.protocol import LanguageServerProtocol, lsp_method
 from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import TextDocument
 
+from tiny_context.host import FORMATS
 from tiny_context_lsp.settings import Settings
 from tiny_context_lsp.translation import converter
 
 EXTRACTED = frozenset(
-    {"pdf", "docx", "docm", "dotx", "pptx", "pptm", "ppsx", "potx"}
-    | {"xlsx", "xlsm", "xltx", "xls", "xlsb", "ods", "parquet", "pq"}
+    name for each in FORMATS.values() if each.is_binary and "document" in each.views for name in each.extensions
 )
-"""The editor shows our text for these, so its buffer never stands in for the file. Both clients repeat the list."""
+"""The editor shows our text for these, so its buffer never stands in for the file."""
 LARGEST_BUFFER = 10_000_000
 
 Report = Callable[[float, float | None, str], None]

@@ -6,16 +6,8 @@ const path = require("node:path");
 const vscode = require("vscode");
 const { LanguageClient } = require("vscode-languageclient/node");
 const { SCHEME, Documents, uriConverters } = require("./documents");
+const { documentLanguages: DOCUMENT_LANGUAGES, codeLanguages: CODE_LANGUAGES } = require("./formats.json");
 const { pickSearchHit } = require("./search");
-
-const DOCUMENT_LANGUAGES = [
-  ...["markdown", "mdx", "plaintext", "restructuredtext", "asciidoc", "latex", "html", "xml", "log"],
-  ...["json", "jsonc", "jsonl", "yaml", "dockercompose", "github-actions-workflow", "toml", "csv", "tsv"],
-];
-const CODE_LANGUAGES = [
-  ...["typescript", "typescriptreact", "javascript", "javascriptreact", "python", "go", "rust", "java", "kotlin"],
-  ...["csharp", "c", "cpp", "ruby", "php", "swift", "shellscript", "sql"],
-];
 
 /** Resolves to the running client, or to the Error that says why there is none. */
 let started;

@@ -1,30 +1,35 @@
-"""A reader for each format. A reader is a module, imported only when its format is met, with some of:
+"""A reader for each format, and the registry of what they declare.
 
-read_document(source) -> Document                     every reader but Parquet's
-read_parts(source, block) -> Iterator[Document]       Parquet: parts, from the one that holds row `block`
-read_grids(source) -> list[Grid]                      the tables inside a document, in reading order
-list_sheets(source), read_grid(source, sheet)         workbooks
-glance(source) -> str                                 for a folder's map: title or columns, and length, cheaply
+Code outside this package imports only the names below. It asks `source.format` for properties and views.
 """
 
-from importlib import import_module
-from types import ModuleType
+from tiny_context.formats.declaration import Format, Layout, NamedTables
+from tiny_context.formats.guessing import (
+    checked_as,
+    is_damaged_text,
+    names_document,
+    names_of,
+    names_prose,
+    parse_json,
+    schema_format,
+    values_format,
+)
+from tiny_context.formats.info import FORMATS, FormatInfo
+from tiny_context.formats.registry import REGISTRY
 
-from tiny_context.model.kinds import WORKBOOKS, Kind
-
-_READERS = {
-    Kind.TEXT: "plain_text",
-    Kind.MARKDOWN: "markdown",
-    Kind.HTML: "html",
-    Kind.CODE: "code",
-    Kind.PDF: "pdf",
-    Kind.DOCX: "docx",
-    Kind.PPTX: "pptx",
-    Kind.PARQUET: "parquet",
-    **dict.fromkeys(WORKBOOKS, "workbook"),
-}
-
-
-def reader_for(kind: Kind) -> ModuleType | None:
-    """None for the kinds whose Document is simply their lines."""
-    return import_module(f"{__name__}.{_READERS[kind]}") if kind in _READERS else None
+__all__ = [
+    "FORMATS",
+    "REGISTRY",
+    "Format",
+    "FormatInfo",
+    "Layout",
+    "NamedTables",
+    "checked_as",
+    "is_damaged_text",
+    "names_document",
+    "names_of",
+    "names_prose",
+    "parse_json",
+    "schema_format",
+    "values_format",
+]

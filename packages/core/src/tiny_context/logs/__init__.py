@@ -5,14 +5,13 @@ record is given a template (`matching`), and the templates are counted (`analysi
 on a batch at a time, inside the standard library's C code; Python looks closely only at lines of a new shape.
 """
 
-from tiny_context.files.source import Source
-from tiny_context.model.kinds import Kind
+from tiny_context.sources.source import Source
 
 
 def reads_as_log(source: Source) -> bool:
     """Whether a file's table is its log records. For JSON lines, only when the records are plainly a log's."""
-    if source.kind is not Kind.JSONL:
-        return source.kind in (Kind.LOG, Kind.TEXT)
+    if not source.format.value_per_line:
+        return source.format.is_log or source.format.is_plain
     from tiny_context.logs.structured import holds_log_records
 
     codec, bom, _ = source.encoding

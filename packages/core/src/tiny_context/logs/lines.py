@@ -4,11 +4,11 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
-from tiny_context.files.source import Source
-from tiny_context.files.text import text_pieces
 from tiny_context.model.context import report_progress
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count
+from tiny_context.sources.source import Source
+from tiny_context.sources.text import text_pieces
 
 LONGEST_LINE = 100_000
 

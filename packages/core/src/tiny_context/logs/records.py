@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import compress, islice
 
-from tiny_context.files.source import Source
 from tiny_context.logs.containers import Unwrapped, find_wrapper
 from tiny_context.logs.layouts import learn_layout
 from tiny_context.logs.levels import leading_level
@@ -14,6 +13,7 @@ from tiny_context.logs.stamps import ISO
 from tiny_context.logs.times import NO_TIME, Calendar, Clock, StrayClocks
 from tiny_context.logs.traces import TRACE_MARKS, continues
 from tiny_context.model.notes import Code, Note, by_file
+from tiny_context.sources.source import Source
 
 _SAMPLE_LINES = 400
 _PLAIN_SPACES = dict.fromkeys(map(ord, "\xa0\u202f\u2007\u2009"), " ")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -64,6 +64,10 @@ class ActiveCall:
     tell_runner: Callable[..., None] | None = None
     opened: dict[str, Callable[[], str | None]] = field(default_factory=dict)
     """For each file that was opened, a check that says what has happened to it since."""
+    resources: ExitStack = field(default_factory=ExitStack)
+    """Closed when the call ends."""
+    containers: dict[str, tuple[ExitStack, dict[str, Any]]] = field(default_factory=dict)
+    """The archives that are open, by path, each with its members."""
 
     @property
     def echo(self) -> str:
@@ -94,7 +98,8 @@ def calling(context: CallContext | None, tell_runner: Callable[..., None] | None
     call = ActiveCall(context or outer.context, tell_runner=tell_runner or outer.tell_runner)
     token = _active.set(call)
     try:
-        yield call
+        with call.resources:
+            yield call
     finally:
         _active.reset(token)
 

@@ -4,6 +4,7 @@ Positions are character offsets into `Document.text`, end excluded. Lines end in
 each paragraph and each table row is a line of its own.
 """
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -214,3 +215,11 @@ class DocumentBuilder:
             headings=close_sections(self.headings, self.size),
             **other_fields,
         )
+
+
+def picture_line(description: str | None) -> str:
+    """The mark for a picture, with its alternative text unless that is only a file name."""
+    text = " ".join((description or "").split())
+    text = re.sub(r"\s*(?:Description automatically generated|AI-generated content may be incorrect).*", "", text)
+    is_file_name = re.search(r"(?i)\.(?:png|jpe?g|gif|bmp|tiff?|[ew]mf|svg)\b|^\w+://|^[a-z]:\\|^\S*[\d_]\S*$", text)
+    return f"[image: {text}]" if text and not is_file_name else PICTURE_MARK

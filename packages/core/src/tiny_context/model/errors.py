@@ -29,6 +29,10 @@ class UnreadableFile(ToolError):
         self.reason = reason
 
 
+class PastLimit(UnreadableFile):
+    """The file may be sound, but it is too big to read."""
+
+
 class UnsupportedFile(UnreadableFile):
     """A sound file of a kind that has no text, such as an image."""
 

@@ -12,6 +12,8 @@ from collections.abc import Callable, Hashable, Iterable
 from decimal import Decimal, InvalidOperation
 from typing import Any, Literal, NamedTuple
 
+from tiny_context.model.limits import MAX_NESTING
+
 KeyPath = tuple[str | int, ...]
 Severity = Literal["error", "warning"]
 
@@ -123,3 +125,38 @@ def preview(value: Any, most: int = 60) -> str:
         return json.dumps(value if len(value) <= most else value[:most] + "…", ensure_ascii=False)
     text = str(value) if isinstance(value, Decimal) else json.dumps(value)
     return text if len(text) <= most else text[:most] + "…"
+
+
+class ElementListener:
+    """Hears a document's content in order. Names keep their prefixes."""
+
+    def start(self, name: str, attributes: dict[str, str], line: int) -> None:
+        """An element opens."""
+
+    def text(self, text: str) -> None:
+        """Some of the text directly inside the open element."""
+
+    def end(self, line: int) -> None:
+        """The open element closes."""
+
+
+def is_too_deep(value: Any) -> bool:
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_NESTING):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if type(parent) is dict else parent)
+            if type(child) is dict or type(child) is list
+        ]
+        if not level:
+            return False
+    return True
+
+
+class Syntax(NamedTuple):
+    """The outcome of parsing a file."""
+
+    problem: Problem | None = None
+    is_checked: bool = True
+    """False if no parser is known, or if the parser may not know the syntax that it stopped at."""

@@ -21,13 +21,13 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 """Readers pile up rows and blocks that hold no cycles, which Python's default of 700 would walk again and again."""
 _WARM_IMPORTS = [
     *(f"tiny_context.tools.{name}" for name in COMMANDS),
-    *("tiny_context.loading.documents", "platformdirs", "lxml.etree", "pymupdf", "duckdb", "python_calamine"),
+    *("tiny_context.views.documents", "platformdirs", "lxml.etree", "pymupdf", "duckdb", "python_calamine"),
 ]
 
 
 def main(lifeline: int | None, *, warm_up: bool) -> None:
     if warm_up:
-        from tiny_context.grids.database import keep_one_ready
+        from tiny_context.database import keep_one_ready
 
         keep_one_ready()
     serve(os.dup(0), os.dup(1), lifeline, warm_up=warm_up)

@@ -4,24 +4,15 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from tiny_context.files.source import Source
-from tiny_context.files.text import text_pieces
+from tiny_context.formats import Layout
 from tiny_context.model.document import Document, Span
 from tiny_context.model.errors import UnreadableFile
-from tiny_context.model.kinds import Kind
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.reply.tokens import budget_cost
-from tiny_context.search.passages import (
-    LONGEST_LINE,
-    PASSAGE_CHARACTERS,
-    Layout,
-    is_closed,
-    layout_of,
-    stretch_at,
-    stretches,
-    units_of,
-)
+from tiny_context.search.passages import LONGEST_LINE, PASSAGE_CHARACTERS, is_closed, stretch_at, stretches, units_of
 from tiny_context.search.terms import breadth
+from tiny_context.sources.source import Source
+from tiny_context.sources.text import text_pieces
 
 _BRIEF_SENTENCE = 100
 """In a brief excerpt, the breadth allowed for each sentence of context."""
@@ -79,9 +70,9 @@ class Quoter:
     def __init__(self, source: Source, document: Document, context: int) -> None:
         self.document = document
         self._name = source.name
-        self._layout = layout_of(source.kind)
+        self._layout = source.format.layout
         self._context = context
-        self._csv_header = _csv_header(source) if source.kind is Kind.CSV else None
+        self._csv_header = _csv_header(source) if source.format.is_delimited else None
         self._stretches = stretches(document, by_heading=self._layout.is_prose)
         self._heading_starts = {heading.start for heading in document.headings}
         self._taken: list[Span] = []
@@ -259,7 +250,7 @@ class Quoter:
 
 def _csv_header(source: Source) -> tuple[int, str] | None:
     """Its first line's number, and its text."""
-    from tiny_context.formats.delimited import find_header, sniff_dialect
+    from tiny_context.tables.delimited import find_header, sniff_dialect
 
     try:
         header = find_header(source, sniff_dialect(source))

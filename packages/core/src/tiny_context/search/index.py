@@ -10,16 +10,16 @@ from collections.abc import Iterable
 from itertools import accumulate, chain
 from typing import NamedTuple
 
-from tiny_context.files.source import Source
-from tiny_context.loading.documents import first_part
 from tiny_context.model.document import Document
+from tiny_context.search.indexing import Indexed
 from tiny_context.search.passages import Passage
 from tiny_context.search.segments import FileFacts
 from tiny_context.search.terms import term_of
-from tiny_context.search.upkeep import Upkeep
+from tiny_context.sources.source import Source
+from tiny_context.views.documents import first_part
 
 
-class Member(NamedTuple):
+class SearchedFile(NamedTuple):
     """A file that is being searched."""
 
     position: int
@@ -31,19 +31,19 @@ class Member(NamedTuple):
 class Index:
     """Passages are numbered through all the segments. Those numbers differ with the cache, so never order by them."""
 
-    def __init__(self, upkeep: Upkeep) -> None:
-        self.sources, self.errors, self._documents = upkeep.sources, upkeep.errors, upkeep.documents
-        self._segments = [each.segment for each in upkeep.segments]
-        self._positions = [each.positions for each in upkeep.segments]
+    def __init__(self, indexed: Indexed) -> None:
+        self.sources, self.errors, self._documents = indexed.sources, indexed.errors, indexed.documents
+        self._segments = [each.segment for each in indexed.segments]
+        self._positions = [each.positions for each in indexed.segments]
         self._bases = list(accumulate((len(segment.lengths) for segment in self._segments), initial=0))
-        facts = {at: segment.files[file] for segment, positions in upkeep.segments for file, at in positions.items()}
+        facts = {at: segment.files[file] for segment, positions in indexed.segments for file, at in positions.items()}
         self.facts = {position: facts[position] for position in sorted(facts)}
         by_language = Counter(each.language for each in self.facts.values() if each.language)
         self.languages = [language for language, _ in by_language.most_common()]
         self.lengths = list(chain.from_iterable(segment.lengths for segment in self._segments))
         self._masked = {
             base + number
-            for base, each in zip(self._bases, upkeep.segments, strict=False)
+            for base, each in zip(self._bases, indexed.segments, strict=False)
             if not each.is_whole
             for file in range(len(each.segment.files))
             if file not in each.positions
@@ -52,8 +52,8 @@ class Index:
         self.passage_count = len(self.lengths) - len(self._masked)
         self.characters = sum(self.lengths) - sum(self.lengths[number] for number in self._masked)
 
-    def member(self, position: int) -> Member:
-        return Member(position, self.sources[position], self.facts[position])
+    def file(self, position: int) -> SearchedFile:
+        return SearchedFile(position, self.sources[position], self.facts[position])
 
     def counts(self, prefixes: Iterable[str]) -> Counter[int]:
         """How often each live passage holds the keys that start with any of these."""

@@ -3,32 +3,17 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from enum import StrEnum
 from itertools import pairwise
 from typing import NamedTuple
 
+from tiny_context.formats import Layout
 from tiny_context.model.document import CELL_SEPARATOR, Document, Span
-from tiny_context.model.kinds import Kind
 from tiny_context.model.locator import Unit
 from tiny_context.search.terms import breadth
 
 PASSAGE_CHARACTERS = 700
 LONGEST_LINE = 2_000
 """A line of code or of a log is quoted whole up to this length."""
-
-
-class Layout(StrEnum):
-    CODE = "code"
-    RECORDS = "records"
-    """Logs, rows and data: a line stands alone."""
-    WRAPPED = "wrapped"
-    """Prose whose sentences may run over line ends."""
-    PARAGRAPHS = "paragraphs"
-    """Prose with a paragraph on each line."""
-
-    @property
-    def is_prose(self) -> bool:
-        return self in (Layout.WRAPPED, Layout.PARAGRAPHS)
 
 
 class Passage(NamedTuple):
@@ -39,14 +24,6 @@ class Passage(NamedTuple):
     """The titles above it, which count as its words. In code, the name that it defines."""
     line: int = 0
     """In code, the number of its first line."""
-
-
-def layout_of(kind: Kind) -> Layout:
-    if kind is Kind.CODE:
-        return Layout.CODE
-    if kind in (Kind.TEXT, Kind.MARKDOWN):
-        return Layout.WRAPPED
-    return Layout.PARAGRAPHS if kind in (Kind.PDF, Kind.DOCX, Kind.PPTX, Kind.HTML) else Layout.RECORDS
 
 
 def stretches(document: Document, *, by_heading: bool = True) -> list[Span]:

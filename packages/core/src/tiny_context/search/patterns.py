@@ -6,9 +6,7 @@ from itertools import pairwise
 
 import regex
 
-from tiny_context.files.selection import Selection
-from tiny_context.files.source import Source
-from tiny_context.loading.documents import document_parts, raw_tokens
+from tiny_context.inputs.selection import Selection
 from tiny_context.model.context import deadline
 from tiny_context.model.document import Document, Span
 from tiny_context.model.errors import ToolError
@@ -16,6 +14,8 @@ from tiny_context.model.limits import RUNAWAY_SECONDS
 from tiny_context.search.excerpts import Quoter
 from tiny_context.search.passages import stretch_at, stretches
 from tiny_context.search.results import Results
+from tiny_context.sources.source import Source
+from tiny_context.views.documents import document_parts, raw_tokens
 
 _OVERRUN = (
     f"The regex ran past the limit of {RUNAWAY_SECONDS:g} seconds. Avoid nested repeats such as (a+)+, "

@@ -1,18 +1,8 @@
 """What a search found."""
 
-from typing import NamedTuple
-
 from tiny_context.model.notes import Note
+from tiny_context.search.candidates import MissingWord
 from tiny_context.search.excerpts import Hit
-
-
-class MissingWord(NamedTuple):
-    word: str
-    nearest: list[str]
-    used: bool
-    """Whether those were searched for in its place."""
-    parts: tuple[str, ...]
-    """Of a compound."""
 
 
 class Results:

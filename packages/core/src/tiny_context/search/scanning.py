@@ -6,13 +6,14 @@ Indexing a log costs many times what scanning it does, and the next line written
 from collections import Counter
 from typing import NamedTuple
 
-from tiny_context.loading.documents import document_parts
+from tiny_context.formats import Layout
 from tiny_context.model.document import Span
-from tiny_context.search.index import Member
+from tiny_context.search.index import SearchedFile
 from tiny_context.search.matching import Matcher
-from tiny_context.search.passages import Layout, Passage, cut
+from tiny_context.search.passages import Passage, cut
 from tiny_context.search.query import Query
 from tiny_context.search.terms import fold
+from tiny_context.views.documents import document_parts
 
 _KEPT_OF_A_KIND = 48
 _MOST_KEPT = 20_000
@@ -33,8 +34,8 @@ class Found(NamedTuple):
 
 
 class Scan:
-    def __init__(self, member: Member) -> None:
-        self.member = member
+    def __init__(self, file: SearchedFile) -> None:
+        self.file = file
         self.passages = 0
         self.characters = 0
         self.matching = 0
@@ -43,12 +44,12 @@ class Scan:
         self.found: list[Found] = []
 
 
-def scan(member: Member, query: Query) -> Scan:
+def scan(file: SearchedFile, query: Query) -> Scan:
     """Which concepts are rare is known only at the end, so the first few passages with each set of them are kept."""
-    result = Scan(member)
-    matcher, layout = Matcher(query, member.facts.language), Layout(member.facts.layout)
+    result = Scan(file)
+    matcher, layout = Matcher(query, file.facts.language), Layout(file.facts.layout)
     kinds: Counter[tuple[frozenset[int], float]] = Counter()
-    for document in document_parts(member.source):
+    for document in document_parts(file.source):
         text = document.text
         spans = list(cut(text, Span(0, len(text)), layout))
         result.passages += len(spans)

@@ -15,7 +15,8 @@ from functools import cached_property, partial
 from itertools import accumulate
 from typing import IO, Any, NamedTuple
 
-from tiny_context.search.passages import Layout, Passage
+from tiny_context.formats import Layout
+from tiny_context.search.passages import Passage
 from tiny_context.search.terms import chunks_of, definition_term, terms_of, words_of
 
 _FULL_CHARACTERS = 24 << 20
@@ -41,11 +42,14 @@ class FileFacts(NamedTuple):
     language: str = ""
     tokens: int = 0
     notes: str = ""
-    """One on each line."""
+    """As JSON."""
     scanned: bool = False
     """Too big to index, so it is scanned for each query."""
     unsupported: str = ""
     """Why it has no text."""
+    reader: str = ""
+    """The module that read it. The file is indexed again when that module's version changes."""
+    reader_version: str = ""
 
 
 def _packed(value: object) -> bytes:

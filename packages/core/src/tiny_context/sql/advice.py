@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import duckdb
 
-from tiny_context.grids.database import identifier, literal
+from tiny_context.database import identifier, literal
 from tiny_context.model.errors import ToolError, nearest
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import clip, count, listing, one_line

@@ -3,27 +3,23 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from enum import StrEnum
 from functools import partial
 from itertools import accumulate, pairwise
 from pathlib import Path
 
 import duckdb
 
-from tiny_context.files.selection import Selection
-from tiny_context.files.source import Source
-from tiny_context.formats import parquet
-from tiny_context.formats.delimited import looks_delimited, sniff_dialect
-from tiny_context.grids.column_types import ColumnType
-from tiny_context.grids.database import file_literal, identifier, literal
-from tiny_context.grids.headers import unique_names
-from tiny_context.grids.readings import Style
+from tiny_context.database import identifier, literal
+from tiny_context.inputs.selection import Selection
+from tiny_context.logs import reads_as_log
 from tiny_context.model.context import hint
 from tiny_context.model.errors import ToolError
-from tiny_context.model.kinds import WORKBOOKS, Kind
 from tiny_context.model.limits import STREAM_SIZE
 from tiny_context.model.notes import Code, Note, by_file
 from tiny_context.reply.phrases import count, listing
 from tiny_context.reply.tokens import estimate_tokens
+from tiny_context.sources.source import Source
 from tiny_context.sql import places
 from tiny_context.sql.casting import create_typed
 from tiny_context.sql.conventions import merged_style, retype_by_file
@@ -31,23 +27,34 @@ from tiny_context.sql.direct_csv import read_directly
 from tiny_context.sql.finishing import DATA, columns_in, finish, row_count
 from tiny_context.sql.staging import RowFacts, TextTable, stage_csv, stage_grid, stage_typed
 from tiny_context.sql.table import Choice, Table
+from tiny_context.tables.column_types import ColumnType
+from tiny_context.tables.delimited import looks_delimited, sniff_dialect
+from tiny_context.tables.headers import unique_names
+from tiny_context.tables.readings import Style
 
-_DOCUMENTS = frozenset({Kind.DOCX, Kind.PPTX, Kind.PDF, Kind.HTML, Kind.MARKDOWN})
 _MOST_FILE_NOTES = 6
-_GRIDS = "grids"
-"""The family of files whose cells are text to be typed. Parquet, JSON and logs bring their own types."""
+
+
+class _Family(StrEnum):
+    """Files of one family can be stacked."""
+
+    GRIDS = "grids"
+    """Their cells are text to be typed. The others bring their own types."""
+    TYPED = "typed tables"
+    LOGS = "logs"
+    RECORDS = "records"
 
 
 def build(connection: duckdb.DuckDBPyConnection, selection: Selection, choice: Choice, folder: Path) -> Table:
     """Create the table `DATA`. In a batch, a file that holds no table is skipped and listed in `selection`."""
-    families: dict[str, list[Source]] = {}
+    families: dict[_Family, list[Source]] = {}
     for source, family in selection.each(_family):
         families.setdefault(family, []).append(source)
     if len(families) > 1:
         kinds = "; ".join(listing([each.name for each in found], 3) for found in families.values())
         raise ToolError(f"These are different sorts of table, which can't be stacked: {kinds}. Narrow the glob.")
-    family, selection.sources = next(iter(families.items()), (_GRIDS, []))
-    if family != _GRIDS:
+    family, selection.sources = next(iter(families.items()), (_Family.GRIDS, []))
+    if family is not _Family.GRIDS:
         table = _typed_by_source(connection, family, selection, choice, folder)
     elif selection.is_batch:
         table = _stacked(connection, selection, choice, folder)
@@ -63,35 +70,29 @@ def build(connection: duckdb.DuckDBPyConnection, selection: Selection, choice: C
     return table
 
 
-def _family(source: Source) -> str:
-    kind = source.kind
+def _family(source: Source) -> _Family:
+    found = source.format
     if not source.head:
         raise source.error("the file is empty (0 bytes), so there is no table. Save or download it again.")
-    if kind in WORKBOOKS | _DOCUMENTS:
-        return _GRIDS
-    if kind is Kind.PARQUET:
-        return "Parquet"
+    if found.named_tables or found.grids:
+        return _Family.GRIDS
+    if found.scan:
+        return _Family.TYPED
     source.check_size(STREAM_SIZE)
-    if kind is Kind.CSV or (kind is Kind.TEXT and looks_delimited(source)):
-        return _GRIDS
-    if kind in (Kind.LOG, Kind.JSONL, Kind.TEXT):
-        from tiny_context.logs import reads_as_log
-
-        if kind is Kind.LOG or reads_as_log(source):
-            return "logs"
-    if kind in (Kind.JSON, Kind.JSONL, Kind.YAML, Kind.TOML):
-        return "JSON"
-    if kind is Kind.TEXT:
-        return _GRIDS
-    raise source.error(
-        f"this is {kind}, which holds no table. To see what it holds: {hint('file_map', path=source.name)}"
-    )
+    if found.is_delimited or (found.is_plain and looks_delimited(source)):
+        return _Family.GRIDS
+    if reads_as_log(source):
+        return _Family.LOGS
+    if found.values:
+        return _Family.RECORDS
+    holds = "whose files are queried by their own paths" if found.members else "which holds no table"
+    raise source.error(f"this is {found}, {holds}. To see what it holds: {hint('file_map', path=source.name)}")
 
 
 def _with_text(source: Source, choice: Choice, folder: Path, load: Callable[[TextTable], int]) -> TextTable:
     """`load` makes a table of the text, replacing any earlier attempt, and returns its number of rows."""
-    if source.kind in WORKBOOKS | _DOCUMENTS:
-        find = places.workbook_grid if source.kind in WORKBOOKS else places.document_grid
+    if source.format.named_tables or source.format.grids:
+        find = places.workbook_grid if source.format.named_tables else places.document_grid
         text = stage_grid(source, *find(source, choice.sheet), choice, folder)
     else:
         dialect = sniff_dialect(source)
@@ -118,7 +119,7 @@ def _single(connection: duckdb.DuckDBPyConnection, source: Source, choice: Choic
         return row_count(connection)
 
     table = finish(connection, _with_text(source, choice, folder, load), types, retype, all_rows=choice.all_rows)
-    if choice.sheet is not None and source.kind not in WORKBOOKS | _DOCUMENTS:
+    if choice.sheet is not None and not (source.format.named_tables or source.format.grids):
         table.notes.append(Note(Code.ARGUMENT, "sheet was ignored: this file has no sheets."))
     return table
 
@@ -202,25 +203,27 @@ def _by_file(notes: dict[str, list[Note]]) -> list[Note]:
 
 
 def _typed_by_source(
-    connection: duckdb.DuckDBPyConnection, family: str, selection: Selection, choice: Choice, folder: Path
+    connection: duckdb.DuckDBPyConnection, family: _Family, selection: Selection, choice: Choice, folder: Path
 ) -> Table:
     sources = selection.sources
-    if family == "logs":
+    if family is _Family.LOGS:
         from tiny_context.sql.log_table import load_log
 
         table = load_log(connection, DATA, sources, choice.date_order)
         table.columns, table.row_count = columns_in(connection), row_count(connection)
         table.raw_tokens = sum(each.estimated_tokens() for each in sources)
-    elif family == "JSON":
+    elif family is _Family.RECORDS:
         from tiny_context.sql.json_records import stage_json
 
         table = _with_strings_typed(connection, *stage_json(selection, choice, folder), selection, choice)
     else:
-        table = _from_parquet(connection, selection, choice)
-    places = ["range"] if family == "JSON" else ["sheet", "range", "header_rows"]
+        table = _from_scan(connection, selection, choice)
+    places = ["range"] if family is _Family.RECORDS else ["sheet", "range", "header_rows"]
     unused = [name for name in places if getattr(choice, name) is not None]
     if unused:
-        table.notes.append(Note(Code.ARGUMENT, f"Ignored, as they don't apply to {family}: {', '.join(unused)}."))
+        table.notes.append(
+            Note(Code.ARGUMENT, f"Ignored, as they don't apply to {sources[0].format}: {', '.join(unused)}.")
+        )
     return table
 
 
@@ -236,10 +239,15 @@ def _with_strings_typed(
     return finish(connection, text, types, retype, files, all_rows=choice.all_rows)
 
 
-def _from_parquet(connection: duckdb.DuckDBPyConnection, selection: Selection, choice: Choice) -> Table:
+def _scan_of(sources: Sequence[Source]) -> str:
+    assert sources[0].format.scan
+    return sources[0].format.scan(sources)
+
+
+def _from_scan(connection: duckdb.DuckDBPyConnection, selection: Selection, choice: Choice) -> Table:
     def names_in(source: Source) -> list[str]:
         with source.reading():
-            return connection.sql(f"FROM {parquet.scan(source)}").columns
+            return connection.sql(f"FROM {_scan_of([source])}").columns
 
     readable = dict(selection.each(names_in))
     if not readable:
@@ -247,13 +255,11 @@ def _from_parquet(connection: duckdb.DuckDBPyConnection, selection: Selection, c
             f"None of these files can be read. {selection.skipped[0]['path']}: {selection.skipped[0]['reason']}"
         )
     first = next(iter(readable))
-    query = f"FROM {parquet.scan(first)}"
+    query = f"FROM {_scan_of([first])}"
     if selection.is_batch:
         column = unique_names([*dict.fromkeys(name for names in readable.values() for name in names), "filename"])[-1]
-        paths = ", ".join(file_literal(each.path) for each in readable)
         names = ", ".join(literal(each.name) for each in readable)
-        scan = f"read_parquet([{paths}], union_by_name = true, hive_partitioning = false)"
-        query = f"SELECT *, [{names}][file_index::BIGINT + 1] AS {identifier(column)} FROM {scan}"
+        query = f"SELECT *, [{names}][file_index::BIGINT + 1] AS {identifier(column)} FROM {_scan_of(list(readable))}"
     with first.reading():
         try:
             table = _with_strings_typed(connection, query, Table(row_runs=[(0, 1)]), selection, choice)

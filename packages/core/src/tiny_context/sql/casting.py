@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import duckdb
 
-from tiny_context.grids.column_types import ColumnType, column_type
-from tiny_context.grids.database import identifier, literal
-from tiny_context.grids.evidence import MAY_READ_TWO_WAYS
-from tiny_context.grids.readings import VALUE, Reading, Style
+from tiny_context.database import identifier, literal
 from tiny_context.sql.staging import TextTable
+from tiny_context.tables.column_types import ColumnType, column_type
+from tiny_context.tables.evidence import MAY_READ_TWO_WAYS
+from tiny_context.tables.readings import VALUE, Reading, Style
 
 _MISFIT = "a value does not fit its column"
 _MOST_MISFITS = 200

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from tiny_context.files.selection import Selection, select
+from tiny_context.inputs.selection import Selection, select
 from tiny_context.model.errors import ToolError
 from tiny_context.model.locator import CellRange, split_sheet
 from tiny_context.sql.session import Session, table_names

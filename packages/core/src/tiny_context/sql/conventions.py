@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import duckdb
 
-from tiny_context.grids.column_types import ColumnType
-from tiny_context.grids.database import literal
-from tiny_context.grids.numbers import currencies_in
-from tiny_context.grids.readings import VALUE, Reading, Style
+from tiny_context.database import literal
 from tiny_context.reply.phrases import listing
 from tiny_context.sql.casting import create, styles_of, typed_values, types_of
 from tiny_context.sql.staging import TextTable
+from tiny_context.tables.column_types import ColumnType
+from tiny_context.tables.numbers import currencies_in
+from tiny_context.tables.readings import VALUE, Reading, Style
 
 _MOST_SAMPLED = 2_000
 

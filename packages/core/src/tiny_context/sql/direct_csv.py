@@ -4,15 +4,15 @@ import csv
 from collections import Counter
 from itertools import islice
 
-from tiny_context.files.source import Source
-from tiny_context.formats.delimited import Dialect, read_records
-from tiny_context.grids.body import Body
-from tiny_context.grids.database import literal
-from tiny_context.grids.readings import Style
-from tiny_context.grids.rows import Row, filled_rows
-from tiny_context.grids.sheets import tables_in
+from tiny_context.database import literal
+from tiny_context.sources.source import Source
 from tiny_context.sql.staging import SAMPLE_ROWS, TextTable, styles_in, text_scan
 from tiny_context.sql.table import Choice, Table
+from tiny_context.tables.body import Body
+from tiny_context.tables.delimited import Dialect, read_records
+from tiny_context.tables.readings import Style
+from tiny_context.tables.rows import Row, filled_rows
+from tiny_context.tables.sheets import tables_in
 
 _WORTHWHILE_BYTES = 1 << 20
 _TAIL_BYTES = 64 * 1024
@@ -61,7 +61,7 @@ def read_directly(source: Source, dialect: Dialect, choice: Choice) -> TextTable
             " AND ".join(f"c{at} = {literal(str(cell))}" for at, cell in enumerate(row.cells[:3]) if cell) or "false"
         )
     query = (
-        f"FROM {text_scan(source.path, width, options)} "
+        f"FROM {text_scan(source.local_path, width, options)} "
         f"WHERE CASE WHEN {' OR '.join(irregular)} THEN error('an irregular row') ELSE true END"
     )
     samples = [Counter(cell for column in columns[at::width] for cell in column if cell) for at in range(width)]

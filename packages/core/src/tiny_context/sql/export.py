@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import duckdb
 
-from tiny_context.files.writing import Output, safe_output
-from tiny_context.grids.database import connect, file_literal, identifier, literal
-from tiny_context.grids.headers import unique_names
+from tiny_context.database import connect, file_literal, identifier, literal
 from tiny_context.model.errors import ToolError, disk_shortage
+from tiny_context.sources.writing import Output, safe_output
 from tiny_context.sql.results import Result, columns_of, fetch
 from tiny_context.sql.table import Column
+from tiny_context.tables.headers import unique_names
 
 _FORMATS = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".parquet": "parquet"}
 _FORMATS |= {".txt": "csv", "": "csv"}

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import duckdb
 
-from tiny_context.grids.column_types import ColumnType
-from tiny_context.grids.database import identifier, literal
-from tiny_context.grids.headers import unique_names
-from tiny_context.grids.readings import INSTANT, VALUE
+from tiny_context.database import identifier, literal
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import clip, count, listing, number_ranges
 from tiny_context.sql.staging import RowFacts, TextTable, resampled
 from tiny_context.sql.table import Caveat, Column, Table, TotalsRow
 from tiny_context.sql.totals import TotalsFinder
+from tiny_context.tables.column_types import ColumnType
+from tiny_context.tables.headers import unique_names
+from tiny_context.tables.readings import INSTANT, VALUE
 
 DATA = "data"
 """The name of the table that is built, in the connection's current database."""

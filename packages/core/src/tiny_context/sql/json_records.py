@@ -9,19 +9,18 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from tiny_context.files.selection import Selection
-from tiny_context.files.source import Source
-from tiny_context.formats.values import load_values, read_values, refusing
-from tiny_context.grids.column_types import column_type
-from tiny_context.grids.database import file_literal, identifier, literal
-from tiny_context.grids.headers import unique_names
-from tiny_context.grids.readings import VALUE, Style
-from tiny_context.grids.rows import label_of
-from tiny_context.model.kinds import Kind
+from tiny_context.database import file_literal, identifier, literal
+from tiny_context.inputs.selection import Selection
 from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import BooleanWord, Problem, pointer_to
 from tiny_context.reply.phrases import count, listing, number_ranges, one_line
+from tiny_context.sources.source import Source
 from tiny_context.sql.table import Caveat, Choice, Table
+from tiny_context.tables.column_types import column_type
+from tiny_context.tables.headers import unique_names
+from tiny_context.tables.readings import VALUE, Style
+from tiny_context.tables.rows import label_of
+from tiny_context.views.values import load_values, read_values, refusing
 
 _MOST_FIELDS = 200
 """An object with more keys than this is a map, not a record."""
@@ -140,7 +139,7 @@ def stage_json(selection: Selection, choice: Choice, folder: Path) -> tuple[str,
 
     def values_in(source: Source) -> Iterable[Any]:
         with source.reading():
-            return _lines(source) if source.kind is Kind.JSONL else _document(source, choice, table)
+            return _lines(source) if source.format.value_per_line else _document(source, choice, table)
 
     with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
         for source, values in selection.each(values_in):
@@ -193,7 +192,7 @@ def _as_record(value: Any) -> dict[str, Any]:
 def _lines(source: Source) -> Iterator[Any]:
     """A line that can't be read is left out and counted, since one bad line shouldn't cost the rest."""
     broken: set[int] = set()
-    note_lesser = refusing(source, Kind.JSONL)
+    note_lesser = refusing(source, source.format)
 
     def report(problem: Problem) -> None:
         if problem.severity == "error" and not problem.harmless and problem.position:
@@ -202,7 +201,7 @@ def _lines(source: Source) -> Iterator[Any]:
             note_lesser(problem)
 
     with source.reading():
-        yield from (record.value for record in read_values(source, Kind.JSONL, report))
+        yield from (record.value for record in read_values(source, source.format, report))
     if broken:
         source.note(
             Note(

@@ -7,8 +7,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tiny_context.files.source import Source
-from tiny_context.files.writing import scratch_folder
 from tiny_context.logs.layouts import as_text
 from tiny_context.logs.lines import Lines
 from tiny_context.logs.matching import Matcher
@@ -16,10 +14,11 @@ from tiny_context.logs.records import LogFile, in_time_order, notes_on, zone_not
 from tiny_context.logs.structured import Fields
 from tiny_context.logs.templates import Miner, Template
 from tiny_context.logs.times import NO_TIME
-from tiny_context.model.kinds import Kind
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.masking import masked
 from tiny_context.reply.phrases import listing
+from tiny_context.sources.source import Source
+from tiny_context.sources.writing import scratch_folder
 from tiny_context.sql.table import Caveat, Table
 
 if TYPE_CHECKING:
@@ -115,7 +114,7 @@ def load_log(
             f"ORDER BY {order}"
         )
     notes = table.notes = [*notes_on(logs), *zone_note(logs)]
-    is_untimed_text = all(log.source.kind is Kind.TEXT and log.layout.clock is None for log in logs)
+    is_untimed_text = all(log.source.format.is_plain and log.layout.clock is None for log in logs)
     if is_untimed_text and not any(template.level for template in ids):
         notes.append(
             Note(

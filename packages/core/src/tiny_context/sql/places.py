@@ -4,20 +4,18 @@ import re
 from collections.abc import Iterable
 from itertools import chain
 
-from tiny_context.files.source import Source
-from tiny_context.formats import reader_for
-from tiny_context.grids.evidence import MAY_READ_TWO_WAYS, conventions_in
-from tiny_context.grids.headers import sort_at, used_columns
-from tiny_context.grids.rows import Sort, label_of, line_of
-from tiny_context.grids.sheets import tables_in_grid
-from tiny_context.loading import cache
-from tiny_context.loading.documents import first_part
 from tiny_context.model.context import hint
 from tiny_context.model.errors import nearest
 from tiny_context.model.grid import Grid
-from tiny_context.model.kinds import WORKBOOKS, Kind
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count, listing, one_line
+from tiny_context.sources.source import Source
+from tiny_context.tables.evidence import MAY_READ_TWO_WAYS, conventions_in
+from tiny_context.tables.headers import sort_at, used_columns
+from tiny_context.tables.rows import Sort, label_of, line_of
+from tiny_context.tables.sheets import tables_in_grid
+from tiny_context.views.documents import first_part
+from tiny_context.views.tables import document_grids, read_grid, sheets_of
 
 _COVER_ROWS = 60
 _COVER_FACTS = 6
@@ -25,19 +23,6 @@ _COVER_NAME = re.compile(
     r"(?i)(?:cover|title|front)(?: ?(?:page|sheet))?|read ?_?me|about|info(?:rmation)?|intro(?:duction)?|instructions"
     r"|(?:table of )?contents|index|notes|metadata|disclaimer|deckblatt|inhalt|hinweise|sommaire|portada"
 )
-
-
-def sheets_of(source: Source) -> dict[str, bool]:
-    """Each sheet's name, and whether it is hidden. Empty for anything but a workbook."""
-    if source.kind not in WORKBOOKS:
-        return {}
-
-    def read() -> dict[str, bool]:
-        from tiny_context.formats.workbook import list_sheets
-
-        return {sheet.name: sheet.hidden for sheet in list_sheets(source)}
-
-    return cache.remembered(source, "sheets", read)
 
 
 def sheet_named(source: Source, wanted: str) -> str:
@@ -58,8 +43,6 @@ def _listed(sheets: Iterable[str]) -> str:
 
 def workbook_grid(source: Source, sheet: str | None) -> tuple[Grid, str]:
     """The grid and its place. By default the first visible sheet, or the only one with a table if that is a cover."""
-    from tiny_context.formats.workbook import read_grid
-
     hidden = sheets_of(source)
     covers: list[Grid] = []
     tables: list[Grid] = []
@@ -110,7 +93,7 @@ def _is_cover(grid: Grid) -> bool:
 
 def document_grid(source: Source, sheet: str | None) -> tuple[Grid, str]:
     """The grid and its place. Its notes list the document's other tables."""
-    grids = _document_grids(source)
+    grids = document_grids(source)
     if not grids:
         reason = "no table was found in it"
         if any(note.code is Code.NO_TEXT_LAYER for note in first_part(source).notes):
@@ -133,16 +116,6 @@ def document_grid(source: Source, sheet: str | None) -> tuple[Grid, str]:
             Note(Code.OTHER_TABLES, f"Other tables, by the number to give as sheet: {listing(described, 10, '; ')}.")
         )
     return grid, f"table {wanted} of {len(grids)}" + (f", {grid.locator}" if grid.locator else "")
-
-
-def _document_grids(source: Source) -> list[Grid]:
-    if source.kind is Kind.MARKDOWN:
-        from tiny_context.formats.pipe_tables import read_grids
-
-        return read_grids(source)
-    reader = reader_for(source.kind)
-    with source.reading():
-        return list(reader.read_grids(source)) if reader else []
 
 
 def _described(grid: Grid) -> str:

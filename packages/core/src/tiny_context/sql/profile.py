@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import duckdb
 
-from tiny_context.grids.database import identifier
-from tiny_context.grids.readings import INSTANT
+from tiny_context.database import identifier
 from tiny_context.reply.phrases import clip, count
 from tiny_context.sql.advice import sql_name
 from tiny_context.sql.results import shown
 from tiny_context.sql.table import Column, Table
+from tiny_context.tables.readings import INSTANT
 
 _COLUMNS_AT_ONCE = 25
 _COUNTED_EXACTLY = 200_000

@@ -10,17 +10,17 @@ from pathlib import Path
 
 import duckdb
 
-from tiny_context.files.selection import Selection
-from tiny_context.files.source import Source
-from tiny_context.files.writing import scratch_folder
-from tiny_context.grids.database import connect, identifier, literal
-from tiny_context.loading import cache
+from tiny_context import cache
+from tiny_context.database import connect, identifier, literal
+from tiny_context.inputs.selection import Selection
 from tiny_context.model.collector import collector_paused
 from tiny_context.model.errors import ToolError
 from tiny_context.model.limits import CALL_MEMORY
+from tiny_context.sources.source import Source
+from tiny_context.sources.writing import scratch_folder
 from tiny_context.sql import store
-from tiny_context.sql.places import sheets_of
 from tiny_context.sql.table import Choice, Table
+from tiny_context.views.tables import sheets_of
 
 DURATION_SUM = "total_time"
 _SMALL_INPUT_BYTES = 8 << 20

@@ -11,12 +11,12 @@ from typing import TypeVar
 
 import duckdb
 
-from tiny_context.grids.database import identifier, literal
-from tiny_context.grids.readings import INSTANT, LOCAL, ONLY
+from tiny_context.database import identifier, literal
 from tiny_context.model.errors import ToolError
 from tiny_context.sql.session import DURATION_SUM, Session
 from tiny_context.sql.table import NUMBER_TYPES, Caveat, Table
 from tiny_context.sql.uses import Use, Uses
+from tiny_context.tables.readings import INSTANT, LOCAL, ONLY
 
 T = TypeVar("T")
 

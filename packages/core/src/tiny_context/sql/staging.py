@@ -9,20 +9,20 @@ from pathlib import Path
 
 import duckdb
 
-from tiny_context.files.source import Source
-from tiny_context.formats.delimited import Dialect, read_records
-from tiny_context.grids.body import Body
-from tiny_context.grids.database import file_literal
-from tiny_context.grids.evidence import conventions_in
-from tiny_context.grids.readings import Style
-from tiny_context.grids.rows import Row, filled_rows, line_of
-from tiny_context.grids.sheets import Found, tables_in, tables_in_grid
+from tiny_context.database import file_literal
 from tiny_context.model.grid import Grid
 from tiny_context.model.locator import CellRange, column_letters
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count, listing
 from tiny_context.reply.tokens import estimate_tokens
+from tiny_context.sources.source import Source
 from tiny_context.sql.table import Choice, Table
+from tiny_context.tables.body import Body
+from tiny_context.tables.delimited import Dialect, read_records
+from tiny_context.tables.evidence import conventions_in
+from tiny_context.tables.readings import Style
+from tiny_context.tables.rows import Row, filled_rows, line_of
+from tiny_context.tables.sheets import Found, tables_in, tables_in_grid
 
 SAMPLE_ROWS = 500
 _LEAST_LINE_BYTES = 1 << 20

@@ -8,11 +8,12 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from tiny_context.files.source import Stamp
-from tiny_context.loading import cache
+from tiny_context import cache
 from tiny_context.model.limits import CACHE_SIZE
+from tiny_context.sources.source import Stamp
 from tiny_context.sql.table import Table
 
+_PRODUCER = "tiny_context.sql.session"
 _ALWAYS_CHECKED_BYTES = 4 << 20
 
 _checked: dict[Path, tuple[Stamp, int]] = {}
@@ -21,7 +22,7 @@ _checked: dict[Path, tuple[Stamp, int]] = {}
 
 def find(key: str) -> tuple[Path, Table] | None:
     """The whole file is checked now, since DuckDB would meet a damaged block only in the middle of a query."""
-    if (description := cache.entry_path(key, ".table")) is None:
+    if (description := cache.entry_path(_PRODUCER, key, ".table")) is None:
         return None
     database = description.with_suffix(".duckdb")
     with suppress(OSError):
@@ -36,7 +37,7 @@ def find(key: str) -> tuple[Path, Table] | None:
 
 
 def keep(key: str, built: Path, table: Table) -> None:
-    description = cache.entry_path(key, ".table")
+    description = cache.entry_path(_PRODUCER, key, ".table")
     if description is None or built.stat().st_size > CACHE_SIZE.bytes:
         return
     database, checksum = description.with_suffix(".duckdb"), _checksum(built)

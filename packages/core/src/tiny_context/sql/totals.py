@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import duckdb
 
-from tiny_context.grids.column_types import ColumnType
-from tiny_context.grids.database import identifier, literal
-from tiny_context.grids.totals import TOTAL_LABEL, Figures, Totals, find_totals
+from tiny_context.database import identifier, literal
 from tiny_context.sql.staging import RowFacts
 from tiny_context.sql.table import NUMBER_TYPES, Column
+from tiny_context.tables.column_types import ColumnType
+from tiny_context.tables.totals import TOTAL_LABEL, Figures, Totals, find_totals
 
 _MOST_AMOUNTS, _MOST_LABELS = 12, 3
 _SEARCHED_WHOLE = 2_000

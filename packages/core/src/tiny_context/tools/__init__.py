@@ -1,4 +1,7 @@
-"""A module for each tool: its typed arguments, its `data` and its text. Engines are imported when a call needs them."""
+"""A package for each tool: its arguments (`__init__`), its call to an engine (`result`), its `data` and its `text`.
+
+Only the arguments and the data are imported before a call needs the rest.
+"""
 
 from collections.abc import Mapping
 from importlib import import_module

@@ -129,7 +129,7 @@ COMMANDS = {
     "validate_file": "validate",
     "extract": "extract",
 }
-"""Every tool's name, which is also its module's, with its command."""
+"""Every tool's name, which is also its package's, with its command."""
 DECLARED: dict[str, Tool] = {}
 
 

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from tiny_context.files.reports import REPORT_VERSION, exact_json
-from tiny_context.files.writing import Output, safe_output, scratch_folder
 from tiny_context.model.context import report_progress
 from tiny_context.model.errors import ToolError
+from tiny_context.reply.exact_json import REPORT_VERSION, exact_json
+from tiny_context.sources.writing import Output, safe_output, scratch_folder
 
 _FORMATS = {
     ".jsonl": "jsonl",

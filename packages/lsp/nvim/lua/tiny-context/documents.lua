@@ -4,7 +4,7 @@ local server = require("tiny-context.server")
 
 local M = {}
 
-local EXTRACTED = "pdf docx docm dotx pptx pptm ppsx potx xlsx xlsm xltx xls xlsb ods parquet pq"
+local EXTRACTED = require("tiny-context.formats").extracted
 local READ_MS = 5 * 60 * 1000
 
 local function set_text(buffer, text)
@@ -60,7 +60,7 @@ end
 
 function M.take_over(group)
   local patterns = {}
-  for extension in EXTRACTED:gmatch("%S+") do
+  for _, extension in ipairs(EXTRACTED) do
     vim.list_extend(patterns, { "*." .. extension, "*." .. extension:upper() })
   end
   vim.api.nvim_create_autocmd("BufReadCmd", { group = group, pattern = patterns, callback = read })

@@ -1,20 +1,10 @@
 -- tiny-context for Neovim 0.11+: `require("tiny-context").setup()`.
 
 local documents = require("tiny-context.documents")
+local formats = require("tiny-context.formats")
 local server = require("tiny-context.server")
 
 local M = {}
-
--- stylua: ignore
-local DOCUMENT_FILETYPES = {
-  "markdown", "mdx", "text", "rst", "asciidoc", "tex", "html", "xhtml", "xml", "svg", "log",
-  "json", "jsonc", "jsonl", "yaml", "toml", "csv", "tsv",
-}
--- stylua: ignore
-local CODE_FILETYPES = {
-  "typescript", "typescriptreact", "javascript", "javascriptreact", "python", "go", "rust", "java", "kotlin",
-  "cs", "c", "cpp", "ruby", "php", "swift", "sh", "bash", "zsh", "sql",
-}
 
 local function quickfix_item(hit, buffer)
   local where = vim.tbl_filter(function(part)
@@ -54,7 +44,8 @@ function M.setup(options)
   local group = vim.api.nvim_create_augroup("tiny-context", {})
   documents.take_over(group)
 
-  local filetypes = vim.list_extend(vim.list_slice(DOCUMENT_FILETYPES), options.source_code and CODE_FILETYPES or {})
+  local code = options.source_code and formats.code_filetypes or {}
+  local filetypes = vim.list_extend(vim.list_slice(formats.document_filetypes), code)
   local function attach(buffer)
     local is_file = vim.bo[buffer].buftype == "" and vim.api.nvim_buf_get_name(buffer) ~= ""
     if is_file and vim.list_contains(filetypes, vim.bo[buffer].filetype:match("^[^.]*")) then

@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from tiny_context import ToolError, call
-from tiny_context.host import kind_of
+from tiny_context.host import FORMATS, kind_of
 from tiny_context_lsp.positions import Lines, Span
 
-_SCHEMA_KINDS = {"JSON", "JSONL", "YAML", "TOML", "CSV"}
 _SCHEMA_COMMENT = re.compile(r"(?m)^#(?: *yaml-language-server: *\$schema=|:schema +)(.*\S)")
 _REMOTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:")
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|[^\s,)\]}>"']*[^\s,)\]}>"':]|.?""")
@@ -60,7 +59,7 @@ def _message(place: dict[str, Any]) -> str:
 def _schema_for(path: str, text: str, mapped: str | None) -> str | None:
     # A file that is half typed may look like something else, and is then only checked for syntax.
     with suppress(ToolError):
-        if (mapped or "schema" in text) and kind_of(path) in _SCHEMA_KINDS:
+        if (mapped or "schema" in text) and FORMATS[kind_of(path)].takes_schema:
             return _local_schema(path, text) or mapped
     return None
 

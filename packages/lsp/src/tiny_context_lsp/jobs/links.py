@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from tiny_context import ToolError, call
-from tiny_context.host import Link, kind_of, links_in, resolve_link, view_document
+from tiny_context.host import FORMATS, Link, kind_of, links_in, resolve_link, view_document
 from tiny_context_lsp.positions import Lines, Span
 
 _LABEL = re.compile(r"!?\[(?:[^\[\]]|\[[^\[\]]*\])*\](?:\(|:)\s*<?$")
@@ -55,7 +55,7 @@ def preview_of(path: str, text: str, line: int, units: int, encoding: str) -> Pr
     if not target or os.path.isdir(target.path):
         return None
     try:
-        is_markdown = kind_of(target.path) == "Markdown"
+        is_markdown = FORMATS[kind_of(target.path)].has_markup
         section = call("read_section", {"path": target.path, "locator": target.locator}).data
     except ToolError:
         return None  # An image, say, which has no text to show.

@@ -3,12 +3,11 @@
 import os
 from typing import NamedTuple
 
-from tiny_context.host import files_in, view_document
+from tiny_context.host import FORMATS, files_in, view_document
 from tiny_context_lsp.positions import Lines
 
 _MOST_CHARACTERS = 20_000_000
 """Of extracted text. VS Code hides a document of over 50 MB from its extensions."""
-_NAMED_KINDS = {"text", "Markdown", "HTML", "PDF", "DOCX", "PPTX", "XLSX", "XLS", "XLSB", "ODS"}
 _UNNAMED_SYMBOLS = {"page", "part", "margin", "key", "column", "level"}
 
 Stamp = tuple[int, int, int]
@@ -60,7 +59,8 @@ def text_of(path: str) -> tuple[str, list[str]]:
 
 def files_with_names(folders: list[str], source_code: bool) -> dict[str, Stamp | None]:
     """The files that may have `named_sections`."""
-    kinds = _NAMED_KINDS | {"code"} if source_code else _NAMED_KINDS
+    wanted = ("prose", "sheets", "source") if source_code else ("prose", "sheets")
+    kinds = {name for name, each in FORMATS.items() if each.holds in wanted}
     return {
         os.path.normpath(path): stamp_of(path)
         for folder in folders

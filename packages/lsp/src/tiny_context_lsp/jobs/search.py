@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from tiny_context import ToolError, call
-from tiny_context.host import DocumentView, files_in, view_document
+from tiny_context.host import FORMATS, DocumentView, files_in, view_document
 from tiny_context_lsp.positions import Lines, Span
 
 _MOST_HITS = 30
@@ -37,6 +37,8 @@ def search(folders: list[str], source_code: bool, query: str, encoding: str) -> 
     hits = []
     for hit in data["hits"]:
         path, locator, match = hit["path"], hit["locator"], hit["match"]
+        if not os.path.isdir(os.path.dirname(path)):
+            continue  # An editor can't open a file that is inside an archive.
         with suppress(ToolError, OSError):  # The file has gone since it was searched.
             if "lines" in locator and os.path.exists(path) and os.path.getsize(path) > _LARGE_BYTES:
                 lines, line, column = _within_excerpt(hit, encoding)
@@ -56,7 +58,7 @@ def _searched(folders: list[str], source_code: bool) -> list[str]:
     paths = []
     for folder in folders:
         files = files_in(folder) if not source_code and os.path.isdir(folder) else {}
-        documents = [path for path, kind in files.items() if kind != "code"]
+        documents = [path for path, kind in files.items() if not kind or FORMATS[kind].holds != "source"]
         paths += [folder] if len(documents) == len(files) else documents
     return paths
 

@@ -1,22 +1,51 @@
 """Source code: its own lines, with its definitions as headings and its imports."""
 
-from tiny_context.files.source import Source
-from tiny_context.files.text import read_text
-from tiny_context.model.document import Document
+import re
+
+from tiny_context.formats.declaration import MARKUP_STREAM_BYTES, Format, Layout, late
+from tiny_context.sources.names import extension_of
+from tiny_context.sources.source import Source
+
+_LANGUAGE_EXTENSIONS = {
+    "TypeScript": "ts mts cts tsx",
+    "JavaScript": "js mjs cjs jsx",
+    "Python": "py pyi pyw",
+    "Go": "go",
+    "Rust": "rs",
+    "Java": "java",
+    "Kotlin": "kt kts",
+    "C#": "cs",
+    "C": "c h",
+    "C++": "cc cpp cxx c++ hh hpp hxx",
+    "Ruby": "rb rake gemspec",
+    "PHP": "php",
+    "Swift": "swift",
+    "shell": "sh bash zsh ksh",
+    "SQL": "sql",
+}
+LANGUAGES = {extension: name for name, listed in _LANGUAGE_EXTENSIONS.items() for extension in listed.split()}
+
+_INTERPRETERS = {"python": "Python", "node": "JavaScript", "ruby": "Ruby", "php": "PHP", "sh": "shell"}
 
 
-def read_document(source: Source) -> Document:
-    from tiny_context.formats.code.definitions import Outliner
-    from tiny_context.formats.code.grammars import grammar_for
-    from tiny_context.formats.code.repairs import parse_forgivingly
-    from tiny_context.formats.code.sql import sql_definitions
+def script_language(sample: str) -> str | None:
+    match = re.match(r"#!.*?(python|node|ruby|php|sh)[\d.]*\b", sample)
+    return _INTERPRETERS[match[1]] if match else "PHP" if sample.startswith("<?php") else None
 
-    document = Document(text=read_text(source))
-    code = document.text.encode("utf-8", "replace")
-    grammar = grammar_for(source.language or "", source.name, code)
-    root = parse_forgivingly(grammar, code)
-    if source.language == "SQL":
-        document.headings = sql_definitions(document, root)
-    else:
-        Outliner(grammar, code, document).outline(root)
-    return document
+
+def language_of(source: Source) -> str | None:
+    return LANGUAGES.get(extension_of(source.name)) or script_language(source.sample)
+
+
+CODE = Format(
+    "code",
+    " ".join(LANGUAGES),
+    editor_languages="typescript typescriptreact javascript javascriptreact python go rust java kotlin csharp cs c cpp "
+    "ruby php swift shellscript sh bash zsh sql",
+    layout=Layout.CODE,
+    streams_above=MARKUP_STREAM_BYTES,
+    document=late(__name__, "reader.read_document"),
+    syntax=late(__name__, "syntax.check_syntax"),
+    dialect=language_of,
+)
+FORMATS = [CODE]

@@ -6,7 +6,7 @@ numbers too.
 
 import re
 
-from tiny_context.formats.docx.content import Paragraph
+from tiny_context.formats.office.story import Paragraph
 
 _TITLE = re.compile(
     r"(?i)(?:table\s+of\s+)?contents?|toc|inhalt(?:sverzeichnis)?|table\s+des\s+matières|sommaire|[ií]ndice|sommario"

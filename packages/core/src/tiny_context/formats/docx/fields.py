@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from tiny_context.formats.docx.content import Paragraph
 from tiny_context.formats.docx.styles import VAL, is_on, value_of
 from tiny_context.formats.office.markup import W, integer
+from tiny_context.formats.office.package import Element
+from tiny_context.formats.office.story import Paragraph
 from tiny_context.formats.office.symbols import from_symbol_font
-from tiny_context.formats.office_package import Element
 
 _ARGUMENT = r'"([^"]*)"|(\S+)'
 

@@ -3,11 +3,11 @@
 import re
 from html import unescape
 
-from tiny_context.files.source import Source
 from tiny_context.formats.office.markup import integer
+from tiny_context.formats.office.package import open_package
 from tiny_context.formats.office.parts import Omissions, Part, stated_title
-from tiny_context.formats.office_package import open_package
 from tiny_context.reply.phrases import count, one_line
+from tiny_context.sources.source import Source
 
 _SAMPLE_BYTES = 256 * 1024
 

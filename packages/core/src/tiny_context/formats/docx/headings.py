@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
-from tiny_context.formats.docx.content import Paragraph
 from tiny_context.formats.docx.styles import Look, Styles
 from tiny_context.formats.office.markup import W
-from tiny_context.formats.office_package import Element
+from tiny_context.formats.office.package import Element
+from tiny_context.formats.office.story import Paragraph
 from tiny_context.reply.phrases import one_line
 
 _HEADING_CHARACTERS = 120

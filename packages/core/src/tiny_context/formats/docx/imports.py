@@ -1,16 +1,16 @@
-"""Content that a program attached for Word to merge in on opening (`w:altChunk`): HTML, text or another document."""
+"""Content that a program attached for Word to merge in on opening (`w:altChunk`): text or another document."""
 
 import io
 
-from tiny_context.files.source import Source, Stamp
-from tiny_context.files.text import read_text
-from tiny_context.formats import reader_for
-from tiny_context.formats.docx.content import Item, Paragraph
+from tiny_context.formats.declaration import Layout
 from tiny_context.formats.docx.references import References
 from tiny_context.formats.office.parts import Part
+from tiny_context.formats.office.story import Item, Paragraph
+from tiny_context.formats.registry import REGISTRY
 from tiny_context.model.document import Document
 from tiny_context.model.errors import UnreadableFile
-from tiny_context.model.kinds import BINARY_KINDS, Kind
+from tiny_context.sources.source import Source, Stamp
+from tiny_context.sources.text import read_text
 
 
 def read_imported(chunk: Part | None, host: Part, references: References) -> list[Item]:
@@ -29,17 +29,15 @@ def read_imported(chunk: Part | None, host: Part, references: References) -> lis
 
 def _as_document(chunk: Part) -> Document | None:
     name, content = chunk.name, chunk.package.read(chunk.name)
-    if content.lstrip().startswith(b"{\\rtf"):
-        return None
     if name.lower().endswith((".mht", ".mhtml")) or content.lstrip()[:13].lower() == b"mime-version:":
         name, content = "page.html", _archived_page(content)
-    source = Source(name, name, Stamp(len(content), 0, 0, 0), content)
+    source = Source(name, name, Stamp(len(content), 0, 0, 0), REGISTRY, content)
     try:
         with source.reading():
-            if source.kind in (Kind.DOCX, Kind.HTML) and (reader := reader_for(source.kind)):
-                document: Document = reader.read_document(source)
-                return document
-            return None if source.kind in BINARY_KINDS | {Kind.XML} else Document(text=read_text(source))
+            found = source.format
+            if found.layout is Layout.PARAGRAPHS and found.document:
+                return found.document(source)
+            return None if found.is_binary or found.elements else Document(text=read_text(source))
     except UnreadableFile:
         return None
 

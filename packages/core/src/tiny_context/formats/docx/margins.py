@@ -3,33 +3,28 @@
 import re
 from collections.abc import Iterator
 
-from tiny_context.formats.docx.content import Item, Paragraph, paragraphs_in
-from tiny_context.formats.docx.layout import Layout
 from tiny_context.formats.docx.references import Anchor
 from tiny_context.formats.docx.story import Definitions, StoryReader
 from tiny_context.formats.docx.styles import is_on
+from tiny_context.formats.office.blocks import BlockWriter
 from tiny_context.formats.office.markup import R, W, is_true
+from tiny_context.formats.office.package import Element
 from tiny_context.formats.office.parts import Part
-from tiny_context.formats.office_package import Element
+from tiny_context.formats.office.story import Item, introduced, paragraphs_in
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.reply.phrases import one_line
 
 _PAGE_NUMBER = r"(?i)\W*(?:page\s*)?(?:\d{1,3}|[ivx]{1,5})?(?:\s*(?:of|/)\s*\d+)?\W*"
 
 
-def write_margins(main: Part, definitions: Definitions, layout: Layout) -> None:
-    def write_section(title: str, items: list[Item]) -> None:
-        if items:
-            layout.builder.add_heading(title, 1, layout.builder.add_block(title).start, kind="margin")
-            layout.write(items)
-
+def write_margins(main: Part, definitions: Definitions, writer: BlockWriter) -> None:
     # Headers can hold comments, so they are read before the comments and written after them.
     running = {kind: list(_running_text(main, definitions, kind)) for kind in ("header", "footer")}
-    write_section("Footnotes", list(_notes(main, definitions, "footnote")))
-    write_section("Endnotes", list(_notes(main, definitions, "endnote")))
-    write_section("Comments", list(_comments(main, definitions, layout)))
-    write_section("Page headers", running["header"])
-    write_section("Page footers", running["footer"])
+    writer.write_margin("Footnotes", list(_notes(main, definitions, "footnote")))
+    writer.write_margin("Endnotes", list(_notes(main, definitions, "endnote")))
+    writer.write_margin("Comments", list(_comments(main, definitions, writer)))
+    writer.write_margin("Page headers", running["header"])
+    writer.write_margin("Page footers", running["footer"])
 
 
 def _stories(main: Part, definitions: Definitions, kind: str) -> Iterator[tuple[StoryReader, dict[str, Element]]]:
@@ -49,23 +44,12 @@ def _notes(main: Part, definitions: Definitions, kind: str) -> Iterator[Item]:
                 missing.discard(note_id)
                 content = reader.read(notes[note_id])
                 has_own_mark = notes[note_id].find(f".//{W}{kind}Ref") is not None
-                yield from _introduced(mark, content, repeated="" if has_own_mark else mark[2:-1])
+                yield from introduced(mark, content, repeated="" if has_own_mark else mark[2:-1])
     if missing:
         main.omissions.things[f"missing {kind}"] += len(missing)
 
 
-def _introduced(opening: str, content: list[Item], repeated: str = "") -> list[Item]:
-    """A note's or comment's content after its opening words. `repeated` is a typed mark that they make needless."""
-    for paragraph in paragraphs_in(content):
-        paragraph.level = 0
-    if not content or not isinstance(first := content[0], Paragraph):
-        return [Paragraph.plain(opening), *content]
-    text = re.sub(rf"^{re.escape(repeated)}\s+", "", first.text) if repeated else first.text
-    first.text = f"{opening} {text}"
-    return content
-
-
-def _comments(main: Part, definitions: Definitions, layout: Layout) -> Iterator[Item]:
+def _comments(main: Part, definitions: Definitions, writer: BlockWriter) -> Iterator[Item]:
     anchors = definitions.references.anchors
     threads = {_attributes(each).get("paraId"): _attributes(each) for each in main.related_root("commentsExtended")}
     for reader, comments in _stories(main, definitions, "comment"):
@@ -78,8 +62,8 @@ def _comments(main: Part, definitions: Definitions, layout: Layout) -> Iterator[
             if author := comment.get(W + "author"):
                 opening += f" by {one_line(author)}"
             if "paraIdParent" not in thread and comment_id in anchors:
-                opening += _subject(anchors[comment_id], layout)
-            yield from _introduced(opening + ", resolved" * is_true(thread.get("done")) + ":", reader.read(comment))
+                opening += _subject(anchors[comment_id], writer)
+            yield from introduced(opening + ", resolved" * is_true(thread.get("done")) + ":", reader.read(comment))
 
 
 def _attributes(element: Element) -> dict[str, str]:
@@ -87,11 +71,11 @@ def _attributes(element: Element) -> dict[str, str]:
     return {str(name).rpartition("}")[2]: str(value) for name, value in element.items()}
 
 
-def _subject(anchor: Anchor, layout: Layout) -> str:
+def _subject(anchor: Anchor, writer: BlockWriter) -> str:
     words = one_line(anchor.words, 80)
     subject = f' on "{words}"' if words else ""
     if anchor.paragraph and anchor.paragraph.start >= 0:
-        subject += f" ({Locator.of(Unit.PARAS, layout.number_at(anchor.paragraph.start))})"
+        subject += f" ({Locator.of(Unit.PARAS, writer.number_at(anchor.paragraph.start))})"
     return subject
 
 
@@ -112,7 +96,7 @@ def _running_text(main: Part, definitions: Definitions, kind: str) -> Iterator[I
                 seen.add(text)
                 for paragraph in paragraphs:
                     paragraph.level = 0
-                yield from [item] if part.name in shown else _introduced("[switched off]", [item])
+                yield from [item] if part.name in shown else introduced("[switched off]", [item])
 
 
 def _in_use(main: Part, kind: str) -> list[str | None]:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from tiny_context.formats.docx.styles import VAL, Style, Styles, is_on, value_of
 from tiny_context.formats.office.markup import W, attribute, integer
 from tiny_context.formats.office.numerals import numeral
+from tiny_context.formats.office.package import Element
 from tiny_context.formats.office.symbols import bullet, from_symbol_font
-from tiny_context.formats.office_package import Element
 
 
 class Label(NamedTuple):

@@ -1,22 +1,23 @@
 """A Word file from its package to a Document."""
 
-from tiny_context.files.source import Source
-from tiny_context.formats.docx.content import paragraphs_in
 from tiny_context.formats.docx.contents import mark_typed_contents
 from tiny_context.formats.docx.headings import infer_headings, take_title
-from tiny_context.formats.docx.layout import Layout, running_paragraphs
 from tiny_context.formats.docx.margins import write_margins
 from tiny_context.formats.docx.numbering import Numbering
 from tiny_context.formats.docx.references import References
 from tiny_context.formats.docx.story import Definitions, StoryReader
 from tiny_context.formats.docx.styles import Styles
+from tiny_context.formats.office.blocks import BlockWriter, running_paragraphs
 from tiny_context.formats.office.markup import W
+from tiny_context.formats.office.package import open_package, package_fingerprints
 from tiny_context.formats.office.parts import main_part, stated_title
-from tiny_context.formats.office.tables import Table
-from tiny_context.formats.office_package import open_package
+from tiny_context.formats.office.story import paragraphs_in
+from tiny_context.formats.office.table_cells import Table
 from tiny_context.model.document import NO_TEXT_LAYER, Document, Span
+from tiny_context.model.grid import Grid
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count
+from tiny_context.sources.source import Source
 
 _ONLY_PICTURES = Note(
     Code.NO_TEXT_LAYER, f"{NO_TEXT_LAYER}: the body is only images. View them, or run OCR to get their text."
@@ -38,18 +39,31 @@ def read_word_file(source: Source) -> tuple[Document, list[tuple[Table, Span]]]:
         mark_typed_contents(paragraphs)
         title = take_title(paragraphs, styles)
         inferred = infer_headings(paragraphs, styles)
-        layout = Layout()
-        layout.write(body)
-        tables = list(layout.tables)
+        writer = BlockWriter()
+        writer.write(body)
+        tables = list(writer.tables)
         is_pictures = main.omissions.pictures > 0 and not any(each.bare for each in paragraphs_in(body))
-        write_margins(main, definitions, layout)
-        document = layout.builder.finish(
+        write_margins(main, definitions, writer)
+        document = writer.builder.finish(
             title=title or stated_title(package),
-            tables=layout.table_spans,
-            furniture=layout.furniture,
+            tables=writer.table_spans,
+            furniture=writer.furniture,
             unshown={"Hidden words": "".join(references.hidden).split(), "Tracked deletions": references.deleted},
             notes=[*references.document_notes(), *main.omissions.notes(), *[_ONLY_PICTURES] * is_pictures],
             outline_notes=[Note(Code.INFERRED, f"{count(inferred, 'heading')} inferred from bold, capitals or size.")]
             * bool(inferred),
         )
     return document, tables
+
+
+def read_document(source: Source) -> Document:
+    return read_word_file(source)[0]
+
+
+def read_grids(source: Source) -> list[Grid]:
+    document, tables = read_word_file(source)
+    return [table.grid(number, document.locate(*span)) for number, (table, span) in enumerate(tables, 1)]
+
+
+def fingerprints(source: Source) -> dict[str, list[str]]:
+    return package_fingerprints(source)

@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from tiny_context.formats.docx.content import Paragraph
 from tiny_context.formats.docx.styles import value_of
 from tiny_context.formats.office.markup import W, integer, local_name
 from tiny_context.formats.office.numerals import numeral
-from tiny_context.formats.office_package import Element
+from tiny_context.formats.office.package import Element
+from tiny_context.formats.office.story import Paragraph
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count, listing, one_line
 

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterable
 
-from tiny_context.formats.docx.content import Paragraph
 from tiny_context.formats.docx.fields import Field, check_box, symbol, with_fragment
 from tiny_context.formats.docx.references import REVISIONS, Anchor, References
 from tiny_context.formats.docx.styles import VAL, Look, Styles
 from tiny_context.formats.office.equations import equation_text
 from tiny_context.formats.office.marks import Mark, marked_text
 from tiny_context.formats.office.markup import M, R, W, chosen_alternative, is_true, local_name
+from tiny_context.formats.office.package import Element
 from tiny_context.formats.office.parts import Part
+from tiny_context.formats.office.story import Paragraph
 from tiny_context.formats.office.symbols import SYMBOL_FONTS, from_symbol_font
 from tiny_context.formats.office.wording import link_suffix
-from tiny_context.formats.office_package import Element
 
 _RUN, _TEXT, _RUN_PROPERTIES, _ID = W + "r", W + "t", W + "rPr", W + "id"
 _CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tiny_context.formats.docx.content import Item, Paragraph, WordTable, paragraphs_in
 from tiny_context.formats.docx.imports import read_imported
 from tiny_context.formats.docx.numbering import Label, Numbering
 from tiny_context.formats.docx.references import REVISIONS, References
 from tiny_context.formats.docx.runs import RunReader, find_unusual_runs
 from tiny_context.formats.docx.styles import VAL, Styles, heading_level, is_on
-from tiny_context.formats.docx.tables import Settings, TableBuilder
+from tiny_context.formats.docx.table_reader import Settings, TableBuilder
 from tiny_context.formats.office.drawing_text import flat_text
 from tiny_context.formats.office.graphics import GRAPHIC_REFERENCES, read_graphic
 from tiny_context.formats.office.markup import (
@@ -22,10 +21,11 @@ from tiny_context.formats.office.markup import (
     chosen_alternative,
     local_name,
 )
+from tiny_context.formats.office.package import Element
 from tiny_context.formats.office.parts import Part
-from tiny_context.formats.office.wording import picture_line
-from tiny_context.formats.office_package import Element
+from tiny_context.formats.office.story import Item, Paragraph, StoryTable, paragraphs_in
 from tiny_context.model.context import report_progress
+from tiny_context.model.document import picture_line
 
 _PARAGRAPH, _PROPERTIES, _STYLE, _NUMBERING = W + "p", W + "pPr", W + "pStyle", W + "numPr"
 _OUTLINE_LEVEL, _MARK, _SECTION = W + "outlineLvl", W + "rPr", W + "sectPr"
@@ -165,7 +165,7 @@ class StoryReader:
             yield from content
         elif name in GRAPHIC_REFERENCES:
             for each in read_graphic(element, self._part):
-                yield Paragraph.plain(each) if isinstance(each, str) else WordTable(each)
+                yield Paragraph.plain(each) if isinstance(each, str) else StoryTable(each)
         elif name in ("pic", "contentPart") or (name == "imagedata" and element.get(R + "id")):
             self._part.omissions.pictures += 1
             yield Paragraph(picture_line(attribute(element, "*/{*}cNvPr", "descr") or description), "")

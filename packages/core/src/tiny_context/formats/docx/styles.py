@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from tiny_context.formats.office.markup import W, attribute, integer
-from tiny_context.formats.office_package import Element
+from tiny_context.formats.office.package import Element
 
 VAL = W + "val"
 _LEAST_RISE = 4

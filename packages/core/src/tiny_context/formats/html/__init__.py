@@ -1,50 +1,20 @@
 """HTML, as a browser's reader sees it. No script runs, and nothing is fetched."""
 
-import html
-import os
-import re
-import zlib
-from contextlib import suppress
-from urllib.parse import unquote
+from tiny_context.formats.declaration import Format, Layout, late
+from tiny_context.model.locator import Unit
 
-from tiny_context.files.paths import open_source
-from tiny_context.files.source import Source
-from tiny_context.files.text import read_text
-from tiny_context.model.document import Document
-from tiny_context.model.errors import ToolError
-from tiny_context.model.grid import Grid
-from tiny_context.reply.phrases import one_line
-
-
-def read_document(source: Source) -> Document:
-    from tiny_context.formats.html.page import read_page
-
-    return read_page(source).document
-
-
-def read_grids(source: Source) -> list[Grid]:
-    from tiny_context.formats.html.page import read_page
-
-    return read_page(source).grids()
-
-
-def glance(source: Source) -> str:
-    codec, bom, _ = source.encoding
-    start = re.sub(r"(?s)<!--.*?(?:-->|$)", "", source.head[bom:].decode(codec, "replace"))
-    for tag in ("title", "h[1-3]"):
-        found = re.search(rf"(?is)<({tag})\b[^<>]*>(.{{,1000}}?)</\1", start)
-        if found and (title := one_line(html.unescape(re.sub(r"<[^<>]*>", "", found[2])), 70)):
-            return title
-    return "HTML"
-
-
-def fingerprints(source: Source) -> dict[str, list[str]]:
-    """Of the pictures that lie beside the page, since two pages may give the same name to different ones."""
-    found = []
-    for address in dict.fromkeys(
-        re.findall(r"""(?i)<img\b[^<>]*?\bsrc=["']?([^"'\s<>:?#]+)["'\s>?#]""", read_text(source))
-    ):
-        with suppress(ToolError):
-            picture = open_source(os.path.join(os.path.dirname(source.path), unquote(address)))
-            found.append(f"{zlib.crc32(picture.read_bytes())}\t{address}")
-    return {"Picture files": found}
+HTML = Format(
+    "HTML",
+    "html htm xhtml",
+    editor_languages="html xhtml",
+    layout=Layout.PARAGRAPHS,
+    unit=Unit.PARAS,
+    is_rendered=True,
+    furniture_name="Menus and other navigation",
+    document=late(__name__, "reader.read_document"),
+    grids=late(__name__, "reader.read_grids"),
+    links=late(__name__, "links.read_links"),
+    glance=late(__name__, "reader.glance"),
+    fingerprints=late(__name__, "reader.fingerprints"),
+)
+FORMATS = [HTML]

@@ -19,9 +19,9 @@ from tiny_context.formats.html.elements import (
     stand_in,
 )
 from tiny_context.formats.html.styles import Styles
-from tiny_context.formats.html.tables import footer_rows, header_row_count, holds_data, placed_cells
+from tiny_context.formats.html.table_reader import footer_rows, header_row_count, holds_data, placed_cells
 from tiny_context.formats.office.marks import Mark, marked_text
-from tiny_context.formats.office.tables import Table, TableCell
+from tiny_context.formats.office.table_cells import Table, TableCell
 from tiny_context.model.context import report_progress
 from tiny_context.model.document import CELL_SEPARATOR, PICTURE_MARK
 

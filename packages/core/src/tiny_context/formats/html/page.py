@@ -8,17 +8,17 @@ from typing import cast
 
 from lxml import etree
 
-from tiny_context.files.source import Source
-from tiny_context.files.text import read_text
 from tiny_context.formats.html.elements import Element, all_text, is_hidden
 from tiny_context.formats.html.flow import Flow, Paragraph
 from tiny_context.formats.html.styles import Styles, map_symbol_fonts
-from tiny_context.formats.office.tables import Table
+from tiny_context.formats.office.table_cells import Table
 from tiny_context.model.document import Document, DocumentBuilder, Span, TableSpan
 from tiny_context.model.grid import Grid
 from tiny_context.model.locator import Unit
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count
+from tiny_context.sources.source import Source
+from tiny_context.sources.text import read_text
 
 # A browser reads on past these, where the parser would stop.
 _EARLY_END = re.compile(r"(?i)</(?:body|html)>")

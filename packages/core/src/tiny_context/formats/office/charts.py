@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 
 from tiny_context.formats.office.drawing_text import flat_text
 from tiny_context.formats.office.markup import C, attribute, integer, is_true, local_name
+from tiny_context.formats.office.package import Element
 from tiny_context.formats.office.parts import Part
-from tiny_context.formats.office.tables import Table
-from tiny_context.formats.office_package import Element
+from tiny_context.formats.office.table_cells import Table
 
 _Points = dict[int, str]
 """Values by their position in a series."""

@@ -14,10 +14,10 @@ from tiny_context.formats.office.markup import (
     integer,
     local_name,
 )
+from tiny_context.formats.office.package import Element
 from tiny_context.formats.office.parts import Part
 from tiny_context.formats.office.symbols import PRIVATE_CODES, SYMBOL_FONTS, from_symbol_font
 from tiny_context.formats.office.wording import link_suffix
-from tiny_context.formats.office_package import Element
 
 
 def paragraph_text(paragraph: Element, part: Part | None = None) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from tiny_context.formats.office.markup import M, attribute, local_name
-from tiny_context.formats.office_package import Element
+from tiny_context.formats.office.package import Element
 
 _DELETED = ("del", "moveFrom")
 

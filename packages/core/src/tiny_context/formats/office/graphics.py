@@ -2,10 +2,10 @@
 
 from tiny_context.formats.office.charts import read_chart
 from tiny_context.formats.office.markup import R, local_name
+from tiny_context.formats.office.package import Element
 from tiny_context.formats.office.parts import Part
 from tiny_context.formats.office.smartart import read_smartart
-from tiny_context.formats.office.tables import Table
-from tiny_context.formats.office_package import Element
+from tiny_context.formats.office.table_cells import Table
 
 GRAPHIC_REFERENCES = ("chart", "relIds")
 

@@ -1,6 +1,6 @@
 """Namespaces, and the few conventions that hold throughout Office's XML."""
 
-from tiny_context.formats.office_package import Element
+from tiny_context.formats.office.package import Element
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 C = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from lxml import etree
 
-from tiny_context.formats.office_package import Element, Package, Relationship
+from tiny_context.formats.office.package import Element, Package, Relationship
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count, listing
 

@@ -3,8 +3,6 @@
 import re
 from urllib.parse import unquote
 
-from tiny_context.model.document import PICTURE_MARK
-
 
 def link_suffix(words: str, address: str) -> str:
     """What follows a link's words: its target, unless they show it already."""
@@ -19,11 +17,3 @@ def link_suffix(words: str, address: str) -> str:
 def names_something(text: str) -> bool:
     """Words or a year, which can be repeated over merged cells. An amount would seem to count twice."""
     return any(map(str.isalpha, text)) or re.fullmatch(r"(?:19|20)\d\d(?:[-–/]\d\d(?:\d\d)?)?", text) is not None
-
-
-def picture_line(description: str | None) -> str:
-    """The mark for a picture, with its alternative text unless that is only a file name."""
-    text = " ".join((description or "").split())
-    text = re.sub(r"\s*(?:Description automatically generated|AI-generated content may be incorrect).*", "", text)
-    is_file_name = re.search(r"(?i)\.(?:png|jpe?g|gif|bmp|tiff?|[ew]mf|svg)\b|^\w+://|^[a-z]:\\|^\S*[\d_]\S*$", text)
-    return f"[image: {text}]" if text and not is_file_name else PICTURE_MARK

@@ -5,41 +5,23 @@
 `document` and `grids` are the two views. Positions are in points from the top left corner.
 """
 
-from tiny_context.files.source import Source
-from tiny_context.model.document import Document
-from tiny_context.model.grid import Grid
+from tiny_context.formats.declaration import Format, Layout, late
+from tiny_context.model.locator import Unit
 
-
-def read_document(source: Source) -> Document:
-    from tiny_context.formats.pdf.document import build_document
-    from tiny_context.formats.pdf.opening import opened
-
-    with opened(source) as pdf:
-        return build_document(pdf)
-
-
-def read_grids(source: Source) -> list[Grid]:
-    from tiny_context.formats.pdf.grids import find_grids
-    from tiny_context.formats.pdf.opening import opened
-
-    with opened(source) as pdf:
-        grids, notes = find_grids(pdf)
-    for note in notes:
-        source.note(note)
-    return grids
-
-
-def fingerprints(source: Source) -> dict[str, list[str]]:
-    from tiny_context.formats.pdf.checksums import fingerprints_of
-    from tiny_context.formats.pdf.opening import opened
-
-    with opened(source) as pdf:
-        return fingerprints_of(pdf)
-
-
-def glance(source: Source) -> str:
-    from tiny_context.formats.pdf.document import describe
-    from tiny_context.formats.pdf.opening import opened
-
-    with opened(source) as pdf:
-        return describe(pdf)
+FORMATS = [
+    Format(
+        "PDF",
+        "pdf",
+        signature=b"%PDF-",
+        signature_test=lambda head, is_claimed: b"%PDF-" in head[: 1024 if is_claimed else 5],
+        layout=Layout.PARAGRAPHS,
+        unit=Unit.PAGES,
+        is_binary=True,
+        is_printed=True,
+        profile_names="pdf",
+        document=late(__name__, "reader.read_document"),
+        grids=late(__name__, "reader.read_grids"),
+        glance=late(__name__, "reader.glance"),
+        fingerprints=late(__name__, "reader.fingerprints"),
+    )
+]

@@ -12,7 +12,7 @@ from tiny_context.formats.pdf.hyphens import join_wrapped
 from tiny_context.formats.pdf.pages import Page
 from tiny_context.formats.pdf.pieces import Piece, Row, row_text, rows_of
 from tiny_context.formats.pdf.rules import Rule
-from tiny_context.formats.pdf.tables import NUMBER, Column, Table, is_list_item
+from tiny_context.formats.pdf.table_finder import NUMBER, Column, Table, is_list_item
 from tiny_context.model.locator import CellRange
 
 _SNAP = 3.0

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 import pymupdf
 from pymupdf import mupdf
 
-from tiny_context.files.source import Source
 from tiny_context.formats.pdf.tags import set_tags_aside
 from tiny_context.model.collector import collector_paused
+from tiny_context.sources.source import Source
 
 PAGE_FAULTS = (mupdf.FzErrorBase, RuntimeError, ValueError)
 """What PyMuPDF raises over one damaged part of a file."""
@@ -20,7 +20,7 @@ _one_at_a_time = threading.RLock()
 @contextmanager
 def opened(source: Source) -> Iterator[pymupdf.Document]:
     with _one_at_a_time, _silence(), collector_paused(), source.reading():
-        stored = {"filename": source.path} if source.is_plain_file else {"stream": source.read_bytes()}
+        stored = {"filename": source.local_path} if source.is_plain_file else {"stream": source.read_bytes()}
         try:
             pdf = pymupdf.open(filetype="pdf", **stored)
         except pymupdf.FileDataError as error:

@@ -1,17 +1,18 @@
 """A presentation from its package to a Document."""
 
-from tiny_context.files.source import Source
 from tiny_context.formats.office.markup import P, R
+from tiny_context.formats.office.package import open_package, package_fingerprints
 from tiny_context.formats.office.parts import Part, main_part, stated_title
-from tiny_context.formats.office.tables import Table
-from tiny_context.formats.office_package import open_package
+from tiny_context.formats.office.table_cells import Table
 from tiny_context.formats.pptx.shapes import Shape
 from tiny_context.formats.pptx.slides import Slide, SlideReader
 from tiny_context.model.context import report_progress
 from tiny_context.model.document import Document, DocumentBuilder, Span, TableSpan
+from tiny_context.model.grid import Grid
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.notes import Note
 from tiny_context.reply.phrases import count, one_line
+from tiny_context.sources.source import Source
 
 
 def read_presentation(source: Source) -> tuple[Document, list[tuple[Table, Locator]]]:
@@ -110,3 +111,16 @@ class _Deck:
             marks=self._marks,
             notes=notes,
         )
+
+
+def read_document(source: Source) -> Document:
+    return read_presentation(source)[0]
+
+
+def read_grids(source: Source) -> list[Grid]:
+    _, tables = read_presentation(source)
+    return [table.grid(number, locator) for number, (table, locator) in enumerate(tables, 1)]
+
+
+def fingerprints(source: Source) -> dict[str, list[str]]:
+    return package_fingerprints(source)

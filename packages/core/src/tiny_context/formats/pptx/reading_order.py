@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from tiny_context.formats.office.markup import A, integer
-from tiny_context.formats.office_package import Element
+from tiny_context.formats.office.package import Element
 
 Thing = TypeVar("Thing")
 

@@ -18,14 +18,14 @@ from tiny_context.formats.office.markup import (
     local_name,
 )
 from tiny_context.formats.office.numerals import numeral
+from tiny_context.formats.office.package import Element
 from tiny_context.formats.office.parts import Part
 from tiny_context.formats.office.symbols import bullet
-from tiny_context.formats.office.tables import Table, TableCell
-from tiny_context.formats.office.wording import link_suffix, picture_line
-from tiny_context.formats.office_package import Element
+from tiny_context.formats.office.table_cells import Table, TableCell
+from tiny_context.formats.office.wording import link_suffix
 from tiny_context.formats.pptx.reading_order import Box, box_of, in_reading_order
 from tiny_context.formats.pptx.templates import Template, role_of
-from tiny_context.model.document import PICTURE_MARK
+from tiny_context.model.document import PICTURE_MARK, picture_line
 
 BARE_LINK = "link"
 """The role of a link that has no words, such as one on a logo."""

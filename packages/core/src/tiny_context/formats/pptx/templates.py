@@ -3,8 +3,8 @@
 from functools import cached_property
 
 from tiny_context.formats.office.markup import A, P
+from tiny_context.formats.office.package import Element
 from tiny_context.formats.office.parts import Part
-from tiny_context.formats.office_package import Element
 
 TITLE_ROLES = ("title", "ctrTitle")
 FOOTER_ROLES = ("ftr", "dt", "sldNum", "hdr")

@@ -1,63 +1,70 @@
-"""JSON, JSONL, YAML and TOML as Values. XML, whose text and attributes fit no such values, is scanned in `xml`."""
+"""Structured text: JSON, JSONL, YAML and TOML as values, and XML as elements."""
 
-from collections.abc import Iterator
+import os
+import re
 
-from tiny_context.files.source import Source
-from tiny_context.model.context import hint
-from tiny_context.model.kinds import Kind
-from tiny_context.model.notes import Code, Note
-from tiny_context.model.values import Problem, Report, Values
+from tiny_context.formats.declaration import PLAIN_STREAM_BYTES, Format, late
+from tiny_context.sources.source import Source
 
-DATA_KINDS = frozenset({Kind.JSON, Kind.JSONL, Kind.YAML, Kind.TOML})
-
-_NOTED_PROBLEMS = 3
-
-
-def load_values(source: Source, kind: Kind | None = None) -> Iterator[Values]:
-    """Each document or record in turn. Raises, with the position, at the first fault that leaves the meaning in doubt.
-
-    Lesser faults, such as a duplicate key (the last one stands) or a NaN, go into `source.notes`.
-    """
-    kind = kind or source.kind
-    if kind not in DATA_KINDS:
-        raise source.error(f"this is {kind}. Give a JSON, JSONL, YAML or TOML file.")
-    return read_values(source, kind, refusing(source, kind))
+_WITH_COMMENTS = (
+    r"(?:^|/)(?:[^/]*\.(?:jsonc|code-workspace|code-snippets|sublime-[a-z]+)|bun\.lock"
+    r"|(?:[tj]sconfig|tslint|typedoc|tsdoc|api-extractor|deno|turbo|rush|nx|cspell|pyrightconfig)(?:[.-][^/]*)?\.json"
+    r"|(?:\.?devcontainer|devcontainer-feature|language-configuration|launchsettings)\.json"
+    r"|appsettings(?:\.[^/]*)?\.json|\.(?:eslintrc|babelrc|swcrc|jshintrc|oxlintrc|hintrc)(?:\.json)?"
+    r"|(?:\.vscode|\.zed|\.devcontainer|code/user)/[^/]*\.json)$"
+)
 
 
-def read_values(source: Source, kind: Kind, report: Report) -> Iterator[Values]:
-    """Report every fault, and yield the documents or records that can be read in spite of them. Limits still raise."""
-    if kind is Kind.YAML:
-        from tiny_context.formats.values.yaml import read_yaml
-
-        return read_yaml(source, report)
-    if kind is Kind.TOML:
-        from tiny_context.formats.values.toml import read_toml
-
-        return read_toml(source, report)
-    from tiny_context.formats.values.json import read_json, read_json_lines
-
-    return (read_json_lines if kind is Kind.JSONL else read_json)(source, report)
+def allows_comments(source: Source) -> bool:
+    """Whether the file's own programs read it as JSONC, which also has trailing commas."""
+    names = (name.replace(os.sep, "/").lower().removesuffix(".gz") for name in (source.name, source.path))
+    return any(re.search(_WITH_COMMENTS, name) for name in names)
 
 
-def refusing(source: Source, kind: Kind) -> Report:
-    """A Report for readers that need a sound file."""
-    noted: set[object] = set()
-
-    def report(problem: Problem) -> None:
-        if problem.severity == "error" and not problem.harmless:
-            raise source.error(
-                f"not valid {kind} at {problem.position}: {problem.message}. "
-                f"For every problem: {hint('validate_file', path=source.name)}"
-            )
-        group = problem.group or problem.message
-        if group not in noted and len(noted) < _NOTED_PROBLEMS:
-            noted.add(group)
-            source.note(
-                Note(
-                    Code.MALFORMED,
-                    f"Not strict {kind} at {problem.position}: {problem.message}.",
-                    str(problem.position),
-                )
-            )
-
-    return report
+JSON = Format(
+    "JSON",
+    "json jsonc geojson ipynb har",
+    "pipfile.lock composer.lock flake.lock deno.lock bun.lock",
+    editor_languages="json jsonc",
+    streams_above=PLAIN_STREAM_BYTES,
+    holds_settings=True,
+    values=late(__name__, "json.read_json"),
+    is_json_text=True,
+    dialect=lambda source: "JSON with comments" if allows_comments(source) else None,
+)
+JSONL = Format(
+    "JSONL",
+    "jsonl ndjson",
+    editor_languages="jsonl",
+    streams_above=PLAIN_STREAM_BYTES,
+    values=late(__name__, "json.read_json_lines"),
+    value_per_line=True,
+    is_json_text=True,
+)
+YAML = Format(
+    "YAML",
+    "yaml yml",
+    "pubspec.lock podfile.lock pixi.lock citation.cff .clang-format",
+    editor_languages="yaml dockercompose github-actions-workflow",
+    streams_above=PLAIN_STREAM_BYTES,
+    holds_settings=True,
+    values=late(__name__, "yaml.read_yaml"),
+)
+TOML = Format(
+    "TOML",
+    "toml",
+    "uv.lock cargo.lock poetry.lock pdm.lock pipfile",
+    editor_languages="toml",
+    streams_above=PLAIN_STREAM_BYTES,
+    holds_settings=True,
+    values=late(__name__, "toml.read_toml"),
+)
+XML = Format(
+    "XML",
+    "xml svg xsd xsl rss atom plist",
+    editor_languages="xml svg",
+    streams_above=PLAIN_STREAM_BYTES,
+    holds_settings=True,
+    elements=late(__name__, "xml.scan_xml"),
+)
+FORMATS = [JSON, JSONL, YAML, TOML, XML]

@@ -1,31 +1,15 @@
 """JSON and JSONL files. Sound text goes through the standard library's C parser, and the rest through `json_parser`."""
 
-import os
-import re
 from collections.abc import Iterator
 from functools import partial
 
-from tiny_context.files.source import Source
-from tiny_context.files.text import read_text, text_pieces
+from tiny_context.formats.values import allows_comments
 from tiny_context.formats.values.json_parser import JsonParser, scan_strictly
-from tiny_context.formats.values.nesting import is_too_deep, too_deep
 from tiny_context.model.context import report_progress
 from tiny_context.model.limits import DOCUMENT_SIZE, MAX_NESTING
-from tiny_context.model.values import KeyPath, Position, Problem, Report, Spot, Values
-
-_WITH_COMMENTS = re.compile(
-    r"(?:^|/)(?:[^/]*\.(?:jsonc|code-workspace|code-snippets|sublime-[a-z]+)"
-    r"|(?:[tj]sconfig|tslint|typedoc|tsdoc|api-extractor|deno|turbo|rush|nx|cspell|pyrightconfig)(?:[.-][^/]*)?\.json"
-    r"|(?:\.?devcontainer|devcontainer-feature|language-configuration|launchsettings)\.json"
-    r"|appsettings(?:\.[^/]*)?\.json|\.(?:eslintrc|babelrc|swcrc|jshintrc|oxlintrc|hintrc)(?:\.json)?"
-    r"|(?:\.vscode|\.zed|\.devcontainer|code/user)/[^/]*\.json)$"
-)
-
-
-def allows_comments(source: Source) -> bool:
-    """Whether the file's own programs read it as JSONC, which also has trailing commas."""
-    names = (name.replace(os.sep, "/").lower().removesuffix(".gz") for name in (source.name, source.path))
-    return any(_WITH_COMMENTS.search(name) for name in names)
+from tiny_context.model.values import KeyPath, Position, Problem, Report, Spot, Values, is_too_deep
+from tiny_context.sources.source import Source
+from tiny_context.sources.text import read_text, text_pieces
 
 
 def read_json(source: Source, report: Report) -> Iterator[Values]:
@@ -51,7 +35,7 @@ def read_json_lines(source: Source, report: Report) -> Iterator[Values]:
             yield from JsonParser(source, line, line=number).parse(report)
             continue
         if end > 2 * MAX_NESTING and line.count("[") + line.count("{") > MAX_NESTING and is_too_deep(value):
-            raise too_deep(source, number)
+            raise source.too_deep(number)
         yield Values(value, partial(_locate_in_line, source, line, number))
 
 

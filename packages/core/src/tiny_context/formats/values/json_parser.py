@@ -10,8 +10,6 @@ from collections.abc import Callable, Generator, Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from tiny_context.files.source import Source
-from tiny_context.formats.values.nesting import is_too_deep, too_deep
 from tiny_context.model.limits import MAX_NESTING
 from tiny_context.model.values import (
     KeyPath,
@@ -21,9 +19,11 @@ from tiny_context.model.values import (
     Spot,
     Values,
     exact_number,
+    is_too_deep,
     pointer_to,
     preview,
 )
+from tiny_context.sources.source import Source
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _ODD_SPACE = re.compile(r"[\s\ufeff\u200b\x00]+")
@@ -89,7 +89,7 @@ class JsonParser:
             self._break(f"unexpected {self._next_word()} after the end of the value{advice}", group="extra")
         self._report = None
         if is_too_deep(value):
-            raise too_deep(self._source)
+            raise self._source.too_deep()
         if not self._broken:
             yield Values(value, self.locate)
 
@@ -158,7 +158,7 @@ class JsonParser:
         """Read the object or array that starts here."""
         opened, closer = self._at, _CLOSERS[self._text[self._at]]
         if len(self._awaited) >= MAX_NESTING:
-            raise too_deep(self._source, self._lines.position(opened).line)
+            raise self._source.too_deep(self._lines.position(opened).line)
         self._awaited.append(closer)
         self._at += 1
         first_uses: dict[str, int] = {}

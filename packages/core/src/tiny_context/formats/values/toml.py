@@ -8,11 +8,21 @@ from datetime import date, time
 from functools import cached_property
 from typing import Any
 
-from tiny_context.files.source import Source
-from tiny_context.files.text import read_text
-from tiny_context.formats.values.nesting import is_too_deep, too_deep
 from tiny_context.model.notes import Code, Note
-from tiny_context.model.values import KeyPath, LineIndex, Position, Problem, Report, Spot, Values, exact_number, preview
+from tiny_context.model.values import (
+    KeyPath,
+    LineIndex,
+    Position,
+    Problem,
+    Report,
+    Spot,
+    Values,
+    exact_number,
+    is_too_deep,
+    preview,
+)
+from tiny_context.sources.source import Source
+from tiny_context.sources.text import read_text
 
 _MOST_FAULTS = 25
 _WHERE = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
@@ -31,7 +41,7 @@ def read_toml(source: Source, report: Report) -> Iterator[Values]:
         try:
             value = tomllib.loads("\n".join(lines), parse_float=_number)
         except RecursionError:
-            raise too_deep(source) from None
+            raise source.too_deep() from None
         except ValueError as error:
             problem, stand_in = _explained(str(error), lines)
             report(problem)
@@ -40,7 +50,7 @@ def read_toml(source: Source, report: Report) -> Iterator[Values]:
             lines[problem.position.line - 1] = stand_in
             continue
         if is_too_deep(value):
-            raise too_deep(source)
+            raise source.too_deep()
         if not attempt:
             yield Values(_with_dates_as_text(value), _Places(text).locate)
         return

@@ -5,29 +5,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from xml.parsers import expat
 
-from tiny_context.files.source import Source
-from tiny_context.files.text import text_pieces
-from tiny_context.formats.values.nesting import too_deep
 from tiny_context.model.context import report_progress
 from tiny_context.model.limits import DOCUMENT_SIZE, MAX_NESTING
 from tiny_context.model.notes import Code, Note
-from tiny_context.model.values import Position, Problem, Report
+from tiny_context.model.values import ElementListener, Position, Problem, Report
+from tiny_context.sources.source import Source
+from tiny_context.sources.text import text_pieces
 
 
-class XmlListener:
-    """Hears a document's content in order. Names keep their prefixes."""
-
-    def start(self, name: str, attributes: dict[str, str], line: int) -> None:
-        """An element opens."""
-
-    def text(self, text: str) -> None:
-        """Some of the text directly inside the open element."""
-
-    def end(self, line: int) -> None:
-        """The open element closes."""
-
-
-def scan_xml(source: Source, report: Report, listener: XmlListener | None = None) -> None:
+def scan_xml(source: Source, report: Report, listener: ElementListener | None = None) -> None:
     parser = expat.ParserCreate("utf-8", namespace_separator=" ")
     parser.namespace_prefixes = parser.buffer_text = True
     depth = 0
@@ -39,7 +25,7 @@ def scan_xml(source: Source, report: Report, listener: XmlListener | None = None
     def start(name: str, attributes: dict[str, str]) -> None:
         nonlocal depth
         if (depth := depth + 1) > MAX_NESTING:
-            raise too_deep(source, parser.CurrentLineNumber)
+            raise source.too_deep(parser.CurrentLineNumber)
         if listener:
             named = {_prefixed(key): value for key, value in attributes.items()}
             listener.start(_prefixed(name), named, parser.CurrentLineNumber)

@@ -11,9 +11,6 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from tiny_context.files.source import Source
-from tiny_context.files.text import read_text
-from tiny_context.formats.values.nesting import too_deep
 from tiny_context.formats.values.yaml_respelling import Respelling
 from tiny_context.model.context import report_progress
 from tiny_context.model.limits import DOCUMENT_SIZE, MAX_NESTING
@@ -31,6 +28,8 @@ from tiny_context.model.values import (
     preview,
     type_name,
 )
+from tiny_context.sources.source import Source
+from tiny_context.sources.text import read_text
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _STANDARD_TAG = "tag:yaml.org,2002:"
@@ -94,7 +93,7 @@ def read_yaml(source: Source, report: Report) -> Iterator[Values]:
             position = lines.position(min(at, len(text) - text.endswith("\n")))
             # libyaml has a limit of its own, which it can meet while looking ahead.
             if "nesting depth" in (error.problem or ""):
-                raise too_deep(source, position.line) from error
+                raise source.too_deep(position.line) from error
             report(Problem(_explained(error, text, start, lines), position, group=error.problem))
             source.note(
                 Note(Code.METHOD, "A YAML document is parsed only up to its first syntax error; more may follow it.")
@@ -184,7 +183,7 @@ class _Builder:
 
     def _open(self, event: Any, start: int) -> None:
         if len(self._stack) >= MAX_NESTING:
-            raise too_deep(self._source, self._lines.position(start).line)
+            raise self._source.too_deep(self._lines.position(start).line)
         self._tag(event.tag)
         self._anchors.pop(event.anchor, None)
         self._stack.append(_Open(isinstance(event, yaml.MappingStartEvent), start, event.anchor, event.flow_style))
@@ -219,7 +218,7 @@ class _Builder:
         if self._aliased_bytes + len(self._text) > self._most_bytes:
             raise self._source.error(f"its aliases expand to more than {DOCUMENT_SIZE}.")
         if len(self._stack) + node.height > MAX_NESTING:
-            raise too_deep(self._source, self._lines.position(start).line)
+            raise self._source.too_deep(self._lines.position(start).line)
         return node._replace(start=start, end=end)
 
     def _name(self, key: _Node) -> str:

@@ -4,102 +4,40 @@ A reader for each format yields the same `SheetContent`, which becomes a Grid of
 of displayed text for reading.
 """
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from tiny_context.formats.declaration import OLE_SIGNATURE, ZIP_SIGNATURE, Format, NamedTables, late
+from tiny_context.model.locator import Unit
 
-from tiny_context.files.source import Source
-from tiny_context.formats.workbook.content import Book, SheetContent, SheetInfo
-from tiny_context.model.document import Document
-from tiny_context.model.grid import Grid
-from tiny_context.model.kinds import Kind
-from tiny_context.model.limits import DOCUMENT_SIZE
-from tiny_context.reply.phrases import listing, one_line
+_SHEETS = NamedTables(
+    late(__name__, "reader.sheet_names"), late(__name__, "reader.read_grid"), late(__name__, "reader.read_sheets")
+)
 
 
-def list_sheets(source: Source) -> list[SheetInfo]:
-    with _open_book(source) as book:
-        return book.sheets
+def _workbook(
+    name: str, extensions: str, signature: bytes, content_type: bytes, sheets: NamedTables = _SHEETS
+) -> Format:
+    return Format(
+        name,
+        extensions,
+        signature=signature,
+        content_type=content_type,
+        unit=Unit.ROWS,
+        is_binary=True,
+        document=late(__name__, "reader.read_document"),
+        named_tables=sheets,
+        glance=late(__name__, "reader.glance"),
+        fingerprints=late(__name__, "reader.fingerprints"),
+    )
 
 
-def read_grid(source: Source, sheet_name: str) -> Grid:
-    """The stored values of the sheet with exactly this name."""
-    from tiny_context.formats.workbook.large_xlsx import read_large_grid
-    from tiny_context.formats.workbook.xlsx import XlsxBook
-
-    with _open_book(source) as book:
-        names = [sheet.name for sheet in book.sheets]
-        if sheet_name not in names:
-            raise source.error(f'there is no sheet "{one_line(sheet_name, 80)}". Its sheets: {listing(names, 40)}.')
-        index = names.index(sheet_name)
-        grid = read_large_grid(source, book, index) if isinstance(book, XlsxBook) else None
-        return grid or next(_within_limit(source, [book.read_cells(index)])).to_grid()
-
-
-def read_sheets(source: Source) -> dict[str, SheetContent]:
-    with _open_book(source) as book:
-        return {each.info.name: each for each in _within_limit(source, map(book.read_sheet, range(len(book.sheets))))}
-
-
-def fingerprints(source: Source) -> dict[str, list[str]]:
-    from tiny_context.formats.office_package import package_fingerprints
-    from tiny_context.formats.workbook.xls import XlsBook
-
-    return XlsBook(source).fingerprints() if source.kind is Kind.XLS else package_fingerprints(source)
-
-
-def read_document(source: Source) -> Document:
-    from tiny_context.formats.workbook.document import build_document
-
-    with _open_book(source) as book:
-        return build_document(_within_limit(source, map(book.read_sheet, range(len(book.sheets)))))
-
-
-def formula_at(source: Source, sheet_index: int, row: int, column: int) -> str:
-    """Empty if the cell has none. Only XLSX and XLSM are looked at."""
-    from tiny_context.formats.workbook.xlsx import XlsxBook
-
-    if source.kind is not Kind.XLSX:
-        return ""
-    with _open_book(source) as book:
-        return book.formula_at(sheet_index, (row, column)) if isinstance(book, XlsxBook) else ""
-
-
-def glance(source: Source) -> str:
-    from tiny_context.formats.workbook.quick_look import describe
-
-    with _open_book(source) as book:
-        return describe(book, source.size)
-
-
-@contextmanager
-def _open_book(source: Source) -> Iterator[Book]:
-    kind = source.kind
-    with source.reading():
-        if kind is Kind.XLS:
-            from tiny_context.formats.workbook.xls import XlsBook
-
-            yield _with_sheets(XlsBook(source))
-            return
-        from tiny_context.formats.office_package import open_package
-        from tiny_context.formats.workbook.ods import OdsBook
-        from tiny_context.formats.workbook.xlsb import XlsbBook
-        from tiny_context.formats.workbook.xlsx import XlsxBook
-
-        with open_package(source) as package:
-            if kind is Kind.ODS:
-                yield _with_sheets(OdsBook(source, package))
-            else:
-                yield _with_sheets(XlsbBook(package) if kind is Kind.XLSB else XlsxBook(package))
-
-
-def _within_limit(source: Source, contents: Iterable[SheetContent]) -> Iterator[SheetContent]:
-    size = 0
-    for content in contents:
-        source.check_size(DOCUMENT_SIZE, size := size + content.expanded_size())
-        yield content
-
-
-def _with_sheets(book: Book) -> Book:
-    if not book.sheets:
-        raise ValueError("it lists no sheets")
-    return book
+XLSB = _workbook("XLSB", "xlsb", ZIP_SIGNATURE, rb"ms-excel\.worksheet|(?m:^xl/workbook\.bin$)")
+XLSX = _workbook(
+    "XLSX",
+    "xlsx xlsm xltx",
+    ZIP_SIGNATURE,
+    rb"(?:spreadsheetml|ms-excel)\.[\w.]*main",
+    _SHEETS._replace(formula=late(__name__, "reader.formula_at")),
+)
+XLS = _workbook("XLS", "xls", OLE_SIGNATURE, rb"(?m)^(?:work)?book$")
+ODS = _workbook("ODS", "ods", ZIP_SIGNATURE, rb"^application/vnd\.oasis\.opendocument\.spreadsheet")
+# An XLSB file also has the content type of XLSX, so it is tried first.
+FORMATS = [XLSB, XLSX, XLS, ODS]

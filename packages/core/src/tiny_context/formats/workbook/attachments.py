@@ -7,11 +7,11 @@ from lxml import etree
 
 from tiny_context.formats.office.drawing_text import paragraph_text
 from tiny_context.formats.office.marks import Mark, marked_text
+from tiny_context.formats.office.package import Element, Package, Relationship
 from tiny_context.formats.office.symbols import SYMBOL_FONTS, from_symbol_font
 from tiny_context.formats.office.wording import link_suffix
-from tiny_context.formats.office_package import Element, Package, Relationship
-from tiny_context.formats.workbook.content import Position, SheetContent
 from tiny_context.formats.workbook.references import cell_range
+from tiny_context.tables.cells.content import Position, SheetContent
 
 _UNREAD = {
     **dict.fromkeys(["oleObject", "package"], "embedded object"),

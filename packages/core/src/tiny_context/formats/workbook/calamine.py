@@ -4,8 +4,8 @@ from typing import cast
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from tiny_context.files.source import Source
 from tiny_context.model.grid import Cell
+from tiny_context.sources.source import Source
 
 
 def calamine_rows(source: Source, sheet_name: str) -> list[list[Cell]] | None:

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 
 from tiny_context.formats.office.marks import STRUCK_OUT, struck_out
 from tiny_context.formats.office.wording import link_suffix
-from tiny_context.formats.workbook.content import SheetContent, cell_name, shown_text, unsaved_notes
 from tiny_context.formats.workbook.headers import FoundTable, found_tables
 from tiny_context.model.document import Document, DocumentBuilder, Heading, Sheet, TableSpan
 from tiny_context.model.locator import CellRange, Unit, column_letters
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import clip, count, listing, number_ranges
+from tiny_context.tables.cells.content import SheetContent, cell_name, shown_text, unsaved_notes
 
 Texts = dict[int, dict[int, str]]
 """By row and then column."""

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from tiny_context.formats.workbook.content import SheetContent
-from tiny_context.grids.sheets import tables_in_grid
+from tiny_context.tables.cells.content import SheetContent
+from tiny_context.tables.sheets import tables_in_grid
 
 
 class FoundTable(NamedTuple):

@@ -12,16 +12,16 @@ from typing import IO
 
 from lxml import etree
 
-from tiny_context.files.source import Source
 from tiny_context.formats.workbook.calamine import calamine_rows
-from tiny_context.formats.workbook.content import SheetContent, cell_name, stored_value, unsaved_notes
-from tiny_context.formats.workbook.format_codes import BUILT_IN
-from tiny_context.formats.workbook.formulas import aggregates_in
 from tiny_context.formats.workbook.references import cell_range
 from tiny_context.formats.workbook.xlsx import CellReader, XlsxBook
 from tiny_context.model.context import report_progress
 from tiny_context.model.grid import Grid
 from tiny_context.model.locator import CellRange, column_number
+from tiny_context.sources.source import Source
+from tiny_context.tables.cells.content import SheetContent, cell_name, stored_value, unsaved_notes
+from tiny_context.tables.cells.format_codes import BUILT_IN
+from tiny_context.tables.cells.formulas import aggregates_in
 
 _CHUNK_BYTES = 1 << 20
 _LARGE_BYTES = 100_000

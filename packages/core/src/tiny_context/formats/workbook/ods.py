@@ -6,11 +6,8 @@ from contextlib import suppress
 from datetime import datetime, time, timedelta
 from functools import cached_property
 
-from tiny_context.files.source import Source
 from tiny_context.formats.office.marks import Mark, marked_text
-from tiny_context.formats.office_package import Element, Package
-from tiny_context.formats.workbook.content import Displayed, Entry, Position, SheetContent, SheetInfo, shown_text
-from tiny_context.formats.workbook.formulas import Formula
+from tiny_context.formats.office.package import Element, Package
 from tiny_context.formats.workbook.margins import has_words
 from tiny_context.formats.workbook.references import LAST_COLUMN, LAST_ROW
 from tiny_context.formats.workbook.streaming import streamed_elements
@@ -18,6 +15,9 @@ from tiny_context.model.context import report_progress
 from tiny_context.model.grid import Cell
 from tiny_context.model.limits import DOCUMENT_SIZE
 from tiny_context.model.locator import CellRange
+from tiny_context.sources.source import Source
+from tiny_context.tables.cells.content import Displayed, Entry, Position, SheetContent, SheetInfo, shown_text
+from tiny_context.tables.cells.formulas import Formula
 
 _OFFICE, _TABLE, _TEXT, _STYLE, _DRAW = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "table", "text", "style", "drawing")

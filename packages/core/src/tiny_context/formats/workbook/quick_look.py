@@ -1,9 +1,9 @@
 """A line about a workbook, for a folder's map."""
 
-from tiny_context.formats.workbook.content import Book, SheetContent, shown_text
 from tiny_context.formats.workbook.headers import found_tables
 from tiny_context.formats.workbook.xlsx import XlsxBook
 from tiny_context.reply.phrases import count, listing, one_line
+from tiny_context.tables.cells.content import Book, SheetContent, shown_text
 
 _READ_WHOLE_BYTES = 60_000
 _SAMPLE_ROWS = 30

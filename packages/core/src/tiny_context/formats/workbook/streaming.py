@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from tiny_context.formats.office_package import Element, Package
+from tiny_context.formats.office.package import Element, Package
 
 
 def streamed_elements(package: Package, part: str, tags: list[str]) -> Iterator[Element]:

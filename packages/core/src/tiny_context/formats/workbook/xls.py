@@ -8,17 +8,17 @@ from functools import cached_property
 
 import olefile
 
-from tiny_context.files.source import Source
 from tiny_context.formats.office.marks import Mark
 from tiny_context.formats.workbook.biff import Record, Strings, Type, records
 from tiny_context.formats.workbook.binary import double, error_text, font_mark, integer, packed_number
-from tiny_context.formats.workbook.content import SheetContent, SheetInfo, entry
-from tiny_context.formats.workbook.format_codes import BUILT_IN
 from tiny_context.formats.workbook.margins import margin_words
-from tiny_context.formats.workbook.number_formats import number_format
 from tiny_context.formats.workbook.xls_protection import without_protection
 from tiny_context.model.context import report_progress
 from tiny_context.model.locator import CellRange
+from tiny_context.sources.source import Source
+from tiny_context.tables.cells.content import SheetContent, SheetInfo, entry
+from tiny_context.tables.cells.format_codes import BUILT_IN
+from tiny_context.tables.cells.number_formats import number_format
 
 _EXCEL_5 = 0x500
 _CHART_SHEET, _MACRO_MODULE = 2, 6

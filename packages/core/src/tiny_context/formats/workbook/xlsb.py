@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import cached_property
 
 from tiny_context.formats.office.marks import Mark
-from tiny_context.formats.office_package import Package
+from tiny_context.formats.office.package import Package
 from tiny_context.formats.workbook.attachments import count_macros, read_attachments
 from tiny_context.formats.workbook.binary import (
     double,
@@ -17,14 +17,14 @@ from tiny_context.formats.workbook.binary import (
     packed_number,
     with_marks,
 )
-from tiny_context.formats.workbook.content import SheetContent, SheetInfo, entry
-from tiny_context.formats.workbook.format_codes import BUILT_IN
 from tiny_context.formats.workbook.margins import margin_words
-from tiny_context.formats.workbook.number_formats import NumberFormat, number_format
 from tiny_context.formats.workbook.references import LAST_COLUMN
 from tiny_context.formats.workbook.xlsx import link_addresses, workbook_part
 from tiny_context.model.context import report_progress
 from tiny_context.model.locator import CellRange
+from tiny_context.tables.cells.content import SheetContent, SheetInfo, entry
+from tiny_context.tables.cells.format_codes import BUILT_IN
+from tiny_context.tables.cells.number_formats import NumberFormat, number_format
 
 
 class _Record(IntEnum):

@@ -9,8 +9,8 @@ from functools import cached_property, lru_cache
 from lxml import etree
 
 from tiny_context.formats.office.marks import Mark
+from tiny_context.formats.office.package import Element, Package
 from tiny_context.formats.office.symbols import from_symbol_font
-from tiny_context.formats.office_package import Element, Package
 from tiny_context.formats.workbook.attachments import (
     attribute,
     count_macros,
@@ -19,23 +19,15 @@ from tiny_context.formats.workbook.attachments import (
     rich_text,
     unescaped,
 )
-from tiny_context.formats.workbook.content import (
-    Displayed,
-    Entry,
-    Position,
-    SheetContent,
-    SheetInfo,
-    cell_name,
-    entry,
-)
-from tiny_context.formats.workbook.format_codes import BUILT_IN
-from tiny_context.formats.workbook.formulas import Formula
 from tiny_context.formats.workbook.margins import margin_words
-from tiny_context.formats.workbook.number_formats import NumberFormat, number_format
 from tiny_context.formats.workbook.references import LAST_COLUMN, cell_range
 from tiny_context.formats.workbook.streaming import streamed_elements
 from tiny_context.model.context import report_progress
 from tiny_context.model.locator import CellRange, column_number
+from tiny_context.tables.cells.content import Displayed, Entry, Position, SheetContent, SheetInfo, cell_name, entry
+from tiny_context.tables.cells.format_codes import BUILT_IN
+from tiny_context.tables.cells.formulas import Formula
+from tiny_context.tables.cells.number_formats import NumberFormat, number_format
 
 _TRUE = ("1", "true")
 _MARGINS = [f"{pages}{edge}" for edge in ("Header", "Footer") for pages in ("odd", "even", "first")]

@@ -1,0 +1,1 @@
+"""What each tool works out. An engine returns a result and writes no reply."""

@@ -1,0 +1,58 @@
+"""Choosing how to compare two files: as records, as tables, or as text."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tiny_context.engines.diff.changes import Comparison
+from tiny_context.engines.diff.scope import Scope
+from tiny_context.formats import values_format
+from tiny_context.model.context import hint
+from tiny_context.model.errors import ToolError
+from tiny_context.model.notes import Code, Note
+from tiny_context.sources.source import Source
+
+_LARGEST_TO_PARSE = 8 << 20
+
+
+@contextmanager
+def compare(old: Source, new: Source, scope: Scope, *, as_records: bool) -> Iterator[Comparison]:
+    """The changes can be listed until the block ends. A scope is taken as asking for rows or records."""
+    formats = [source.format for source in (old, new) if source.head] or [old.format, new.format]
+    wants_rows = as_records or bool(scope.given)
+    may_be_rows = wants_rows and all(each.is_table or each.is_json_text or each.is_plain for each in formats)
+    if (any if may_be_rows else all)(each.is_table for each in formats):
+        from tiny_context.engines.diff.rows.sheets import compare_tables
+
+        if scope.records_path:
+            raise ToolError("These files are tables, and records_path is for JSON. Leave it out.")
+        with compare_tables(old, new, scope) as comparison:
+            yield comparison
+    elif as_records or (wants_rows and all(values_format(each, as_records=True) for each in (old, new))):
+        from tiny_context.engines.diff.rows.records import compare_records
+
+        with compare_records(old, new, scope) as comparison:
+            yield comparison
+    else:
+        from tiny_context.engines.diff.text.documents import compare_documents
+
+        scope.refuse(f"{' and '.join(sorted({each.name for each in formats}))} files are compared as text")
+        comparison = compare_documents(old, new)
+        if all(each.values for each in formats) and not comparison.identical:
+            comparison.notes += _advice_on_values(old, new)
+        yield comparison
+
+
+def _advice_on_values(old: Source, new: Source) -> list[Note]:
+    from tiny_context.engines.diff.rows.record_keys import unique_fields
+    from tiny_context.engines.diff.rows.record_reading import have_same_values
+
+    try:
+        if max(old.size, new.size) <= _LARGEST_TO_PARSE and have_same_values(old, new):
+            return [Note(Code.METHOD, "The values are the same: only layout, comments or the order of keys differ.")]
+        pointers, _ = unique_fields([old, new], None, 1_000)
+    except ToolError:
+        return []
+    call = hint("diff_files", a=old.name, b=new.name, mode="records", key=pointers[:1])
+    return [Note(Code.METHOD, f"Compared as text. To match records by an ID, whatever their order: {call}")] * bool(
+        pointers
+    )

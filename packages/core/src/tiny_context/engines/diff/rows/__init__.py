@@ -1,0 +1,1 @@
+"""Comparing tables and JSON records, matched by key."""

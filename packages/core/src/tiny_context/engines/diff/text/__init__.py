@@ -1,0 +1,1 @@
+"""Comparing documents word by word, and other text line by line."""

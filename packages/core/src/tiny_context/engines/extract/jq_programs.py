@@ -1,0 +1,219 @@
+"""Running a jq program over a file, with no environment, no other files and no rounding."""
+
+import json
+import os
+import re
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from functools import cached_property, partial
+from itertools import islice
+from typing import Any, NamedTuple
+
+from tiny_context.engines.extract.matches import Place, Tally
+from tiny_context.formats import Format, names_of, values_format
+from tiny_context.model.context import deadline, hint
+from tiny_context.model.errors import ToolError, UnsupportedFile
+from tiny_context.model.limits import RUNAWAY_SECONDS
+from tiny_context.model.locator import Locator, Unit
+from tiny_context.model.notes import Code, Note
+from tiny_context.model.values import Values, type_name
+from tiny_context.reply.exact_json import exact_json
+from tiny_context.reply.masking import masked
+from tiny_context.reply.phrases import count, listing, one_line
+from tiny_context.sources.source import Source
+from tiny_context.views.values import load_values
+
+# The program goes in brackets, where `import` and `include` are syntax errors. The binding supplies no further inputs,
+# so each input is an array: the value, then the values that `inputs` yields.
+_BEFORE = (
+    '{} as $ENV | def env: {}; def modulemeta: error("modules are not available"); '
+    "def halt_error: error; def halt_error(_): error; .[1:] as $__rest | def inputs: $__rest[]; "
+    'def input: error("input is not available; use [., inputs]"); .[0] | ('
+)
+_AFTER = "\n\n) | tojson"
+_STRINGS_AND_COMMENTS = re.compile(r'"(?:[^"\\]|\\[^(])*"|#.*')
+_LONG_NUMBER = re.compile(r"\d(?:\.?\d){15,}")
+_RECORDS_IN_A_BATCH = 5_000
+_CHARACTERS_PARSED_IN_A_SECOND = 5 << 20
+_MOST_LOCATED = 10_000
+_LARGEST_LOCATED_INPUT = 16 << 20
+_ROUNDED = Note(Code.METHOD, "jq's arithmetic keeps about 16 digits, so a computed number may be rounded.")
+_OVERRUN = f"The jq program ran past the limit of {RUNAWAY_SECONDS:g} seconds. Bound it, as with limit(100; …)."
+
+_compiling = threading.Lock()
+
+
+class _Input(NamedTuple):
+    text: str
+    values: Values
+    last: Values
+
+
+class JqProgram:
+    def __init__(self, program: str) -> None:
+        code = _STRINGS_AND_COMMENTS.sub('""', program)
+        if re.match(r"\s*(?:\"\"\s*)*(import|include|module)\b", code):
+            raise ToolError("jq can't import or include other files here. Put the definitions in the program itself.")
+        self._slurps = re.search(r"(?<![\w.$])inputs\b(?!\s*:)", code) is not None
+        self._run = _compiled(program.strip() or ".")
+        self._paths = _compiled_paths(program)
+        self._reads_environment = re.search(r"\$ENV\b|(?<![\w.$])env\b(?!\s*:)", code) is not None
+        self.shape = ""
+        """What the first input is, for a reply that found nothing."""
+
+    def scan(self, source: Source, tally: Tally) -> tuple[list[Note], int]:
+        """Add the results for a file to a tally. Returns the file's notes and its tokens."""
+        notes = dict.fromkeys([Note(Code.METHOD, "jq sees an empty environment.")] if self._reads_environment else [])
+        inputs = self._inputs(source)
+        while batch := list(islice(inputs, _RECORDS_IN_A_BATCH)):
+            # jq parses its input as it runs, and loading is not what the limit is for.
+            seconds = RUNAWAY_SECONDS + sum(len(each.text) for each in batch) / _CHARACTERS_PARSED_IN_A_SECOND
+            ends = time.monotonic() + seconds
+            with deadline(_OVERRUN, seconds):
+                for each in batch:
+                    if self._add_results(source, each, tally, ends):
+                        notes[_ROUNDED] = None
+        return [*source.notes, *notes], source.estimated_tokens()
+
+    def _add_results(self, source: Source, given: _Input, tally: Tally, ends: float) -> bool:
+        """Returns whether a result may have been rounded."""
+        rounded = False
+        # The binding complains on stderr if a run that was left unfinished reaches the garbage collector.
+        with (
+            closing(self._results(source, given)) as results,
+            closing(_Locating(source, given, self._paths)) as locating,
+        ):
+            for index, result in enumerate(results):
+                if time.monotonic() > ends:
+                    raise ToolError(_OVERRUN)
+                is_string = result.startswith('"')
+                result = result if source.is_named else masked(result)
+                tally.add(
+                    json.loads(result) if is_string else result, partial(locating.place, index), is_string=is_string
+                )
+                rounded = rounded or (index < 10 and _may_be_rounded(result, given.text))
+        return rounded
+
+    def _inputs(self, source: Source) -> Iterator[_Input]:
+        records = load_values(source, _format_for_jq(source))
+        for first in records:
+            self.shape = self.shape or _shape(first.value)
+            last, texts = first, [exact_json(first.value)]
+            for last in records if self._slurps else ():
+                texts.append(exact_json(last.value))
+            yield _Input(f"[{','.join(texts)}]", first, last)
+
+    def _results(self, source: Source, given: _Input) -> Generator[str, None, None]:
+        try:
+            yield from self._run(given.text)
+        except ValueError as error:
+            line = given.values.locate(()).value.line
+            advice = f"The input is {_shape(given.values.value)}."
+            if source.format.value_per_line and not self._slurps:
+                advice += " The program runs on each record; start it with `[., inputs] |` to get them as one array."
+            raise source.error(
+                f"jq failed on the value at line {line}: {one_line(str(error), 300)}. {advice}"
+            ) from error
+
+
+class _Locating:
+    """Finds each result's own lines when the program only selects, and otherwise gives its input's."""
+
+    def __init__(self, source: Source, given: _Input, paths: Callable[[str], Iterator[Any]] | None) -> None:
+        self._source, self._given = source, given
+        is_one_document = not source.format.value_per_line and given.values is given.last
+        self._find_paths = paths if is_one_document and len(given.text) <= _LARGEST_LOCATED_INPUT else None
+        self._paths: Iterator[tuple[int, str]] | None = None
+
+    def place(self, index: int) -> Place:
+        if path := self._path_of(index):
+            spot = self._given.values.locate(path)
+            return self._lines(spot.key.line, spot.last_line)
+        return self._whole
+
+    @cached_property
+    def _whole(self) -> Place:
+        first = self._given.values.locate(())
+        last = first if self._given.values is self._given.last else self._given.last.locate(())
+        return self._lines(first.key.line, last.last_line)
+
+    def _lines(self, first: int, last: int) -> Place:
+        return Place(self._source.name, Locator.of(Unit.LINES, first, max(first, last)))
+
+    def close(self) -> None:
+        self._paths = None
+
+    def _path_of(self, index: int) -> tuple[str | int, ...]:
+        if self._find_paths is None or index >= _MOST_LOCATED:
+            return ()
+        self._paths = self._paths or enumerate(self._find_paths(self._given.text))
+        try:
+            steps: list[Any] = next((json.loads(path) for number, path in self._paths if number == index), [])
+        except ValueError:
+            self._find_paths = None
+            return ()
+        return _plain_steps(self._given.values.value, steps)
+
+
+def _plain_steps(value: Any, steps: list[Any]) -> tuple[str | int, ...]:
+    """A jq path as far as it exists, with indexes counted from the start."""
+    path: list[str | int] = []
+    for step in steps:
+        if isinstance(value, list) and type(step) is int and -len(value) <= step < len(value):
+            step %= len(value)
+        elif not (isinstance(value, dict) and isinstance(step, str) and step in value):
+            break
+        path.append(step)
+        value = value[step]
+    return tuple(path)
+
+
+def _compiled(program: str) -> Callable[[str], Iterator[Any]]:
+    import jq
+
+    # libjq includes ~/.jq in every program. putenv hides it from libjq alone: os.environ stays as it is.
+    with _compiling, deadline(_OVERRUN):
+        os.putenv("HOME", os.devnull)
+        try:
+            compiled = jq.compile(_BEFORE + program + _AFTER)
+        except ValueError as error:
+            cause = re.sub(r"^jq: error: | at <top-level>.*", "", str(error).partition("\n")[0])
+            raise ToolError(f"The jq program is not valid: {cause}. Check it: {one_line(program)}") from error
+        finally:
+            if "HOME" in os.environ:
+                os.putenv("HOME", os.environ["HOME"])
+            else:
+                os.unsetenv("HOME")
+    return lambda text: iter(compiled.input_text(text))
+
+
+def _compiled_paths(program: str) -> Callable[[str], Iterator[Any]] | None:
+    """A program that catches errors would catch those of `path` too, and lose step with its own results."""
+    if re.search(r"\btry\b|\)\?|\?//", program):
+        return None
+    try:
+        return _compiled(f"path({program}\n\n)")
+    except ToolError:
+        return None
+
+
+def _format_for_jq(source: Source) -> Format:
+    if found := values_format(source):
+        return found
+    instead = hint("query_table", path=source.name) if source.format.is_delimited else "pattern or kind"
+    readable = names_of(lambda each: each.values)
+    raise UnsupportedFile(source.name, f"this is {source.format}, and jq reads {readable}. Use {instead}.")
+
+
+def _may_be_rounded(result: str, given: str) -> bool:
+    return any("." not in number and number not in given for number in _LONG_NUMBER.findall(result[:2_000])[:3])
+
+
+def _shape(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"an object with keys {listing(list(value), 30)}" if value else "an empty object"
+    if isinstance(value, list):
+        return f"an array of {count(len(value), 'item')}" + (f", the first {_shape(value[0])}" if value else "")
+    return f"a single {type_name(value)}"

@@ -1,0 +1,23 @@
+"""Choosing the outline for a file. Each is imported only when it is needed."""
+
+from tiny_context.model.outline import Outline
+from tiny_context.sources.source import Source
+
+
+def outline_of(source: Source) -> Outline:
+    found = source.format
+    if source.head and found.is_table:
+        from tiny_context.engines.outline.columns import outline_table
+
+        return outline_table(source)
+    if source.head and (found.values or found.elements):
+        from tiny_context.engines.outline.values import outline_values
+
+        return outline_values(source)
+    if source.head and found.is_log:
+        from tiny_context.engines.outline.logs import outline_log
+
+        return outline_log(source)
+    from tiny_context.engines.outline.documents import outline_document
+
+    return outline_document(source)

@@ -1,0 +1,28 @@
+"""The outline of a log: its length, its time span and its levels."""
+
+from tiny_context.logs.window import printed_span
+from tiny_context.model.context import hint
+from tiny_context.model.locator import Locator, Unit
+from tiny_context.model.outline import Entry, Outline
+from tiny_context.reply.phrases import count
+from tiny_context.sources.source import Source
+from tiny_context.views.logs import load_summary
+
+
+def outline_log(source: Source) -> Outline:
+    summary = load_summary([source])
+    first, last = summary.first, summary.last
+    span = "no times" if first is None or last is None else printed_span(first, last) + " UTC" * summary.is_zoned
+    span = "dates that read in more than one way" if summary.open_orders else span
+    entries = []
+    for level, records in summary.levels.items():
+        line = min(cluster.sample.line for cluster in summary.clusters if cluster.level == level)
+        entries.append(Entry(level, 1, Locator.of(Unit.LINES, line), f"first of {count(records, 'record')}"))
+    contents = f"{count(summary.records, 'record')} in {count(len(summary.clusters), 'template')}"
+    return Outline(
+        summary=f"log, {count(summary.lines, 'line')}, {span}",
+        entries=entries,
+        preface=[f"{contents}. For what happened: {hint('summarize_log', path=source.name)}"],
+        notes=summary.notes,
+        raw_tokens=source.estimated_tokens(),
+    )

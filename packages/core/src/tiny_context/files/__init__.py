@@ -1,1 +1,0 @@
-"""Paths in, sources out: resolving, walking, telling kinds apart, decoding, and writing safely."""

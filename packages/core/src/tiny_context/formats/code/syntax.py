@@ -1,0 +1,56 @@
+"""Whether source code parses."""
+
+import re
+import sys
+import warnings
+
+from tiny_context.formats.code import language_of
+from tiny_context.formats.code.definitions import first_error
+from tiny_context.formats.code.grammars import grammar_for
+from tiny_context.formats.code.repairs import parse_forgivingly
+from tiny_context.model.values import Position, Problem, Syntax
+from tiny_context.sources.source import Source
+from tiny_context.sources.text import read_text
+
+_FULLY_PARSED = ("JavaScript", "TypeScript", "Go", "Rust", "Java", "Ruby", "PHP")
+"""The grammars of the other languages stumble on sound code: macros, dialects, newer syntax."""
+_NEWER_PYTHON = re.compile(
+    r"""^\s*(?:type \w+|(?:async )?(?:def|class) \w+\[|except\*? [\w.]+,)|\b[rR]?[fFtT][rR]?["']"""
+)
+
+
+def check_syntax(source: Source) -> Syntax:
+    text = read_text(source)
+    problem = _python_problem(text) if language_of(source) == "Python" else _grammar_problem(source, text)
+    if language_of(source) != "Python":
+        is_certain = problem is None or language_of(source) in _FULLY_PARSED
+    else:
+        # This Python can't parse what later ones added, but the grammar can.
+        line = text.split("\n")[problem.position.line - 1] if problem and problem.position else ""
+        is_certain = not (
+            sys.version_info < (3, 14) and _NEWER_PYTHON.search(line) and not _grammar_problem(source, text)
+        )
+    if problem and not is_certain:
+        doubt = "; this may be syntax that the parser doesn't know, so run its compiler"
+        problem = problem._replace(message=problem.message + doubt, severity="warning")
+    return Syntax(problem, is_certain)
+
+
+def _python_problem(text: str) -> Problem | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(text.replace("\0", " "), "<file>", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        return Problem(error.msg, Position(min(error.lineno or 1, text.count("\n") + 1), error.offset or 1))
+    return None
+
+
+def _grammar_problem(source: Source, text: str) -> Problem | None:
+    code = text.encode("utf-8", "replace")
+    root = parse_forgivingly(grammar_for(language_of(source) or "", source.name, code), code)
+    if not root.has_error:
+        return None
+    node = first_error(root)
+    row, offset = node.start_point
+    column = len(code[node.start_byte - offset : node.start_byte].decode("utf-8", "replace"))
+    return Problem(f"missing {node.type}" if node.is_missing else "syntax error", Position(row + 1, column + 1))

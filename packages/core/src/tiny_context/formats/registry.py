@@ -1,0 +1,45 @@
+"""Every format that can be read."""
+
+import os
+from importlib import import_module
+
+from tiny_context.formats import detection
+from tiny_context.formats.declaration import Format
+from tiny_context.sources.names import extension_of
+from tiny_context.sources.source import Source
+
+READERS = (
+    "plain_text",
+    "markdown",
+    "html",
+    "code",
+    "log",
+    "delimited",
+    "values",
+    "pdf",
+    "docx",
+    "pptx",
+    "workbook",
+    "parquet",
+)
+"""The modules of this package that declare `FORMATS`. Signatures are tried in this order."""
+
+
+class Registry:
+    def __init__(self) -> None:
+        modules = [import_module(f"{__package__}.{name}") for name in READERS]
+        self.formats: list[Format] = [each for module in modules for each in module.FORMATS]
+        self.readers = {each.name: module.__name__ for module in modules for each in module.FORMATS}
+        """By a format's name, the module that reads it."""
+        self._by_extension = {name: each for each in self.formats for name in each.extensions.split()}
+        self._by_file_name = {name: each for each in self.formats for name in each.file_names.split()}
+
+    def named(self, path: str) -> Format | None:
+        """The format that a name claims. `.txt` and unknown extensions claim none."""
+        return self._by_file_name.get(os.path.basename(path).lower()) or self._by_extension.get(extension_of(path))
+
+    def identify(self, source: Source) -> Format:
+        return detection.identify(source, self.formats)
+
+
+REGISTRY = Registry()

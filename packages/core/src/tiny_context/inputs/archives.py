@@ -1,0 +1,63 @@
+"""Walking the members of an archive as a folder is walked, within the limits on size and nesting."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from tiny_context.inputs.secrets import is_secret_member
+from tiny_context.inputs.walking import SKIPPED_FOLDERS
+from tiny_context.model.context import report_progress
+from tiny_context.model.errors import PastLimit
+from tiny_context.model.limits import MAX_NESTING, STREAM_SIZE
+from tiny_context.sources.members import MemberSource, holds_members, members_of
+from tiny_context.sources.source import Source
+
+_LEAST_MEMBER_BYTES = 16 * 1024
+"""What even an empty member counts for, so that millions of them are past the limit too."""
+
+
+def is_named_archive(source: Source) -> bool:
+    """The name is tested first, since a walk can't afford to open every file."""
+    return bool(source.claimed_format and source.claimed_format.members) and holds_members(source)
+
+
+@dataclass
+class ArchiveWalk:
+    """`files` fills `left_out` and `folders` as it goes. It raises if all the members together are past a limit."""
+
+    top: Source
+    enters_archives: bool
+    left_out: Counter[str] = field(default_factory=Counter)
+    folders: dict[str, None] = field(default_factory=dict)
+    _unpacked: int = 0
+
+    def files(self, folder: str = "", wanted: Callable[[str], bool] = lambda relative: True) -> Iterator[Source]:
+        """`wanted` gets each path from `folder`."""
+        return self._walk(self.top, folder, wanted, 1)
+
+    def _walk(self, archive: Source, folder: str, wanted: Callable[[str], bool], depth: int) -> Iterator[Source]:
+        if depth > MAX_NESTING:
+            raise PastLimit(self.top.name, f"its archives are nested past the limit of {MAX_NESTING} levels.")
+        members = members_of(archive)
+        paths = [path for path in members if path.startswith(folder) and wanted(path[len(folder) :])]
+        self._unpacked += sum(max(members[path].size, _LEAST_MEMBER_BYTES) for path in paths)
+        if self._unpacked > max(STREAM_SIZE.bytes, 100 * _LEAST_MEMBER_BYTES):
+            self.top.check_size(STREAM_SIZE, self._unpacked)
+        passed_over = set()
+        for done, path in enumerate(paths):
+            report_progress(done, len(paths), f"Listing {archive.name}")
+            names = path[len(folder) :].split("/")[:-1]
+            if skipped := next((at + 1 for at, name in enumerate(names) if name in SKIPPED_FOLDERS), 0):
+                passed_over.add(tuple(names[:skipped]))
+                continue
+            for end in range(len(names)):
+                self.folders[f"{archive.name}/{folder}{'/'.join(names[: end + 1])}"] = None
+            source = MemberSource(archive, path)
+            source.is_named = False
+            if is_secret_member(source):
+                self.left_out["secret"] += 1
+            elif self.enters_archives and is_named_archive(source):
+                yield from self._walk(source, "", lambda relative: True, depth + 1)
+            else:
+                yield source
+        self.left_out.update(names[-1] + "/" for names in passed_over)

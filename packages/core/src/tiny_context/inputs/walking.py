@@ -1,0 +1,97 @@
+"""Walking a folder in name order, past what nobody means to search."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tiny_context.inputs.gitignore import Ignoring, Patterns, ignoring_at
+from tiny_context.inputs.secrets import SECRET_FOLDERS, holds_secrets, is_secret, is_secret_name
+from tiny_context.model.context import report_progress
+from tiny_context.model.limits import MAX_NESTING
+from tiny_context.sources.roots import is_within_roots
+from tiny_context.sources.source import Stamp
+
+SKIPPED_FOLDERS = SECRET_FOLDERS | {
+    *(".git", ".hg", ".svn", "node_modules", "dist", "__pycache__", ".venv", "site-packages", ".tox"),
+    *(".mypy_cache", ".pytest_cache", ".ruff_cache", "__MACOSX"),
+}
+IGNORED = "ignored by git"
+
+
+class Found(NamedTuple):
+    relative: str
+    """From the walk's top, with forward slashes."""
+    real_path: str
+    stamp: Stamp
+
+
+@dataclass
+class Walk:
+    """`files` fills `left_out`, `unreadable` and `folders` as it goes."""
+
+    top: str
+    wanted: Callable[[str], bool] = lambda relative: True
+    worth_entering: Callable[[str], bool] = lambda relative: True
+    honour_gitignore: bool = True
+    left_out: Counter[str] = field(default_factory=Counter)
+    """How many entries were passed over, by reason."""
+    unreadable: list[tuple[str, str]] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+
+    def files(self) -> Iterator[Found]:
+        return self._walk(self.top, "", ignoring_at(self.top) if self.honour_gitignore else Patterns())
+
+    def _walk(self, folder: str, prefix: str, rules: Ignoring) -> Iterator[Found]:
+        report_progress(len(self.folders), None, "Listing folders")
+        try:
+            with os.scandir(folder) as listing:
+                entries = {entry.name: entry for entry in listing}
+        except OSError as error:
+            self.unreadable.append((prefix, f"{error.strerror}."))
+            return
+        if prefix and ("pyvenv.cfg" in entries or "conda-meta" in entries):
+            self.left_out["virtual environment"] += 1
+            return
+        if prefix:
+            self.folders.append(prefix[:-1])
+        if self.honour_gitignore:
+            rules = rules.within(folder, entries)
+        for name, entry in sorted(entries.items()):
+            relative = prefix + name
+            if not entry.is_dir(follow_symlinks=False):
+                if self.wanted(relative) and (found := self._file(entry, relative, rules)):
+                    yield found
+            elif not self.worth_entering(relative):
+                continue
+            elif name in SKIPPED_FOLDERS:
+                self.left_out[name + "/"] += 1
+            elif rules.ignores(entry.path, is_folder=True):
+                self.left_out[IGNORED] += 1
+            elif relative.count("/") >= MAX_NESTING:
+                self.unreadable.append((relative, f"folders are nested past the limit of {MAX_NESTING} levels."))
+            else:
+                yield from self._walk(entry.path, relative + "/", rules)
+
+    def _file(self, entry: os.DirEntry[str], relative: str, rules: Ignoring) -> Found | None:
+        linked = entry.is_symlink()
+        real_path = os.path.realpath(entry.path) if linked else entry.path
+        try:
+            if is_secret_name(entry.name):
+                self.left_out["secret"] += 1
+            elif entry.name == ".git" or rules.ignores(entry.path, is_folder=False):
+                self.left_out[IGNORED] += 1
+            elif linked and not is_within_roots(real_path):
+                self.left_out["linked outside --root"] += 1
+            elif entry.is_file():
+                # On Windows an entry's own stat lacks the inode.
+                stamp = Stamp.of(os.stat(real_path))
+                if not (is_secret(real_path) if linked else holds_secrets(real_path, stamp.ctime_ns)):
+                    return Found(relative, real_path, stamp)
+                self.left_out["secret"] += 1
+            else:
+                self.left_out["linked folder" if entry.is_dir() else "broken link, pipe or device"] += 1
+        except OSError as error:
+            self.unreadable.append((relative, f"{error.strerror}."))
+        return None

@@ -1,1 +1,0 @@
-"""A source in, a view out, through the cache."""

@@ -1,0 +1,84 @@
+"""The last stage of a search: choosing which ranked sentences to show, and quoting each with its context."""
+
+from tiny_context.model.document import Document
+from tiny_context.model.errors import UnreadableFile
+from tiny_context.search.excerpts import Quoter
+from tiny_context.search.index import Index
+from tiny_context.search.ranking import Match
+from tiny_context.search.results import Results
+from tiny_context.search.scanning import Part
+from tiny_context.views.documents import document_parts
+
+_LEAST_SHARES = (0, 0.2, 0.3, 0.4, 0.5)
+"""Of the best score, for the first hit, the second and so on. Each further hit is less likely to earn its tokens."""
+_CLEAR_LEAD = 0.55
+"""When the runner-up has less of the best score than this, the best hit is given all the context that was asked for."""
+
+
+def quote(index: Index, matches: list[Match], results: Results, most: int, context: int, *, keep_weak: bool) -> None:
+    quoters: dict[tuple[int, Part], Quoter] = {}
+    quoted: list[Match] = []
+    best = max((match.score for match in matches), default=0)
+    for match in matches:
+        position, source, _ = match.file
+        quoter = quoters.get((position, match.part))
+        if position in index.errors or (quoter and quoter.has_quoted(match.span)):
+            continue
+        if quoter and not keep_weak and _is_superseded(match, quoter, quoted):
+            results.has_more = True
+            continue
+        least = 0 if keep_weak else best * _LEAST_SHARES[min(len(results.hits), len(_LEAST_SHARES) - 1)]
+        if len(results.hits) == most or (match.score < least and not match.defines):
+            results.has_more = True
+            results.other_uses = _other_uses(matches, quoters)
+            return
+        try:
+            if not quoter:
+                quoter = Quoter(source, _document(index, match), context)
+                quoters[position, match.part] = quoter
+            if quoter.document.text[slice(*match.span)] != match.text:
+                raise source.error("it changed while being searched. Call again.")
+        except UnreadableFile as error:
+            index.errors[position] = error
+        else:
+            results.hits.append(quoter.quote(match.span, brief=bool(results.hits) or _is_contested(matches)))
+            quoted.append(match)
+
+
+def _is_superseded(match: Match, quoter: Quoter, quoted: list[Match]) -> bool:
+    """A section's opening stands in for it only until a sentence in it has answered more of the query."""
+    sections = quoter.document.headings_at(match.span.start)
+    if match.line or not sections or (match.concepts and match.span.start != sections[-1].start):
+        return False
+    return any(
+        (each.file, each.part) == (match.file, match.part)
+        and sections[-1].start <= each.span.start < sections[-1].end
+        and len(each.concepts) > max(len(match.concepts), 1)
+        and each.concepts >= match.concepts
+        for each in quoted
+    )
+
+
+def _other_uses(matches: list[Match], quoters: dict[tuple[int, Part], Quoter]) -> list[tuple[str, int]]:
+    """Lines of code that hold what the best definition does of the query, and that no hit shows."""
+    if not matches[0].defines or not matches[0].concepts:
+        return []
+    return [
+        (match.file.source.name, match.line)
+        for match in sorted(matches, key=lambda each: (each.file.position, each.span))
+        if match.line and match.concepts >= matches[0].concepts
+        if not (quoter := quoters.get((match.file.position, match.part))) or not quoter.has_quoted(match.span)
+    ]
+
+
+def _is_contested(matches: list[Match]) -> bool:
+    best = matches[0]
+    rivals = (each for each in matches if each.file != best.file or abs(each.span.start - best.span.start) > 200)
+    return any(each.score > _CLEAR_LEAD * best.score for each in rivals)
+
+
+def _document(index: Index, match: Match) -> Document:
+    if not match.file.facts.scanned:
+        return index.document(match.file.position)
+    parts = document_parts(match.file.source, match.part.first)
+    return next((part for part in parts if (part.first, part.lead) >= match.part), Document(text=""))

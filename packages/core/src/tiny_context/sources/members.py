@@ -1,0 +1,119 @@
+"""Sources inside a source, such as the files of an archive. Nothing is ever unpacked beside the user's files."""
+
+import io
+import posixpath
+import zlib
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cached_property
+from typing import IO, NamedTuple
+
+from tiny_context.model.context import active_call
+from tiny_context.model.errors import UnreadableFile
+from tiny_context.model.limits import STREAM_SIZE
+from tiny_context.sources.source import CHUNK_BYTES, Source, Stamp
+from tiny_context.sources.writing import scratch_folder
+
+_IN_MEMORY_BYTES = 8 << 20
+_MOST_OPEN_CONTAINERS = 16
+
+
+class Member(NamedTuple):
+    """What a format's `members` view says of one file."""
+
+    name: str
+    """As stored. It may be repeated, absolute or hold `..`."""
+    size: int
+    """Unpacked. `open` must never give more."""
+    mtime_ns: int
+    open: Callable[[], IO[bytes]]
+    fault: str = ""
+    """Why it can't be opened, and what to do about that."""
+
+
+class MemberSource(Source):
+    parent: Source
+
+    def __init__(self, parent: Source, inner_path: str) -> None:
+        self.parent, self._inner_path = parent, inner_path
+        member = members_of(parent)[inner_path]
+        # The last field stands for the container's whole stamp, so any change to that changes this one.
+        stamp = Stamp(member.size, member.mtime_ns, parent.stamp.ctime_ns, zlib.crc32(repr(parent.stamp).encode()))
+        super().__init__(f"{parent.name}/{inner_path}", f"{parent.path}/{inner_path}", stamp, parent.formats)
+
+    def _unpacking(self) -> IO[bytes]:
+        member = members_of(self.parent)[self._inner_path]
+        if member.fault:
+            raise self.error(member.fault)
+        self.check_size(STREAM_SIZE, member.size)
+        return member.open()
+
+    def _open_stored(self, *, start_only: bool = False) -> IO[bytes]:
+        """Readers seek, which in a packed stream means starting again. So they get an unpacked copy."""
+        if start_only:
+            return self._unpacking()
+        if self.size > _IN_MEMORY_BYTES:
+            return open(self.local_path, "rb")
+        with self._unpacking() as stream:
+            return io.BytesIO(stream.read())
+
+    @cached_property
+    def local_path(self) -> str:
+        """A private copy that lasts until the call ends."""
+        path = active_call().resources.enter_context(scratch_folder()) / "member"
+        with self.reading(), self._unpacking() as stream, open(path, "wb") as copy:
+            while chunk := stream.read(CHUNK_BYTES):
+                copy.write(chunk)
+        return str(path)
+
+    @property
+    def is_plain_file(self) -> bool:
+        return self.size > _IN_MEMORY_BYTES and super().is_plain_file
+
+    def beside(self, relative: str) -> Source:
+        inner_path = posixpath.normpath(posixpath.join(posixpath.dirname(self._inner_path), relative))
+        if inner_path not in members_of(self.parent):
+            raise FileNotFoundError(inner_path)
+        return MemberSource(self.parent, inner_path)
+
+    def settle(self) -> bool:
+        return self.parent.settle()
+
+    def is_unchanged(self) -> bool:
+        return self.parent.is_unchanged()
+
+
+def holds_members(source: Source) -> bool:
+    """False also for a file that can't be read, whose fault is then met by whatever reads it."""
+    try:
+        return source.format.members is not None
+    except UnreadableFile:
+        return False
+
+
+def members_of(container: Source) -> dict[str, Member]:
+    """By a path that is unique and stays inside. A call keeps its last few containers open."""
+    call = active_call()
+    if (opened := call.containers.pop(container.path, None)) is None:
+        if len(call.containers) >= _MOST_OPEN_CONTAINERS:
+            call.containers.pop(next(iter(call.containers)))[0].close()
+        assert container.format.members
+        closing = call.resources.enter_context(ExitStack())
+        with container.reading():
+            opened = closing, _by_inner_path(closing.enter_context(container.format.members(container)))
+    call.containers[container.path] = opened
+    return opened[1]
+
+
+def _by_inner_path(members: list[Member]) -> dict[str, Member]:
+    found: dict[str, Member] = {}
+    repeats: dict[str, int] = {}
+    for member in members:
+        parts = [part for part in member.name.replace("\\", "/").split("/") if part not in ("", ".", "..")]
+        path = wanted = "/".join(parts) or "unnamed"
+        while path in found:
+            repeats[wanted] = repeats.get(wanted, 1) + 1
+            stem, extension = posixpath.splitext(wanted)
+            path = f"{stem} ({repeats[wanted]}){extension}"
+        found[path] = member
+    return dict(sorted(found.items()))

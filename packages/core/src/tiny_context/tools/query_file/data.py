@@ -1,0 +1,37 @@
+"""The shape of query_file's `data`."""
+
+from typing import NotRequired, TypedDict
+
+from tiny_context.model.errors import Skipped
+from tiny_context.model.locator import LocatorData
+from tiny_context.tools.declaration import ReplyData
+
+DEFAULT_RESULTS, MOST_RESULTS = 8, 30
+DEFAULT_CONTEXT = 2
+
+
+class MatchData(TypedDict):
+    offset: int
+    """In characters from the start of the first line, paragraph, page, slide or row that the locator names."""
+    length: int
+
+
+class HitData(TypedDict):
+    path: str
+    locator: LocatorData
+    heading: str
+    text: str
+    """Verbatim."""
+    match: MatchData
+    """The best sentence or line in the text."""
+    header: NotRequired[str]
+    """For a table row, the header row, unless the text has it."""
+    footnotes: NotRequired[list[str]]
+    """Those that the best sentence or row refers to."""
+
+
+class QueryData(ReplyData):
+    hits: list[HitData]
+    total: int
+    """Passages that match."""
+    skipped: list[Skipped]

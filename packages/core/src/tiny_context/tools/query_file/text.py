@@ -1,0 +1,188 @@
+"""The wording of query_file's reply."""
+
+from collections import defaultdict
+
+from tiny_context.formats import Layout
+from tiny_context.model.context import hint
+from tiny_context.model.document import CELL_SEPARATOR, NO_TEXT_LAYER
+from tiny_context.model.locator import Unit
+from tiny_context.model.notes import Code, Note, by_file
+from tiny_context.reply.masking import masked
+from tiny_context.reply.page import Draft, Page
+from tiny_context.reply.phrases import clip, count, listing, one_line
+from tiny_context.reply.tokens import budget_cost
+from tiny_context.search.candidates import MissingWord
+from tiny_context.search.excerpts import Hit
+from tiny_context.search.results import Results
+from tiny_context.tools.query_file.data import MOST_RESULTS, HitData, QueryData
+from tiny_context.tools.query_file.result import Request, Result
+
+_FILE_NOTES_SHOWN = 3
+_BEAR_ON_A_HIT = (Code.TRACKED_CHANGES, Code.ENCODING, Code.INVALID_BYTES, Code.UNSAVED_FORMULA, Code.LIMIT)
+_WORTH_REFERRING = 200
+"""Characters from which a repeated excerpt is referred to, not shown again."""
+
+
+def reply(result: Result) -> Draft[QueryData]:
+    request, selection, results = result
+    where = listing(request.paths, 3) + (f" ({count(results.files, 'file')})" if selection.is_batch else "")
+    found = (
+        count(results.total, "matching line" if request.regex else "matching passage") if results.hits else "no matches"
+    )
+    page = Page(f"{where} · {found}")
+    page.note(*_missing_notes(results.missing))
+    if results.cut_short:
+        page.note(Note(Code.LIMIT, "The query is long, so only its start was searched for."))
+    page.note(*_file_notes(results, is_batch=selection.is_batch))
+    selection.report(page)
+
+    shown: list[Hit] = []
+    walked = {source.name: source for source in selection.sources if not source.is_named}
+    for hit in results.hits:
+        if hit.path in walked:
+            hit = _masked(hit, in_code=walked[hit.path].format.layout is Layout.CODE)
+        if not shown:
+            hit = _fitted(hit, page.room, named=selection.is_batch)
+        if not hit.text or not page.add(_shown(_unless_repeated(hit, shown), named=selection.is_batch)):
+            break
+        shown.append(hit)
+    if results.other_uses and len(shown) == len(results.hits):
+        page.add(_other_uses(results.other_uses))
+    if closing := _closing(request, results, len(shown)):
+        page.close(closing)
+    data: QueryData = {"hits": list(map(_hit_data, shown)), "total": results.total, "skipped": selection.skipped}
+    return page.finish(data, results.raw_tokens)
+
+
+def _masked(hit: Hit, *, in_code: bool) -> Hit:
+    # A table's header tells which of a row's cells is a password.
+    text = masked(f"{hit.header}\n{hit.text}", in_code=in_code)[len(f"{hit.header}\n") :]
+    others = {name: masked(getattr(hit, name), in_code=in_code) for name in ("heading", "lead_in", "run_on")}
+    return hit._replace(text=text, footnotes=tuple(map(masked, hit.footnotes)), **others)  # type: ignore[arg-type]
+
+
+def _shown(hit: Hit, *, named: bool) -> str:
+    place = f"{hit.path} " * named + str(hit.locator) + (f" ({hit.mark})" if hit.mark else "")
+    heading = "" if hit.heading == hit.locator.sheet else _short_heading(hit.heading)
+    lines = [f"[{place}] {heading}".rstrip()]
+    is_grid = hit.locator.unit is Unit.ROWS
+    if hit.header:
+        header = CELL_SEPARATOR.join(hit.header.split("\t")) if is_grid else hit.header
+        lines.append("header: " + clip(header.replace("\n", "\nheader: "), 600))
+    text = "…" * hit.cut_before + hit.text + "…" * hit.cut_after
+    if hit.numbers is None:
+        title, _, body = text.partition("\n")
+        text = body if body.strip() and title == heading.rpartition(" > ")[2] else text
+        lines += [line for line in [hit.lead_in, *text.split("\n"), hit.run_on] if line.strip()]
+    else:
+        for number, line in zip(hit.numbers, text.split("\n"), strict=False):
+            if line.strip():
+                lines.append(CELL_SEPARATOR.join([str(number), *line.split("\t")]) if is_grid else f"{number}\t{line}")
+    return "\n".join([*lines, *(one_line(note, 300) for note in hit.footnotes)])
+
+
+def _unless_repeated(hit: Hit, shown: list[Hit]) -> Hit:
+    earlier = next((each for each in shown if each.text == hit.text), None)
+    if not earlier or len(hit.text) < _WORTH_REFERRING:
+        return hit
+    place = f"{earlier.path} " * (earlier.path != hit.path) + str(earlier.locator)
+    return hit._replace(text=f"(the same text as {place})", numbers=None)
+
+
+def _short_heading(path: str) -> str:
+    """The nearest headings tell the most, so a long path loses its start."""
+    titles = [one_line(title, 80) for title in path.split(" > ")]
+    while len(titles) > 1 and sum(map(len, titles)) > 120:
+        del titles[0]
+    return " > ".join(titles)
+
+
+def _fitted(hit: Hit, room: float, *, named: bool) -> Hit:
+    """The best hit is cut down rather than left out."""
+    while hit.text and budget_cost(_shown(hit, named=named) + "\n") > room:
+        hit = hit.narrowed()
+    return hit
+
+
+def _other_uses(uses: list[tuple[str, int]]) -> str:
+    lines_by_file = defaultdict(list)
+    for name, line in uses:
+        lines_by_file[name].append(str(line))
+    places = [f"{name} lines {listing(lines, 8)}" for name, lines in lines_by_file.items()]
+    return "Also in: " + listing(places, 20, "; ")
+
+
+def _closing(request: Request, results: Results, shown: int) -> str:
+    if not results.hits:
+        return _instead(request, results.missing)
+    if shown < len(results.hits):
+        left = results.hits[shown:]
+        if request.context_lines:
+            call = request.again(max_results=request.max_results, context_lines=0)
+            return f"{count(len(left), 'more hit')} did not fit. With less context: {call}"
+        places = listing([f"{hit.path} {hit.locator}" for hit in left], 6, "; ")
+        return f"{count(len(left), 'more hit')} did not fit; read_section gets them: {places}"
+    if not results.has_more:
+        return ""
+    which = f"{'First' if request.regex else 'Best'} {shown} shown."
+    if request.max_results < MOST_RESULTS:
+        return f"{which} More: {request.again(max_results=MOST_RESULTS)}"
+    if request.regex:
+        return f"{which} All: {hint('extract', **request.path_arguments, pattern=request.query, ignore_case=True)}"
+    return f"{which} For the others, add words to the query or narrow the path."
+
+
+def _instead(request: Request, missing: list[MissingWord]) -> str:
+    respelt = request.query
+    for word, nearest, _, parts in missing:
+        respelt = respelt.replace(word, nearest[0] if nearest else " ".join(parts) or word)
+    if respelt != request.query:
+        return f"Nothing matches. Try {request.again(query=respelt)}"
+    if request.regex:
+        return "Nothing matches. Loosen the pattern, or leave regex off to search for words."
+    return f"Nothing matches. Try other words, or see what is there: {hint('file_map', path=request.paths[0])}"
+
+
+def _missing_notes(missing: list[MissingWord]) -> list[Note]:
+    def described(each: MissingWord) -> str:
+        if each.used:
+            return f"{each.word} (searched instead for {', '.join(each.nearest)})"
+        return each.word + (f" (nearest: {', '.join(each.nearest)})" if each.nearest else "")
+
+    return (
+        [Note(Code.NOT_FOUND, f"Not found: {listing(list(dict.fromkeys(map(described, missing))), 8)}.")]
+        if missing
+        else []
+    )
+
+
+def _file_notes(results: Results, *, is_batch: bool) -> list[Note]:
+    """In a batch, what the files with hits lack, and which files could not be searched whole."""
+    if not is_batch:
+        return [note for notes in results.notes.values() for note in notes]
+    with_hits = {hit.path for hit in results.hits}
+    said = []
+    for code, text in ((Code.NO_TEXT_LAYER, f"pages with {NO_TEXT_LAYER} were"), (Code.DAMAGED, "damaged parts were")):
+        if names := [name for name, notes in results.notes.items() if any(note.code is code for note in notes)]:
+            said.append(Note(code, f"{text} not searched.", path=listing(names, 3)))
+    lacking = {
+        name: [note for note in notes if note.code in _BEAR_ON_A_HIT]
+        for name, notes in results.notes.items()
+        if name in with_hits
+    }
+    return said + by_file(lacking.items(), 0)[:_FILE_NOTES_SHOWN]
+
+
+def _hit_data(hit: Hit) -> HitData:
+    data: HitData = {
+        "path": hit.path,
+        "locator": hit.locator.to_data(),
+        "heading": hit.heading,
+        "text": hit.text,
+        "match": {"offset": hit.match.start, "length": hit.match.end - hit.match.start},
+    }
+    if hit.header:
+        data["header"] = hit.header
+    if hit.footnotes:
+        data["footnotes"] = list(hit.footnotes)
+    return data

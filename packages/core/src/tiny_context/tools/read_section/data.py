@@ -1,0 +1,24 @@
+"""The shape of read_section's `data`."""
+
+from typing import TypedDict
+
+from tiny_context.model.locator import LocatorData
+from tiny_context.tools.declaration import ReplyData
+
+
+class PieceData(TypedDict):
+    locator: LocatorData
+    text: str
+    next: LocatorData | None
+
+
+class SectionData(ReplyData):
+    text: str
+    """What is shown, without line numbers or page marks."""
+    next: LocatorData | list[LocatorData] | None
+    """The locator for the rest of what was asked."""
+    pieces: list[PieceData]
+    """One for each locator that could be read."""
+
+
+DEFAULT_TOKENS = 2_000

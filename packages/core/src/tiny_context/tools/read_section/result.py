@@ -1,0 +1,35 @@
+"""What read_section is asked, and what its engine finds."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tiny_context.engines.read.places import Place, find_place
+from tiny_context.inputs.selection import select_one
+from tiny_context.model.errors import ToolError
+from tiny_context.model.locator import Locator
+from tiny_context.sources.source import Source
+from tiny_context.views.documents import raw_tokens
+
+MOST_LOCATORS = 10
+
+
+class Result(NamedTuple):
+    source: Source
+    locators: list[Locator]
+    places: list[tuple[Locator, Place]]
+    failures: list[ToolError]
+    raw_tokens: int
+
+
+def find_places(path: str, given: Sequence[object]) -> Result:
+    """One wrong locator among several doesn't fail the call, so that the others still get their answer."""
+    source, locators = select_one(path), [Locator.parse(each) for each in given]
+    places, failures = [], []
+    for locator in locators[:MOST_LOCATORS]:
+        try:
+            places.append((locator, find_place(source, locator)))
+        except ToolError as error:
+            failures.append(error)
+    if not places:
+        raise failures[0]
+    return Result(source, locators, places, failures, raw_tokens(source, places[0][1].document))

@@ -1,0 +1,1 @@
+"""A source's document, tables, values and log summary, whatever its format, through the cache."""
