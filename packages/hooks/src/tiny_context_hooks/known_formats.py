@@ -18,6 +18,9 @@ EXTENSIONS = (
     "docx",
     "docm",
     "dotx",
+    "odt",
+    "ott",
+    "rtf",
     "pptx",
     "pptm",
     "ppsx",
@@ -35,6 +38,7 @@ EXTENSIONS = (
 SIGNATURES = (
     b"%PDF-",
     b"PK\x03\x04",
+    b"{\\rtf",
     b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
     b"PAR1",
 )

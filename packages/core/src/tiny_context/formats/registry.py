@@ -18,9 +18,12 @@ READERS = (
     "values",
     "pdf",
     "docx",
+    "odt",
+    "rtf",
     "pptx",
     "workbook",
     "parquet",
+    "zip_archive",
 )
 """The modules of this package that declare `FORMATS`. Signatures are tried in this order."""
 

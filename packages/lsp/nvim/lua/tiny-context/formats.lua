@@ -2,7 +2,7 @@
 
 -- stylua: ignore
 return {
-  extracted = { "pdf", "docx", "docm", "dotx", "pptx", "pptm", "ppsx", "potx", "xlsb", "xlsx", "xlsm", "xltx", "xls", "ods", "parquet", "pq" },
+  extracted = { "pdf", "docx", "docm", "dotx", "odt", "ott", "rtf", "pptx", "pptm", "ppsx", "potx", "xlsb", "xlsx", "xlsm", "xltx", "xls", "ods", "parquet", "pq" },
   document_filetypes = { "plaintext", "text", "restructuredtext", "rst", "asciidoc", "latex", "tex", "markdown", "mdx", "html", "xhtml", "log", "csv", "tsv", "json", "jsonc", "jsonl", "yaml", "dockercompose", "github-actions-workflow", "toml", "xml", "svg" },
   code_filetypes = { "typescript", "typescriptreact", "javascript", "javascriptreact", "python", "go", "rust", "java", "kotlin", "csharp", "cs", "c", "cpp", "ruby", "php", "swift", "shellscript", "sh", "bash", "zsh", "sql" },
 }

@@ -9,7 +9,7 @@ from tiny_context.formats.docx.story import Definitions, StoryReader
 from tiny_context.formats.docx.styles import Styles
 from tiny_context.formats.office.blocks import BlockWriter, running_paragraphs
 from tiny_context.formats.office.markup import W
-from tiny_context.formats.office.package import open_package, package_fingerprints
+from tiny_context.formats.office.package import open_package
 from tiny_context.formats.office.parts import main_part, stated_title
 from tiny_context.formats.office.story import paragraphs_in
 from tiny_context.formats.office.table_cells import Table
@@ -63,7 +63,3 @@ def read_document(source: Source) -> Document:
 def read_grids(source: Source) -> list[Grid]:
     document, tables = read_word_file(source)
     return [table.grid(number, document.locate(*span)) for number, (table, span) in enumerate(tables, 1)]
-
-
-def fingerprints(source: Source) -> dict[str, list[str]]:
-    return package_fingerprints(source)

@@ -15,6 +15,6 @@ FORMATS = [
         document=late(__name__, "reader.read_document"),
         grids=late(__name__, "reader.read_grids"),
         glance=late(__name__, "reader.glance_at"),
-        fingerprints=late(__name__, "reader.fingerprints"),
+        fingerprints=late("tiny_context.formats.office", "package.package_fingerprints"),
     )
 ]

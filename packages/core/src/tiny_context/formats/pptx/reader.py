@@ -1,7 +1,7 @@
 """A presentation from its package to a Document."""
 
 from tiny_context.formats.office.markup import P, R
-from tiny_context.formats.office.package import open_package, package_fingerprints
+from tiny_context.formats.office.package import open_package
 from tiny_context.formats.office.parts import Part, main_part, stated_title
 from tiny_context.formats.office.table_cells import Table
 from tiny_context.formats.pptx.shapes import Shape
@@ -120,7 +120,3 @@ def read_document(source: Source) -> Document:
 def read_grids(source: Source) -> list[Grid]:
     _, tables = read_presentation(source)
     return [table.grid(number, locator) for number, (table, locator) in enumerate(tables, 1)]
-
-
-def fingerprints(source: Source) -> dict[str, list[str]]:
-    return package_fingerprints(source)

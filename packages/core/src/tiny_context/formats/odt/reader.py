@@ -1,0 +1,248 @@
+"""Walking the XML of an OpenDocument text into paragraphs and tables."""
+
+import re
+from collections.abc import Iterator
+
+from lxml import etree
+
+from tiny_context.formats.office.marks import Mark
+from tiny_context.formats.office.numerals import numeral
+from tiny_context.formats.office.package import Element, open_package
+from tiny_context.formats.office.simple_document import Gathered, Runs, add_cell
+from tiny_context.formats.office.story import Item, StoryTable
+from tiny_context.formats.office.table_cells import Table
+from tiny_context.formats.office.wording import link_suffix
+from tiny_context.model.document import picture_line
+from tiny_context.sources.source import Source
+
+_NUMBER_STYLES = {
+    "1": "decimal",
+    "a": "lowerLetter",
+    "A": "upperLetter",
+    "i": "lowerRoman",
+    "I": "upperRoman",
+    "": "none",
+}
+_MOST_REPEATS = 1_000
+_LEVELS = 10
+_NOT_CONTENT = re.compile(r"tracked-changes|forms|.*-decls|.*-source|number")
+
+
+def _name(element: Element) -> str:
+    return etree.QName(element).localname if isinstance(element.tag, str) else ""
+
+
+def _get(element: Element | None, name: str, default: str = "") -> str:
+    """An attribute by its local name."""
+    items = () if element is None else element.items()
+    return next((str(value) for key, value in items if str(key).endswith("}" + name)), default)
+
+
+def _count(element: Element | None, name: str, default: int = 1) -> int:
+    written = _get(element, name)
+    return int(written[:9]) if written.isdecimal() else default
+
+
+def _words(element: Element | None) -> str:
+    return "" if element is None else " ".join("".join(map(str, element.itertext())).split())
+
+
+class _Numbering:
+    """The counters of one list, or of the headings."""
+
+    def __init__(self, style: Element | None) -> None:
+        self._levels = {_count(each, "level"): each for each in (() if style is None else style)}
+        self._counts: dict[int, int] = {}
+
+    def label(self, level: int, start: int | None = None) -> str:
+        """Counts an item. Returns its number or bullet, with a space."""
+        own = self._levels.get(level)
+        if own is None or _name(own) not in ("list-level-style-number", "outline-level-style"):
+            return ""
+        self._counts = {depth: number for depth, number in self._counts.items() if depth <= level}
+        self._counts[level] = self._counts.get(level, _count(own, "start-value") - 1) + 1 if start is None else start
+        shown = range(max(level - _count(own, "display-levels"), 0) + 1, level + 1)
+        number = ".".join(filter(None, map(self._numeral, shown))) if _get(own, "num-format") else ""
+        label = f"{_get(own, 'num-prefix')}{number}{_get(own, 'num-suffix')}".strip()
+        return f"{label} " if label else ""
+
+    def is_bulleted(self, level: int) -> bool:
+        return level not in self._levels or _name(self._levels[level]) != "list-level-style-number"
+
+    def _numeral(self, level: int) -> str:
+        style = self._levels.get(level)
+        number = self._counts.get(level, _count(style, "start-value"))
+        return numeral(number, _NUMBER_STYLES.get(_get(style, "num-format"), "decimal"))
+
+
+class _Reader:
+    def __init__(self, roots: list[Element], found: Gathered) -> None:
+        """Styles are looked up in `roots`, the last first."""
+        self._found = found
+        self._styles = {_get(each, "name"): each for root in roots for each in root.iter("{*}style", "{*}list-style")}
+        self._headings = _Numbering(next((each for root in roots for each in root.iter("{*}outline-style")), None))
+        self._lists: dict[str, _Numbering] = {}
+        """By a list's ID, and by its style's name for the last list that had that style."""
+        self._looks: dict[str, dict[str, str]] = {}
+
+    def blocks(self, parent: Element, *, in_contents: bool = False, label: str = "") -> list[Item]:
+        """`label` goes before the first paragraph."""
+        items: list[Item] = []
+        for child in parent:
+            name = _name(child)
+            if name in ("p", "h"):
+                items += self._paragraph(child, "" if items else label, in_contents=in_contents)
+            elif name == "list":
+                items += self._list(child, self._numbering_of(child), 1)
+            elif name == "table":
+                items.append(self._table(child))
+            elif name == "section" and _get(child, "display") == "none":
+                self._found.hidden.append(_words(child) + " ")
+            elif name == "frame":
+                runs, boxes = Runs(), list[Item]()
+                self._drawing(child, runs, boxes)
+                items += [*runs.paragraphs(), *boxes]
+            elif name and not _NOT_CONTENT.fullmatch(name):
+                items += self.blocks(child, in_contents=in_contents or name == "table-of-content")
+        return items
+
+    def _numbering_of(self, listed: Element) -> _Numbering:
+        style = _get(listed, "style-name")
+        continued = _get(listed, "continue-list") or (style if _get(listed, "continue-numbering") == "true" else "")
+        numbering = (continued and self._lists.get(continued)) or _Numbering(self._styles.get(style))
+        self._lists[style] = self._lists[_get(listed, "id")] = numbering
+        return numbering
+
+    def _list(self, listed: Element, numbering: _Numbering, level: int) -> list[Item]:
+        items: list[Item] = []
+        for item in listed:
+            for at, child in enumerate(item):
+                if _name(child) == "list":
+                    items += self._list(child, numbering, min(level + 1, _LEVELS))
+                elif _name(child) in ("p", "h"):
+                    label = ""
+                    if _name(item) == "list-item" and not any(_name(each) in ("p", "h") for each in list(item)[:at]):
+                        start = _count(item, "start-value") if _get(item, "start-value") else None
+                        is_bulleted = numbering.is_bulleted(level) and _name(child) == "p"
+                        label = "•◦▪"[(level - 1) % 3] + " " if is_bulleted else numbering.label(level, start)
+                    items += self._paragraph(child, label)
+        return items
+
+    def _paragraph(self, element: Element, label: str, *, in_contents: bool = False) -> list[Item]:
+        level = _count(element, "outline-level") if _name(element) == "h" else 0
+        if level and not label and _get(element, "is-list-header") != "true":
+            label = self._headings.label(level)
+        runs, boxes = Runs(), list[Item]()
+        runs.add(label)
+        self._inline(element, runs, boxes, {})
+        is_blank = runs.words_since(1).strip() == "" and bool(label)
+        return [*([] if is_blank else runs.paragraphs(level, in_contents=in_contents)), *boxes]
+
+    def _look(self, style_name: str) -> dict[str, str]:
+        """A style's text properties, with those that it inherits."""
+        if style_name not in self._looks:
+            self._looks[style_name] = {}
+            if (style := self._styles.get(style_name)) is not None:
+                own = style.find("{*}text-properties")
+                names = ("text-line-through-style", "text-position", "display")
+                inherited = self._look(_get(style, "parent-style-name"))
+                self._looks[style_name] = inherited | {name: _get(own, name) for name in names if _get(own, name)}
+        return self._looks[style_name]
+
+    def _inline(self, element: Element, runs: Runs, boxes: list[Item], outer: dict[str, str]) -> None:
+        look = outer | self._look(_get(element, "style-name"))
+        mark = _mark(look)
+
+        def add(text: str) -> None:
+            if look.get("display") == "none":
+                self._found.hidden.append(text)
+            else:
+                runs.add(text, mark)
+
+        add(re.sub(r"[ \t\r\n]+", " ", element.text or ""))
+        for child in element:
+            name = _name(child)
+            if name in ("s", "tab", "line-break"):
+                add({"tab": "\t", "line-break": "\n"}.get(name, " " * min(_count(child, "c"), 80)))
+            elif name == "note":
+                content = [item for body in child.iterfind("{*}note-body") for item in self.blocks(body)]
+                runs.add_aside(self._found.add_note(content, is_endnote=_get(child, "note-class") == "endnote"))
+            elif name == "hidden-text" and _get(child, "is-hidden") == "true":
+                self._found.hidden.append(_get(child, "string-value") + " ")
+            elif name == "annotation":
+                self._found.add_comment(_words(child.find("{*}creator")), self.blocks(child))
+            elif name and "drawing" in child.tag:
+                self._drawing(child, runs, boxes)
+            elif name and name not in ("number", "ruby-text"):
+                start = runs.position
+                self._inline(child, runs, boxes, look)
+                if name == "a":
+                    runs.add_aside(link_suffix(runs.words_since(start), _get(child, "href")))
+            add(re.sub(r"[ \t\r\n]+", " ", child.tail or ""))
+
+    def _drawing(self, drawing: Element, runs: Runs, boxes: list[Item]) -> None:
+        """A picture is marked where it stands. The text of a box or a shape follows its paragraph."""
+        if _name(drawing) in ("a", "g"):
+            for child in drawing:
+                self._drawing(child, runs, boxes)
+        elif drawing.find("{*}object") is not None or drawing.find("{*}object-ole") is not None:
+            self._found.unread["embedded object or formula"] += 1
+            runs.add_aside("[object]")
+        elif drawing.find("{*}image") is not None:
+            runs.add_aside(picture_line(_words(drawing.find("{*}desc")) or _words(drawing.find("{*}title"))))
+        else:
+            boxes += self.blocks(drawing)
+
+    def _table(self, element: Element) -> StoryTable:
+        table = StoryTable(Table())
+        for number, (row, is_header) in enumerate(_rows(element)):
+            table.table.repeated_rows += is_header
+            column = 0
+            for cell in row:
+                repeats = min(_count(cell, "number-columns-repeated"), _MOST_REPEATS)
+                if _name(cell) == "table-cell" and (content := self.blocks(cell)):
+                    spans = (min(_count(cell, f"number-{way}-spanned"), _MOST_REPEATS) for way in ("columns", "rows"))
+                    width, height = (max(span, 1) for span in spans)
+                    for at in range(column, column + repeats):
+                        add_cell(table, number, at, content, width, height)
+                column += repeats
+        return table
+
+
+def _mark(look: dict[str, str]) -> Mark:
+    mark = Mark.NONE if look.get("text-line-through-style", "none") == "none" else Mark.STRUCK
+    position = look.get("text-position", "0").split()[0]
+    if position.startswith(("sub", "-")):
+        return mark | Mark.LOWERED
+    return mark if position.startswith("0") else mark | Mark.RAISED
+
+
+def _rows(group: Element) -> Iterator[tuple[Element, bool]]:
+    """Each row, and whether it is a header."""
+    for child in group:
+        if _name(child) == "table-row":
+            repeats = min(_count(child, "number-rows-repeated"), _MOST_REPEATS)
+            yield from [(child, _name(group) == "table-header-rows")] * repeats
+        elif _name(child) in ("table-header-rows", "table-rows", "table-row-group"):
+            yield from _rows(child)
+
+
+def gather(source: Source) -> Gathered:
+    found = Gathered()
+    with source.reading(), open_package(source) as package:
+        content = package.xml("content.xml")
+        shared = [package.xml("styles.xml")] if "styles.xml" in package else []
+        if "meta.xml" in package:
+            found.title = _words(package.xml("meta.xml").find(".//{*}title"))
+        if (body := content.find("{*}body/{*}text")) is None:
+            raise ValueError("it holds no text")
+        found.body = _Reader([*shared, content], found).blocks(body)
+        for region in body.iter("{*}changed-region"):
+            found.has_tracked_changes = True
+            found.deleted += [
+                _words(each) + " " for each in region.iterfind("{*}deletion/*") if _name(each) != "change-info"
+            ]
+        for part in (each for root in shared for each in root.iterfind(".//{*}master-page/*")):
+            if _name(part).startswith(("header", "footer")) and _get(part, "display") != "false":
+                found.add_running_text(_Reader(shared, found).blocks(part), is_header=_name(part).startswith("header"))
+    return found

@@ -1,0 +1,381 @@
+"""Interpreting RTF's groups and control words.
+
+The libraries for RTF give one flat text, with tracked deletions and hidden words in it, and no headings or cells.
+"""
+
+import codecs
+import re
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, field
+
+from tiny_context.formats.office.marks import Mark
+from tiny_context.formats.office.simple_document import Gathered, Runs, add_cell
+from tiny_context.formats.office.story import Item, Paragraph, StoryTable, paragraphs_in
+from tiny_context.formats.office.symbols import from_symbol_font
+from tiny_context.formats.office.table_cells import Table
+from tiny_context.formats.office.wording import link_suffix
+from tiny_context.model.document import PICTURE_MARK
+from tiny_context.model.limits import MAX_NESTING
+from tiny_context.model.notes import Code, Note
+from tiny_context.reply.phrases import count
+from tiny_context.sources.source import Source
+
+_TOKEN = re.compile(
+    rb"\\(?P<word>[a-zA-Z]{1,32})(?P<number>-?\d{1,10})? ?|\\'(?P<byte>[0-9a-fA-F]{2})|\\(?P<symbol>.)"
+    rb"|(?P<brace>[{}])|(?P<text>[^\\{}]+)",
+    re.DOTALL,
+)
+_CHARACTERS = {"tab": "\t", "line": "\n", "emdash": "—", "endash": "–", "bullet": "•", "~": "\xa0", "_": "-"}
+_CHARACTERS |= {"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "emspace": " ", "enspace": " "}
+_CODE_PAGES = {77: "mac_roman", 128: "cp932", 129: "cp949", 134: "gbk", 136: "cp950", 161: "cp1253", 162: "cp1254"}
+_CODE_PAGES |= {163: "cp1258", 177: "cp1255", 178: "cp1256", 186: "cp1257", 204: "cp1251", 222: "cp874", 238: "cp1250"}
+"""By a font's character set."""
+_MARKS = {"strike": Mark.STRUCK, "striked": Mark.STRUCK, "super": Mark.RAISED, "sub": Mark.LOWERED}
+_FLAGS = {"b": "is_bold", "v": "is_hidden", "deleted": "is_deleted"}
+_SKIPPED = {"colortbl", "listtable", "nonshppict", "shprslt", "nonesttables", "xe", "tc", "pntxta", "pntxtb"}
+_ENTERED = {"shppict", "shpinst", "ud", "nesttableprops", "moMath", "mmath"}
+"""Optional groups that are read as if they were not there."""
+_STORIES = re.compile(r"footnote|annotation|shptxt|dptxbxtext|(?:header|footer)[lrf]?")
+_LONGEST_HEADING = 100
+_ORIGIN = 1 << 20
+"""Added to the edges of cells, which may lie left of the margin."""
+
+
+@dataclass
+class _Edge:
+    """The right edge of a cell."""
+
+    position: int = 0
+    joins_left: bool = False
+    joins_above: bool = False
+
+
+@dataclass
+class _Story:
+    """The body, a note, a header or a text box, while it is being read."""
+
+    items: list[Item] = field(default_factory=list)
+    runs: Runs = field(default_factory=Runs)
+    is_all_bold: bool = True
+    bold: list[Item] = field(default_factory=list)
+    """The paragraphs outside tables that are bold throughout."""
+    boxes: list[Item] = field(default_factory=list)
+    """Text boxes, which follow the paragraph that anchors them."""
+    cell: list[Item] = field(default_factory=list)
+    row: list[list[Item]] = field(default_factory=list)
+    edges: list[_Edge] = field(default_factory=lambda: [_Edge()])
+    """The last is still being defined."""
+    left: int = 0
+    rows_done: int = 0
+    is_endnote: bool = False
+
+    def end_paragraph(self, state: "_State", *, in_table: bool) -> None:
+        found = self.runs.paragraphs(state.level, in_contents=state.in_contents)
+        if self.is_all_bold and not in_table:
+            self.bold += found
+        (self.cell if in_table else self.items).extend([*found, *self.boxes])
+        self.runs, self.boxes, self.is_all_bold = Runs(), [], True
+
+    def end_row(self) -> None:
+        if not (self.items and isinstance(table := self.items[-1], StoryTable)):
+            self.items.append(table := StoryTable(Table()))
+            self.rows_done = 0
+        cells, left = table.table.cells, _ORIGIN + self.left
+        for at, content in enumerate(self.row):
+            edge = self.edges[min(at, len(self.edges) - 1)]
+            right = max(_ORIGIN + edge.position, left + 1)
+            above = next((each for each in reversed(cells) if each.column == left), None) if edge.joins_above else None
+            if above and not content:
+                above.height += 1
+            elif edge.joins_left and at and cells and not content:
+                cells[-1].width += right - left
+            else:
+                add_cell(table, self.rows_done, left, content, right - left)
+            left = right
+        self.row, self.rows_done = [], self.rows_done + 1
+
+
+@dataclass
+class _State:
+    """What a group inherits from the one around it."""
+
+    story: _Story
+    collected: list[str] | None = None
+    """Where the text goes, if it is no part of a story: a font's name, a field's code, or text to discard."""
+    purpose: str = ""
+    """The word that began the collecting."""
+    on_close: Callable[[], object] | None = None
+    mark: Mark = Mark.NONE
+    is_bold: bool = False
+    is_hidden: bool = False
+    is_deleted: bool = False
+    font: int = 0
+    fallback_length: int = 1
+    """How many characters follow each Unicode one, for readers that don't know Unicode."""
+    in_table: bool = False
+    in_contents: bool = False
+    level: int = 0
+    style: int = 0
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self.found, self.pictures = Gathered(), list[str]()
+        self._source, self._body = source, _Story()
+        self._stack = [_State(self._body)]
+        self._codec, self._default_font = "cp1252", 0
+        self._font_codecs: dict[int, str] = {}
+        self._font_names: dict[int, str] = {}
+        self._styles: dict[int, tuple[str, int]] = {}
+        self._bytes = bytearray()
+        """Text not yet decoded, since a character may take several escapes."""
+        self._high_surrogate = self._author = self._field_code = ""
+        self._to_skip = 0
+
+    def read(self) -> "_Reader":
+        data, at, is_optional = self._source.read_bytes(), 0, False
+        while match := _TOKEN.match(data, at):
+            at, kind = match.end(), match.lastgroup
+            if kind in ("text", "byte") or match["symbol"] in (b"\\", b"{", b"}"):
+                text = bytes.fromhex(match["byte"].decode()) if kind == "byte" else match[0].translate(None, b"\r\n")
+                text = match["symbol"] or text
+                self._bytes += text[self._to_skip :]
+                self._to_skip = max(self._to_skip - len(text), 0)
+                continue
+            self._flush()
+            self._to_skip = 0
+            if match["brace"] == b"{":
+                self._open_group()
+            elif match["brace"] and self._close_group():
+                return self._finish()
+            elif match["word"] == b"bin":
+                self._emit(data[at : (at := at + max(int(match["number"] or 0), 0))].hex(), is_data=True)
+            elif kind != "brace" and match["symbol"] != b"*":
+                word = (match["word"] or match["symbol"]).decode("latin-1")
+                self._control(word, int(match["number"] or 1), is_optional)
+            is_optional = match["symbol"] == b"*"
+        self._flush()
+        self.found.notes.append(Note(Code.DAMAGED, "The file is truncated: this covers its readable start."))
+        return self._finish()
+
+    def _open_group(self) -> None:
+        if len(self._stack) > MAX_NESTING:
+            raise self._source.too_deep()
+        self._stack.append(state := copy(self._stack[-1]))
+        state.on_close = None
+        if state.purpose == "stylesheet":
+            name = self._collect("style")
+            state.on_close = lambda: self._styles.setdefault(state.style, ("".join(name).lower(), state.level))
+
+    def _close_group(self) -> bool:
+        """Returns whether that was the document's own."""
+        if len(self._stack) <= 2:
+            return True
+        if (state := self._stack.pop()).on_close:
+            state.on_close()
+        return False
+
+    def _finish(self) -> "_Reader":
+        self.found.body = self._ended(self._stack[min(len(self._stack) - 1, 1)])
+        if not any(each.level for each in paragraphs_in(self.found.body)):
+            bold = [each for each in paragraphs_in(self._body.bold) if _reads_as_heading(each)]
+            if 0 < len(bold) <= len(self.found.body) / 2:
+                for each in bold:
+                    each.level = 1
+                self.found.outline_notes = [Note(Code.INFERRED, f"{count(len(bold), 'heading')} inferred from bold.")]
+        return self
+
+    def _ended(self, state: _State) -> list[Item]:
+        story = state.story
+        if story.row:
+            story.end_row()
+        story.items += story.cell
+        story.end_paragraph(state, in_table=False)
+        return story.items
+
+    def _collect(self, purpose: str) -> list[str]:
+        state = self._stack[-1]
+        state.collected, state.purpose = [], purpose
+        return state.collected
+
+    def _flush(self) -> None:
+        if self._bytes:
+            state = self._stack[-1]
+            font = self._font_names.get(state.font, "").partition(";")[0].strip() if state.collected is None else ""
+            text = self._bytes.decode("latin-1")
+            if (shown := from_symbol_font(text, font) if font else text) == text:
+                shown = self._bytes.decode(self._font_codecs.get(state.font, self._codec), "replace")
+            self._bytes.clear()
+            self._emit(shown)
+
+    def _emit(self, text: str, *, is_data: bool = False) -> None:
+        state = self._stack[-1]
+        if state.purpose == "fonttbl":
+            self._font_names[state.font] = self._font_names.get(state.font, "") + text
+        elif state.collected is not None:
+            state.collected.append(text)
+        elif state.is_deleted or state.is_hidden:
+            (self.found.deleted if state.is_deleted else self.found.hidden).append(text)
+        elif not is_data:
+            state.story.runs.add(text, state.mark)
+            state.story.is_all_bold &= state.is_bold or not text.strip()
+
+    def _control(self, word: str, number: int, is_optional: bool) -> None:
+        state = self._stack[-1]
+        if state.purpose == "skipped" and word != "ud":
+            return
+        if word == "u":
+            self._unicode(number)
+        elif word in _CHARACTERS:
+            self._emit(_CHARACTERS[word])
+        elif not (self._begin_destination(word) or self._format(word, number)):
+            if word in _SKIPPED or (is_optional and word not in _ENTERED):
+                self._collect("skipped")
+            elif state.collected is None:
+                self._structure(word, number)
+
+    def _unicode(self, number: int) -> None:
+        unit, self._to_skip = chr(number & 0xFFFF), self._stack[-1].fallback_length
+        if "\ud800" <= unit < "\udc00":
+            self._high_surrogate = unit
+            return
+        text = (self._high_surrogate + unit).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+        self._high_surrogate = ""
+        font = self._font_names.get(self._stack[-1].font, "").partition(";")[0].strip()
+        self._emit(from_symbol_font(text, font) if "\uf000" <= text <= "\uf0ff" else text)
+
+    def _begin_destination(self, word: str) -> bool:
+        """For a word that says what its group holds. Returns whether it is one."""
+        state, story = self._stack[-1], self._stack[-1].story
+        is_shown = (state.collected is None or state.purpose == "sp") and not state.is_deleted and not state.is_hidden
+        if word in ("fonttbl", "stylesheet", "info", "upr", "sp"):
+            self._collect(word)
+        elif word == "ud":
+            state.collected, state.purpose = self._stack[-3].collected, self._stack[-3].purpose
+        elif word in ("title", "atnauthor", "fldinst", "pict", "objdata"):
+            texts = self._collect(word)
+            state.on_close = lambda: self._use_collected(word, "".join(texts).strip(), story, is_shown=is_shown)
+        elif word == "fldrslt" and is_shown:
+            runs, start = story.runs, story.runs.position
+            if link := re.match(r'HYPERLINK\s+"?([^"\s\\][^"]*)', self._field_code):
+                state.on_close = lambda: runs.add_aside(link_suffix(runs.words_since(start), link[1]))
+            self._field_code = ""
+        elif word in ("listtext", "pntext") and is_shown:
+            state.story = _Story()
+            state.on_close = lambda: story.runs.add(_list_label(state.story.runs.words_since(0)))
+        elif _STORIES.fullmatch(word) and is_shown:
+            state.story, state.mark, state.in_table, state.level = _Story(), Mark.NONE, False, 0
+            state.on_close = lambda: self._use_story(word, state, story)
+        else:
+            return False
+        return True
+
+    def _use_collected(self, word: str, text: str, story: _Story, *, is_shown: bool) -> None:
+        if word == "title":
+            self.found.title = text
+        elif word == "atnauthor":
+            self._author = text
+        elif word == "fldinst":
+            self._field_code = text
+        elif is_shown:
+            self.pictures.append(f"{zlib.crc32(text.encode('utf-8', 'replace'))}\tnumber {len(self.pictures) + 1}")
+            if word == "pict":
+                story.runs.add_aside(PICTURE_MARK)
+            else:
+                self.found.unread["embedded object"] += 1
+
+    def _use_story(self, word: str, state: _State, outer: _Story) -> None:
+        content = self._ended(state)
+        if word == "footnote":
+            outer.runs.add_aside(self.found.add_note(content, is_endnote=state.story.is_endnote))
+        elif word == "annotation":
+            self.found.add_comment(self._author, content)
+        elif word.startswith(("header", "footer")):
+            self.found.add_running_text(content, is_header=word.startswith("header"))
+        else:
+            outer.boxes += content
+
+    def _format(self, word: str, number: int) -> bool:
+        """For a word that sets how text is decoded or looks. Returns whether it is one."""
+        state = self._stack[-1]
+        if word in _MARKS:
+            state.mark = state.mark | _MARKS[word] if number else state.mark & ~_MARKS[word]
+        elif word in _FLAGS:
+            setattr(state, _FLAGS[word], bool(number))
+            self.found.has_tracked_changes |= state.is_deleted
+        elif word == "revised":
+            self.found.has_tracked_changes |= bool(number)
+        elif word == "nosupersub":
+            state.mark &= Mark.STRUCK
+        elif word == "plain":
+            state.mark, state.font = Mark.NONE, self._default_font
+            state.is_bold = state.is_hidden = state.is_deleted = False
+        elif word in ("f", "deff"):
+            state.font, self._default_font = number, number if word == "deff" else self._default_font
+        elif word == "fcharset" and number in _CODE_PAGES:
+            self._font_codecs[state.font] = _CODE_PAGES[number]
+        elif word in ("ansicpg", "mac"):
+            with suppress(LookupError):
+                self._codec = codecs.lookup("mac_roman" if word == "mac" else f"cp{number}").name
+        elif word == "uc":
+            state.fallback_length = number
+        elif word == "outlinelevel":
+            state.level = number + 1 if 0 <= number < 9 else 0
+        elif word == "s":
+            name, level = self._styles.get(number, ("", 0))
+            named = re.match(r"\s*heading (\d)", name)
+            state.style, state.level = number, level or (int(named[1]) if named else 0)
+            state.in_contents = re.match(r"\s*(?:toc|contents) \d", name) is not None
+        else:
+            return False
+        return True
+
+    def _structure(self, word: str, number: int) -> None:
+        state, story = self._stack[-1], self._stack[-1].story
+        if word in ("par", "\n", "\r", "sect", "page", "nestrow") and not state.is_deleted:
+            story.end_paragraph(state, in_table=state.in_table or word == "nestrow")
+        elif word == "pard":
+            state.in_table, state.in_contents, state.level = False, False, 0
+        elif word == "intbl":
+            state.in_table = True
+        elif word == "nestcell":
+            story.runs.add("; ")
+        elif word == "cell":
+            story.end_paragraph(state, in_table=True)
+            story.row, story.cell = [*story.row, story.cell], []
+        elif word == "row":
+            story.end_row()
+        elif word == "trowd":
+            story.edges, story.left = [_Edge()], 0
+        elif word == "trleft":
+            story.left = number
+        elif word == "cellx":
+            story.edges[-1].position = number
+            story.edges.append(_Edge())
+        elif word in ("clmrg", "clvmrg"):
+            story.edges[-1].joins_left |= word == "clmrg"
+            story.edges[-1].joins_above |= word == "clvmrg"
+        elif word == "ftnalt":
+            story.is_endnote = True
+
+
+def _list_label(typed: str) -> str:
+    label = typed.strip()
+    if not label:
+        return ""
+    return f"{label} " if any(map(str.isalnum, label)) and label != "o" else "• "
+
+
+def _reads_as_heading(paragraph: Paragraph) -> bool:
+    return 0 < len(paragraph.bare) <= _LONGEST_HEADING and not paragraph.bare.endswith((".", ",", ";"))
+
+
+def gather(source: Source) -> Gathered:
+    return _Reader(source).read().found
+
+
+def fingerprints(source: Source) -> dict[str, list[str]]:
+    return {"Pictures and embedded files": _Reader(source).read().pictures}
