@@ -15,7 +15,9 @@ _SECRET_NAME = re.compile(
     r"|.*\.(pem|key|p8|p12|pfx|ppk|jks|keystore|keytab|kdbx|ovpn|tfstate(\.backup)?|tfvars(\.json)?|kubeconfig)"
     r"|[._]netrc|\.(npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|s3cfg|boto|my\.cnf|vault[_-](token|pass\w*))"
     r"|kubeconfig(\.ya?ml)?|shadow|rclone\.conf|wp-config\.php|\.\w+_history|\.terraformrc"
-    r"|([\w.-]*[._-])?(credentials|secrets?|passwords?|service[_-]?account([_-]?key)?|client_secret[\w.-]*)"
+    r"|auth\.json|([\w.-]*[._-])?(api[_-]?key|token|pass)\.txt"
+    r"|(?!trade)([\w.-]*[._-])?(credentials|secrets?|passwords?|service[_-]?account([_-]?key)?"
+    r"|client_secret[\w.-]*)"
     r"(\.(ya?ml|json|toml|ini|cfg|conf|properties|csv|txt|xml|xlsx?))?",
     re.IGNORECASE,
 )

@@ -12,6 +12,7 @@ from tiny_context.sql.session import Session, table_names
 from tiny_context.sql.statement import table_words
 from tiny_context.sql.table import Choice
 
+_ORDERS = ("dmy", "mdy", "ymd")
 _FORM = 'tables is an object such as {"regions": "regions.csv", "rates": {"path": "book.xlsx", "sheet": "Rates"}}.'
 
 
@@ -68,8 +69,8 @@ def _checked(given: object) -> dict[str, tuple[str, Choice]]:
         if keys:
             takes = ", ".join(Choice._fields)
             raise ToolError(f"tables.{name} has no key {next(iter(keys))!r:.60}. It takes path, {takes}.")
-        if date_order not in (None, "dmy", "mdy") or decimal not in (None, ".", ",") or all_rows not in (None, 0, 1):
-            raise ToolError(f'In tables.{name}, date_order is dmy or mdy, decimal "." or ",", all_rows true or false.')
+        if date_order not in (None, *_ORDERS) or decimal not in (None, ".", ",") or all_rows not in (None, 0, 1):
+            raise ToolError(f'In tables.{name}, date_order is dmy, mdy or ymd, decimal "." or ",", all_rows a boolean.')
         if not isinstance(path, str | os.PathLike):
             raise ToolError(f"tables.{name} needs a path. {_FORM}")
         if header_rows is not None and not re.fullmatch("[0-9]{1,6}", str(header_rows)):

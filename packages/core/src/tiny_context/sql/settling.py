@@ -150,7 +150,7 @@ def _agreed_sql(session: Session, uses: Uses, plan: _Plan) -> str:
     for name, table in session.tables.items():
         if table.possible_totals and not uses.only_lists_rows:
             reason = (
-                f"{' and '.join(table.possible_totals)} is the sum of the other rows: a totals row, or chance. "
+                f"{' and '.join(table.possible_totals)} may be a total of other rows, or a row like them. "
                 "If it is a total, leave it out with WHERE."
             )
             questions[name, _ALL_ROWS] = Unsettled(reason[0].upper() + reason[1:], name, _ALL_ROWS, (True, False))

@@ -64,3 +64,21 @@ def years_covered(name: str, two_digit_years: Collection[int]) -> tuple[int, int
         if all(step <= _LONGEST_STEP_YEARS for step, year in steps if year < end):
             last += end
     return min([last - 60, *(last - (last - year) % 100 for year in two_digit_years)]), last
+
+
+def order_of_months(name: str, values: Collection[str]) -> str:
+    """In a column named for months, the part that is always 1 is the day."""
+    parts = [match for value in values if (match := _NUMERIC_DATE.match(value))]
+    if not re.search(r"(?i)month|monat|mois|\bmes\b", name) or len(parts) < 2:
+        return ""
+    days_first, days_second = ({int(each[at]) for each in parts} == {1} for at in (1, 2))
+    return "" if days_first == days_second else "dmy" if days_first else "mdy"
+
+
+def may_start_with_year(values: Collection[str]) -> bool:
+    """For dates such as 14-01-05. Years vary less than days do, and a monthly series has each month's first day."""
+    firsts, lasts = {value[:2] for value in values}, {value[6:8] for value in values}
+    if max(firsts) > "31":
+        return True
+    is_dashed = all(re.match(r"\d\d-\d\d-\d\d", value) for value in values)
+    return is_dashed and len(values) >= _LEAST_REGULAR and (len(firsts) < len(lasts) or lasts == {"01"})

@@ -95,7 +95,7 @@ def column_type(name: str, counts: Mapping[str, int], style: Style) -> ColumnTyp
     no_values = {value: times for value, times in counts.items() if tidy[value] not in values}
     reading = None if style.stored_as_numbers else read_dotted_codes(name, values)
     reading = reading or _booleans(values) or _numbers(name, values, style) or read_dates(values, style, name)
-    if reading := reading or read_measures(values, style):
+    if reading := reading or read_measures(values, style, name):
         return replace(as_text, reading=reading, no_values=no_values)
 
     usual, are_dates = _usual_values(values, style)
@@ -108,7 +108,7 @@ def column_type(name: str, counts: Mapping[str, int], style: Style) -> ColumnTyp
     if not usual:
         return replace(as_text, strays=strays)
     reading = read_dates(usual, style, name) if are_dates else read_numbers(usual, style)
-    if reading := reading or read_measures(usual, style):
+    if reading := reading or read_measures(usual, style, name):
         return replace(as_text, reading=reading, strays=strays, no_values=no_values)
     if all(re.fullmatch(r"\+?[0-9 ]+", value) for value in usual):
         return as_text

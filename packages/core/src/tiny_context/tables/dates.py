@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from tiny_context.tables.calendars import order_of_series, years_covered
+from tiny_context.tables.calendars import may_start_with_year, order_of_months, order_of_series, years_covered
+from tiny_context.tables.date_words import in_english
 from tiny_context.tables.readings import INSTANT, LOCAL, VALUE, Reading, Style, matches, when
 
 _MONTHS = "January February March April May June July August September October November December"
@@ -29,6 +30,7 @@ _FIELDS = {
 }
 _DAY_FIRST = ["%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y", "%d/%m/%y", "%d-%m-%y", "%d.%m.%y", "%d. %m. %Y"]
 _ORDERS = {"dmy": _DAY_FIRST, "mdy": [each.translate(str.maketrans("dm", "md")) for each in _DAY_FIRST]}
+_YEAR_FIRST = ["%y-%m-%d", "%y/%m/%d"]
 _NAMED = ["%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%d %b %y", "%d/%b/%Y", "%d%b%Y", "%b %d, %Y", "%b %d %Y", "%d %b, %Y"]
 _NAMED += ["%b. %d, %Y", "%d. %b %Y", "%Y-%b-%d", "%a, %d %b %Y", "%A, %b %d, %Y", "%A, %d %b %Y", "%a %b %d %Y"]
 _SETTLED = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", *_NAMED]
@@ -43,6 +45,8 @@ _TIME_OF_DAY = rf"{_FIELDS['%H']}:[0-5][0-9]:[0-5][0-9](?:\.[0-9]{{1,6}})?"
 _DURATION = r"-?[0-9]{1,6}:[0-5][0-9]:[0-5][0-9](?:\.[0-9]{1,6})?"
 _WITHOUT_ZONE = rf"regexp_replace({VALUE}, '(:[0-9.]+) ?(Z|UTC|GMT|[+-][0-9:]+)$', '\1')"
 _ORDINAL = r"([0-9])(?:st|nd|rd|th)\b"
+_LAST_OF_THIS_CENTURY = 68
+"""As strptime reads two digits."""
 _SEPT = r"(Sep)t\b"
 _ROUGHLY = re.compile(
     r"(?:[A-Za-z]{3,9},? )?(?:[0-9]{1,4}[-/.年] ?[0-9]{1,2}[-/.月] ?[0-9]{1,4}日?"
@@ -89,34 +93,41 @@ def _spellings(values: Collection[str], days: list[str]) -> list[_Spelling] | No
 
 def read_dates(values: Collection[str], style: Style, name: str = "") -> Reading | None:
     """The reading that suits every one of these distinct values, in file order, if they are dates or times."""
-    if not all(map(_ROUGHLY.fullmatch, values)):
+    bare, text = in_english(values)
+    if not all(map(_ROUGHLY.fullmatch, bare)):
         return None
     if reading := _iso(values):
         return reading
-    bare, text = list(values), VALUE
     for surplus in (_ORDINAL, _SEPT):
         if (shorter := [re.sub(surplus, r"\1", value) for value in bare]) != bare:
             bare, text = shorter, rf"regexp_replace({text}, '{surplus}', '\1')"
     fitting = {order: found for order, days in _ORDERS.items() if (found := _spellings(bare, _SETTLED + days))}
+    if (year_first := _spellings(bare, _YEAR_FIRST)) and "ymd" in style.given:
+        return _spelt(year_first, bare, text, name)
+    if year_first and not (fitting and style.given & set(_ORDERS)) and may_start_with_year(bare):
+        fitting["ymd"] = year_first
     readings = {order: _spelt(spellings, bare, text, name) for order, spellings in fitting.items()}
     if len(readings) < 2:
-        return next((replace(reading, proves=order) for order, reading in readings.items()), None)
-    if fitting["dmy"] == fitting["mdy"]:
+        return next(
+            (replace(reading, proves=order if order in _ORDERS else "") for order, reading in readings.items()), None
+        )
+    if fitting.get("dmy") == fitting.get("mdy"):
         return readings["dmy"]
-    if order := _order_from_evidence(bare, fitting["dmy"], style):
+    if "ymd" not in fitting and (order := _order_from_evidence(bare, fitting["dmy"], style, name)):
         return readings[order]
     unsettled = [value for value in bare if not _spellings([value], _SETTLED)]
     example = next((value for value in unsettled if len(set(re.findall("[1-9][0-9]?", value)[:2])) > 1), unsettled[0])
+    firsts = "the year first or last" if "ymd" in fitting else "the day or the month first"
     return Reading(
         cast=when(" AND ".join(f"{each.cast} IS NOT NULL" for each in readings.values())),
-        caveat=f"{VALUE} reads two ways: {example} could have the day or the month first.",
+        caveat=f"{VALUE} reads two ways: {example} could have {firsts}.",
         meanings={order: each.meanings.get(LOCAL, each.cast) for order, each in readings.items()},
         argument="date_order",
     )
 
 
-def _order_from_evidence(values: list[str], spellings: list[_Spelling], style: Style) -> str:
-    if order := style.settles(*_ORDERS) or order_of_series(values):
+def _order_from_evidence(values: list[str], spellings: list[_Spelling], style: Style, name: str) -> str:
+    if order := style.settles(*_ORDERS) or order_of_series(values) or order_of_months(name, values):
         return order
     # No country that writes a decimal comma puts the month first. Dots and semicolons together point to one of them.
     is_dotted = any(each.day.startswith("%d.") for each in spellings)
@@ -127,16 +138,19 @@ def _order_from_evidence(values: list[str], spellings: list[_Spelling], style: S
 def _spelt(spellings: list[_Spelling], values: list[str], text: str, name: str) -> Reading:
     sql_type = "TIMESTAMP" if any(each.time for each in spellings) else "DATE"
     short = [re.compile(pattern_of(each.day) + "(?![0-9])") for each in spellings if "%y" in each.day]
-    years = {int(day[0][-2:]) for pattern in short for value in values if (day := pattern.match(value))}
+    year_at = slice(2) if spellings[0].day.startswith("%y") else slice(-2, None)
+    years = {int(day[0][year_at]) for pattern in short for value in values if (day := pattern.match(value))}
     span = years_covered(name, years)
     cast = f"CAST({_parsed(spellings, text, span)} AS {sql_type})"
     if any("%z" in each.time for each in spellings):
         local = [_Spelling(day, time.removesuffix(" %z").removesuffix(" GMT")) for day, time in spellings]
-        return _with_offsets(cast, _parsed(local, text.replace(VALUE, _WITHOUT_ZONE), span))
-    read_as = sorted(span[1] - (span[1] - year) % 100 for year in years)
-    note = f"{VALUE}: two-digit years run from {read_as[0]} to {read_as[-1]}." if years else ""
+        return _with_offsets(cast, _parsed(local, _WITHOUT_ZONE.replace(VALUE, text), span))
+    note = f"{VALUE}: two-digit years are read as {span[1] - 99} to {span[1]}." if years else ""
+    recipe = _for_user(spellings, sql_type) if text == VALUE else ""
+    if recipe and any(span[1] % 100 < year <= _LAST_OF_THIS_CENTURY for year in years):
+        recipe = f"({recipe} - to_years(if(year({recipe}) > {span[1]}, 100, 0)))::{sql_type}"
     is_utc = all(each.time.endswith("GMT") for each in spellings)
-    return Reading(sql_type, cast, note, _for_user(spellings, sql_type), is_utc=is_utc)
+    return Reading(sql_type, cast, note, recipe, is_utc=is_utc)
 
 
 def _with_offsets(instant: str, local: str) -> Reading:

@@ -17,6 +17,10 @@ _SCALES = {"K": 10**3, "k": 10**3, "M": 10**6, "B": 10**9}
 _MONTHS = ("%b %Y", "%B %Y", "%b-%Y", "%b-%y", "%m/%Y")
 _CLOCKS = ("%H:%M", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p")
 _HOURS = "-?[0-9]{1,6}:[0-5][0-9](?::[0-5][0-9])?"
+_MINUTES = "[0-9]{1,3}:[0-5][0-9]"
+_SHORT_TIME_NAME = re.compile(r"(?i)(?<![a-z])(?:len(?:gth)?|lap|pace|split|track|song)(?![a-z])|m+:ss")
+_QUARTER = "Q([1-4])[ /-]?((?:19|20)[0-9]{2})"
+_SPELT_DURATION = "(?:[0-9]{1,6} ?(?:d|h|m|min|s|sec) ?){1,4}"
 _VERSION = r"v?[0-9]{1,9}(?:\.[0-9]{1,9}){0,2}"
 _CODE_NAME = re.compile(
     r"(?i)(?:^|[\W_])(?:ver(?:sion)?|rel(?:ease)?|rev(?:ision)?|build|firmware|section|chapter|clause|article|wbs|code"
@@ -25,11 +29,13 @@ _CODE_NAME = re.compile(
 _AMOUNT_NAME = re.compile(r"(?i)price|amount|cost|total|rate|weight|value|sum|balance|score|fee|preis|betrag|prix")
 
 
-def read_measures(values: Collection[str], style: Style) -> Reading | None:
+def read_measures(values: Collection[str], style: Style, name: str = "") -> Reading | None:
     """For the distinct values of a column that is neither numbers nor dates."""
     if not all(len(value) < 30 and re.search("[0-9]", value) for value in values):
         return None
-    return _as_times(values) or _as_versions(values) or _as_amounts(values, style)
+    is_short = _SHORT_TIME_NAME.search(name) and all(re.fullmatch(_MINUTES, value) for value in values)
+    times = _as_minutes() if is_short else _as_times(values) or _as_quarters(values) or _as_durations(values)
+    return times or _as_versions(values) or _as_amounts(values, style)
 
 
 def read_dotted_codes(name: str, values: Collection[str]) -> Reading | None:
@@ -72,6 +78,28 @@ def _as_times(values: Collection[str]) -> Reading | None:
     if all(re.fullmatch(_HOURS, value) for value in values):
         return _meaning(when(matches(_HOURS), f"TRY_CAST({VALUE} AS INTERVAL)"), "hours and minutes ('26:30')")
     return None
+
+
+def _as_minutes() -> Reading:
+    duration = when(matches(_MINUTES), f"TRY_CAST(replace({VALUE}, ':', 'm ') || 's' AS INTERVAL)")
+    return _meaning(duration, "a duration ('0:03:45')", f"{VALUE} is read as minutes and seconds.")
+
+
+def _as_quarters(values: Collection[str]) -> Reading | None:
+    if not all(re.fullmatch(_QUARTER, value) for value in values):
+        return None
+    start = f"make_date(right({VALUE}, 4)::INTEGER, 3 * {VALUE}[2]::INTEGER - 2, 1)"
+    return _meaning(when(matches(_QUARTER), start), "a quarter's first day ('2024-04-01')")
+
+
+def _as_durations(values: Collection[str]) -> Reading | None:
+    """Such as `1h 5m`. With one unit to a value, `m` might be metres."""
+    if not all(re.fullmatch(_SPELT_DURATION, value) for value in values):
+        return None
+    if not any(len(re.findall("[0-9]+", value)) > 1 for value in values):
+        return None
+    spaced = rf"trim(regexp_replace({VALUE}, '([a-z]) ?([0-9])', '\1 \2', 'g'))"
+    return _meaning(when(matches(_SPELT_DURATION), f"TRY_CAST({spaced} AS INTERVAL)"), "a duration ('1:05:00')")
 
 
 def _as_amounts(values: Collection[str], style: Style) -> Reading | None:

@@ -14,14 +14,18 @@ from itertools import pairwise
 from typing import NamedTuple
 
 TOTAL_WORDS = (
-    r"(?:sub|grand|sous|zwischen|gesamt|end)?-?(?:tota(?:ls?|les?|ux|al|lt|is)|summ[ea]|sum|som+[ae]|soma|suma)"
-    r"|(?:ins)?gesamt|overall|all|celkem|spolu|razem|ogółem|összesen|yhteensä|toplam|ukupno|skupaj|i alt|jumlah|tổng"
+    r"(?:sub|grand|sous|zwischen|gesamt|end)?-?(?:tota(?:ls?|les?|ux|al|lt|is)|summ[ea]|sum|somm[ae]|soma|suma)"
+    r"|(?:ins)?gesamt|overall|celkem|spolu|razem|ogółem|összesen|yhteensä|toplam|ukupno|skupaj|i alt|jumlah|tổng"
     r"|итого|всего|разом|всього|общо|σύνολο|المجموع|الإجمالي|סה.כ|कुल|รวม|[合総总總小]計|[合总小]计|합계|소계|총계"
 )
 """Written so that Python and DuckDB read it alike."""
-TOTAL_LABEL = rf"(?i)(?:^|[ (:_*-])(?:{TOTAL_WORDS})(?:$|[ \xa0(:)_*.-])"
+TOTAL_LABEL = rf"(?i)(?:^|[ (:_*-])(?:{TOTAL_WORDS})(?:$|[ \xa0(:)_*.-])|^\W*all\b|\ball\W*$"
+_LONGEST_LABEL = 80
 _TOTAL_LABEL = re.compile(TOTAL_LABEL)
-_MEAN_LABEL = re.compile(r"(?i)(?:\w+ )?(?:average|avg|mean|durchschnitt|mittelwert|moyenne|promedio|media|平均)\W*")
+_BARE_TOTAL_LABEL = re.compile(rf"(?i)\W*(?:grand |sub)?(?:{TOTAL_WORDS})\W*")
+_MEAN_LABEL = re.compile(
+    r"(?i)(?:(?:\w+ )?(?:average|avg|mean|durchschnitt|mittelwert|moyenne|promedio|平均)|media)\W*"
+)
 
 _PROVEN, _POSSIBLE = 4.0, 1.5
 _PROVEN_TOGETHER, _PROVEN_IN_PART = 9.0, 40.0
@@ -30,6 +34,8 @@ _MOST_BITS = 20.0
 _WORD_BITS, _BLANK_BITS = 8.0, 4.0
 _FARTHEST_START = 200
 _MOST_LEVELS = 3
+_LEAST_COVERED = 0.4
+"""The share of the rows that the totals must add up between them."""
 _ROUND_STEPS = [digit * 10.0**power for power in range(9, -7, -1) for digit in (5, 2.5, 2, 1)]
 
 
@@ -49,7 +55,7 @@ class Figures:
 class Totals(NamedTuple):
     proven: set[int]
     possible: set[int]
-    """They add up, but the numbers are so few and so round that it could be chance."""
+    """They add up but it could be chance, or they are labelled as the total but don't add up."""
 
 
 def find_totals(figures: Figures, stated: Collection[int] = ()) -> Totals:
@@ -60,7 +66,11 @@ def find_totals(figures: Figures, stated: Collection[int] = ()) -> Totals:
     if strays := search.unlike_the_rest() - set(stated):
         search = _Search(figures, set(stated), strays)
         search.run()
-    return Totals(search.proven, search.possible - search.proven)
+    isolated = search.isolated() - set(stated)
+    proven = search.proven - isolated
+    # A lone sum in the middle of a short table may be a total with notes under it, or a payment of the rows above.
+    doubtful = isolated if len(search.covered) > len(search.rows) / 2 else set()
+    return Totals(proven, (search.possible | doubtful | search.labelled_ends()) - proven)
 
 
 class _Run:
@@ -90,6 +100,8 @@ class _Search:
         self.figures, self._barred = figures, barred
         self.rows = range(len(figures.amounts[0]) if figures.amounts else 0)
         self.proven, self.possible = stated, set[int]()
+        self.covered: set[int] = set()
+        """The rows that some total adds up."""
         self._worded = self._labelled(_TOTAL_LABEL.search)
         self._means = self._labelled(_MEAN_LABEL.fullmatch)
         self._blank = {
@@ -106,12 +118,14 @@ class _Search:
     def _labelled(self, fits: Callable[[str], object]) -> set[int]:
         rows: set[int] = set()
         for labels in self.figures.labels:
-            if found := {label for label in set(labels) if label and fits(label)}:
+            if found := {label for label in set(labels) if label and len(label) <= _LONGEST_LABEL and fits(label)}:
                 rows.update(row for row, label in enumerate(labels) if label in found)
         return rows
 
     def run(self) -> None:
         """Each pass leaves out what the earlier ones found, which uncovers the totals of the next level."""
+        for order in (self.rows, self.rows[::-1]):
+            self._find_outlined(order)
         for _ in range(_MOST_LEVELS + 1):
             before = len(self.proven)
             self.possible.clear()
@@ -121,6 +135,55 @@ class _Search:
             if len(self.proven) == before:
                 return
             self._learn_labels()
+
+    def isolated(self) -> set[int]:
+        """The totals that are no part of the table's structure. Among thousands of rows, a few add up by chance."""
+        inner = [row for row in self.proven if not self._is_at_an_end(row)]
+        share = len(self.covered) / max(len(self.rows) - len(self.proven) - len(self._headings), 1)
+        worded = self._labelled(_TOTAL_LABEL.search) | self._means
+        if share < _LEAST_COVERED:
+            return set(inner) - self._labelled(_TOTAL_LABEL.match)
+        return set(inner) - worded - self._blank if len(self.proven) == 1 else set()
+
+    def labelled_ends(self) -> set[int]:
+        """A first or last row that alone is called `Total` and tops a column, as when some cells are suppressed."""
+        labelled = self._labelled(_BARE_TOTAL_LABEL.fullmatch)
+        if len(labelled) != 1 or self.proven or len(self.rows) < 4 or not self._is_at_an_end(row := min(labelled)):
+            return set()
+        for column in self.figures.amounts:
+            others = [value for at, value in enumerate(column) if at != row and value == value]
+            if len(others) > 1 and max(others) < column[row] and abs(sum(others) - column[row]) < column[row] / 4:
+                return labelled
+        return set()
+
+    def _is_at_an_end(self, row: int) -> bool:
+        beyond = (self.rows[:row], self.rows[row + 1 :])
+        return any(all(other in self.proven or other in self._headings for other in rows) for rows in beyond)
+
+    def _find_outlined(self, order: range) -> None:
+        """Where each level of an outline has a column for its labels, a parent totals the deeper rows that follow."""
+        labels, children = self.figures.labels, dict[int, list[int]]()
+        parents: list[tuple[int, int]] = []
+        for row in order if len(labels) > 1 else ():
+            depth = max((at for at, column in enumerate(labels) if column[row] is not None), default=-1)
+            if row in self._headings or depth < 0:
+                continue
+            while parents and parents[-1][0] >= depth:
+                parents.pop()
+            if parents:
+                children.setdefault(parents[-1][1], []).append(row)
+            parents.append((depth, row))
+        sums = [row for row, parts in children.items() if self._adds_up(row, parts)]
+        if len(sums) >= 0.9 * len(children) and sum(len(children[row]) > 1 for row in sums) > 2:
+            self.proven.update(set(sums).difference(self._barred))
+            self.covered.update(part for row in sums for part in children[row])
+
+    def _adds_up(self, row: int, parts: list[int]) -> bool:
+        for column, unit in zip(self.figures.amounts, self.figures.units, strict=True):
+            miss = abs(math.fsum(value for part in parts if (value := column[part]) == value) - column[row])
+            if column[row] and miss <= min(10 * unit * len(parts), abs(column[row]) / 1_000):
+                return True
+        return False
 
     def unlike_the_rest(self) -> set[int]:
         """The totals inside the table that lack a label, or a blank, which most of the others share."""
@@ -171,9 +234,13 @@ class _Search:
     def _judge(self, row: int, run: _Run, natural_starts: set[int], expected: set[int], order: range) -> None:
         is_marked = row in self._worded or row in self._blank
         size, is_last = len(run.rows), all(later in self.proven for later in _after(order, row))
-        if row in self._means and any(self._is_mean(row, run.rows[start:]) for start in natural_starts):
-            self.proven.add(row)
-            return
+        if row in self._means:
+            is_placed = is_last or row - 1 in self.proven or row + 1 in self.proven
+            for start in natural_starts:
+                if self._is_mean(row, parts := run.rows[start:], is_placed=is_placed):
+                    self.proven.add(row)
+                    self.covered.update(parts)
+                    return
         starts = natural_starts.union(range(max(size - _FARTHEST_START, 0), size) if row in self._worded else ())
         for start in sorted(starts):
             if start >= size or not run.nearly_sums_to(row, start, 0.02 if is_marked else 1e-9):
@@ -189,6 +256,7 @@ class _Search:
             bits = self._bits(row, run.rows[start:]) - search_bits
             if bits >= _PROVEN:
                 self.proven.add(row)
+                self.covered.update(run.rows[start:])
                 return
             if is_whole and bits >= _POSSIBLE:
                 self.possible.add(row)
@@ -199,6 +267,7 @@ class _Search:
         for column in self.figures.amounts[:3]:
             if chain := self._best_chain(rows, column):
                 self.proven.update(chain)
+                self.covered.update(rows[: rows.index(chain[0])])
                 return
 
     def _best_chain(self, rows: list[int], column: Sequence[float]) -> list[int]:
@@ -265,10 +334,14 @@ class _Search:
             return marks - against
         return sum(matches.values()) + marks - against - (4 if most_parts == 2 and not in_chain else 0)
 
-    def _is_mean(self, row: int, parts: Sequence[int]) -> bool:
+    def _is_mean(self, row: int, parts: Sequence[int], *, is_placed: bool) -> bool:
+        """Away from the end and from any total, the match must also be too close to be chance."""
+        if any(part in self._means for part in parts):
+            return False
         for column, unit in zip(self.figures.amounts, self.figures.units, strict=True):
             values = [value for part in parts if (value := column[part]) == value]
-            if len(set(values)) > 1 and abs(math.fsum(values) / len(values) - column[row]) <= unit / 2 + 1e-9:
+            fits = len(set(values)) > 1 and abs(math.fsum(values) / len(values) - column[row]) <= unit / 2 + 1e-9
+            if fits and (is_placed or max(values) - min(values) > 16 * unit):
                 return True
         return False
 

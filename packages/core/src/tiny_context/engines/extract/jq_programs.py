@@ -20,7 +20,7 @@ from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import Values, type_name
 from tiny_context.reply.exact_json import exact_json
-from tiny_context.reply.masking import masked
+from tiny_context.reply.masking import masked_value
 from tiny_context.reply.phrases import count, listing, one_line
 from tiny_context.sources.source import Source
 from tiny_context.views.values import load_values
@@ -89,7 +89,6 @@ class JqProgram:
                 if time.monotonic() > ends:
                     raise ToolError(_OVERRUN)
                 is_string = result.startswith('"')
-                result = result if source.is_named else masked(result)
                 tally.add(
                     json.loads(result) if is_string else result, partial(locating.place, index), is_string=is_string
                 )
@@ -100,9 +99,9 @@ class JqProgram:
         records = load_values(source, _format_for_jq(source))
         for first in records:
             self.shape = self.shape or _shape(first.value)
-            last, texts = first, [exact_json(first.value)]
+            last, texts = first, [_input_text(source, first)]
             for last in records if self._slurps else ():
-                texts.append(exact_json(last.value))
+                texts.append(_input_text(source, last))
             yield _Input(f"[{','.join(texts)}]", first, last)
 
     def _results(self, source: Source, given: _Input) -> Generator[str, None, None]:
@@ -116,6 +115,11 @@ class JqProgram:
             raise source.error(
                 f"jq failed on the value at line {line}: {one_line(str(error), 300)}. {advice}"
             ) from error
+
+
+def _input_text(source: Source, record: Values) -> str:
+    """Masked before the program runs, since it can part a credential from the key that shows it to be one."""
+    return exact_json(record.value if source.is_named else masked_value(record.value))
 
 
 class _Locating:

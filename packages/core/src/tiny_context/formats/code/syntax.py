@@ -3,6 +3,7 @@
 import re
 import sys
 import warnings
+from collections import Counter
 
 from tiny_context.formats.code import language_of
 from tiny_context.formats.code.definitions import first_error
@@ -23,7 +24,7 @@ def check_syntax(source: Source) -> Syntax:
     text = read_text(source)
     problem = _python_problem(text) if language_of(source) == "Python" else _grammar_problem(source, text)
     if language_of(source) != "Python":
-        is_certain = problem is None or language_of(source) in _FULLY_PARSED
+        is_certain = problem is None or (language_of(source) in _FULLY_PARSED and _is_unbalanced(source, text))
     else:
         # This Python can't parse what later ones added, but the grammar can.
         line = text.split("\n")[problem.position.line - 1] if problem and problem.position else ""
@@ -43,6 +44,21 @@ def _python_problem(text: str) -> Problem | None:
     except SyntaxError as error:
         return Problem(error.msg, Position(min(error.lineno or 1, text.count("\n") + 1), error.offset or 1))
     return None
+
+
+def _is_unbalanced(source: Source, text: str) -> bool:
+    """Every grammar lags behind its language, but no new syntax leaves a bracket or a quotation mark unclosed."""
+    code = text.encode("utf-8", "replace")
+    pending, tokens = (
+        [parse_forgivingly(grammar_for(language_of(source) or "", source.name, code), code)],
+        Counter[str](),
+    )
+    while pending:
+        node = pending.pop()
+        pending += node.children
+        if not node.is_named and not node.is_missing:
+            tokens.update(node.type)
+    return any(tokens[opener] != tokens[closer] for opener, closer in ("()", "[]", "{}")) or tokens['"'] % 2 == 1
 
 
 def _grammar_problem(source: Source, text: str) -> Problem | None:
