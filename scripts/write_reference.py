@@ -50,7 +50,8 @@ def shape_of(annotation: object) -> str:
     if typing.is_typeddict(annotation):
         optional = getattr(annotation, "__optional_keys__", ())
         keys = [
-            (key + "?" * (key in optional), shape_of(each)) for key, each in typing.get_type_hints(annotation).items()
+            (key + ("?" if key in optional else ""), shape_of(each))
+            for key, each in typing.get_type_hints(annotation).items()
         ]
         return "{" + ", ".join(f"{key}: {shape}" if shape else key for key, shape in keys) + "}"
     inner = " or ".join(filter(None, map(shape_of, typing.get_args(annotation))))

@@ -134,7 +134,7 @@ def test_a_package_builds_alone_and_runs_with_only_what_it_declares(
     shutil.copytree(clone / "packages" / package, tmp_path / "source")
     run(uv, "build", tmp_path / "source", "--out-dir", tmp_path / "built", cwd=tmp_path)
     run(uv, "venv", programs.parent, cwd=tmp_path)
-    core = [wheels["tiny_context_core"]] * (package != "core")
+    core = [wheels["tiny_context_core"]] if package != "core" else []
     run(uv, "pip", "install", "--python", programs.parent, *(tmp_path / "built").glob("*.whl"), *core, cwd=tmp_path)
     run(programs / "python", "-c", IMPORT_EVERY_MODULE, f"tiny_context_{package}".removesuffix("_core"), cwd=tmp_path)
     (program, *words), given, expected = ALONE[package]

@@ -47,4 +47,9 @@ if behaviour == "hang":
 if behaviour == "overspend":
     emit(type="result", subtype="error_max_budget_usd", is_error=True, total_cost_usd=1.25)
 else:
-    emit(type="result", subtype="success", result=f"ANSWER: {port + '0' * (behaviour == 'wrong')}", total_cost_usd=0.25)
+    emit(
+        type="result",
+        subtype="success",
+        result=f"ANSWER: {port + ('0' if behaviour == 'wrong' else '')}",
+        total_cost_usd=0.25,
+    )

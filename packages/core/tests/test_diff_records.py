@@ -183,7 +183,7 @@ def test_planted_edits_are_recovered_under_any_shuffle(compare, plan, rng, exten
         records = []
         for identity, (fate, value) in plan.items():
             fields = [("id", identity), ("value", value), ("revision", revision if fate == "changed" else 0)]
-            records += [dict(rng.sample(fields, 3))] * (fate != left_out)
+            records += [dict(rng.sample(fields, 3))] if fate != left_out else []
         rng.shuffle(records)
         return json.dumps(records, indent=1) if extension == "json" else "\n".join(map(json.dumps, records))
 

@@ -146,7 +146,7 @@ WRAPPERS = {
 @pytest.mark.parametrize("wrapper", WRAPPERS)
 @pytest.mark.parametrize("root", TRACES)
 def test_a_trace_belongs_to_the_record_above(rows, root, wrapper):
-    time = "2025-01-05T10:00:00Z " * (wrapper == "plain")
+    time = "2025-01-05T10:00:00Z " if wrapper == "plain" else ""
     lines = [f"{time}INFO up", f"{time}ERROR request failed", *TRACES[root].split("\n"), f"{time}INFO up"]
     found = rows("\n".join(map(WRAPPERS[wrapper], lines)), "SELECT line, level, message FROM t")
     assert [row[:2] for row in found] == [[1, "INFO"], [2, "ERROR"], [len(lines), "INFO"]]

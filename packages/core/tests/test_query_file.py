@@ -304,7 +304,7 @@ def test_the_reply_keeps_to_its_budget_and_data_has_only_what_is_shown(write, to
 
 @pytest.mark.parametrize("tokens", [170, 400, None])
 def test_a_hit_too_big_for_the_reply_keeps_its_match(write, tokens):
-    lines = [f"2026-01-05 10:00:00 INFO {'walrus' * (number == 200)} {'1234 ' * 60}" for number in range(400)]
+    lines = [f"2026-01-05 10:00:00 INFO {'walrus' if number == 200 else ''} {'1234 ' * 60}" for number in range(400)]
     arguments = {"path": write("a.log", "\n".join(lines)), "query": "walrus", "context_lines": 50}
     reply = call("query_file", arguments, context=CallContext(reply_tokens=tokens))
     assert "\n201\t2026-01-05 10:00:00 INFO walrus" in reply.text

@@ -185,7 +185,7 @@ def test_a_big_folder_reads_again_only_what_changed(write, monkeypatch):
     from tiny_context.sources.source import Source
 
     for number in range(5_000):
-        write(f"docs/{number % 50}/{number}.txt", f"Report number{number} is filed." * (number > 9))
+        write(f"docs/{number % 50}/{number}.txt", f"Report number{number} is filed." if number > 9 else "")
     query_file(path="docs", query="filed")
     opened, open_stored = set(), Source._open_stored
     monkeypatch.setattr(Source, "_open_stored", lambda source, **how: opened.add(source.name) or open_stored(source))

@@ -33,7 +33,7 @@ def write_repository(folder: Path, files: int) -> list[str]:
             functions.append(_function(rng, language, f"A retry reuses the {RARE_WORD} key."))
             holders.append(path.name)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("package service\n\n" * (language == "go") + "\n\n".join(functions), "utf-8")
+        path.write_text(("package service\n\n" if language == "go" else "") + "\n\n".join(functions), "utf-8")
     return holders
 
 

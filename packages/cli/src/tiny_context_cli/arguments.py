@@ -51,8 +51,8 @@ def _parser(tool: Tool) -> Parser:
 
 def _add_option(parser: argparse.ArgumentParser, parameter: Parameter) -> None:
     kind, settings = parameter.schema.get("type"), dict[str, Any]()
-    facts = [f"default {parameter.default}"] * (parameter.default is not None and kind != "boolean")
-    facts += [f"at most {parameter.maximum}"] * (parameter.maximum is not None)
+    facts = [f"default {parameter.default}"] if parameter.default is not None and kind != "boolean" else []
+    facts += [f"at most {parameter.maximum}"] if parameter.maximum is not None else []
     description = f"{parameter.description} ({', '.join(facts)})" if facts else parameter.description
     if kind == "boolean":
         settings = {"action": "store_const", "const": not parameter.default}

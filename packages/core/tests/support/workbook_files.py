@@ -358,10 +358,10 @@ def _ods_table(sheet):
 
     xml = f'<table:table table:name={quoteattr(sheet.name)} table:style-name="{"hidden" if sheet.hidden else "shown"}">'
     xml += "".join(f"<table:table-column {visibility(column in sheet.hidden_columns)}/>" for column in range(8))
-    xml += f'<table:table-row table:number-rows-repeated="{sheet.top}"/>' * bool(sheet.top)
+    xml += f'<table:table-row table:number-rows-repeated="{sheet.top}"/>' if sheet.top else ""
     for row, values in enumerate(sheet.rows, sheet.top):
         xml += f"<table:table-row {visibility(row in sheet.hidden_rows)}>"
-        xml += f'<table:table-cell table:number-columns-repeated="{sheet.left}"/>' * bool(sheet.left)
+        xml += f'<table:table-cell table:number-columns-repeated="{sheet.left}"/>' if sheet.left else ""
         xml += "".join(_ods_cell(sheet, row, column, value) for column, value in enumerate(values, sheet.left))
         xml += "</table:table-row>"
     return xml + "</table:table>"

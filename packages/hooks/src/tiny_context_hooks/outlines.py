@@ -29,8 +29,7 @@ def outlines_instead(event: Event, paths: list[str], others: int) -> str | None:
         lead = (
             "tiny-context read guard: the read did not run. This is an outline, NOT the file's full text. To see the "
             f"whole file (to edit it, or to look at a scanned page), {again}: it will pass."
-            + f" Other files named and not shown: {left_out}."
-            * bool(left_out)
+            + (f" Other files named and not shown: {left_out}." if left_out else "")
         )
     return "\n".join([f"{lead} {QUOTED}", *sections])
 

@@ -40,8 +40,8 @@ def context_about(event: Event, paths: list[str], question: str) -> str | None:
     lead = (
         f"tiny-context looked in the files that the prompt names. {QUOTED} It is only a part: if it doesn't settle the "
         "question, go on with query_file, read_section, query_table, summarize_log or diff_files."
-        + f" Only the first {MOST_FILES} of {len(paths)} files were looked at." * (len(paths) > MOST_FILES)
-        + " The folders that it names were NOT looked in, and may change the answer." * bool(folders)
+        + (f" Only the first {MOST_FILES} of {len(paths)} files were looked at." if len(paths) > MOST_FILES else "")
+        + (" The folders that it names were NOT looked in, and may change the answer." if folders else "")
     )
     return "\n".join([lead, *sections])
 

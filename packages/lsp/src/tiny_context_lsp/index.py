@@ -97,7 +97,7 @@ class Index:
                 self._files[path] = _File(stamps[path], sections)
         if unreadable:
             more = len(unreadable) - _UNREADABLE_NAMED
-            names = ", ".join(unreadable[:_UNREADABLE_NAMED]) + f" and {more:,} more" * (more > 0)
+            names = ", ".join(unreadable[:_UNREADABLE_NAMED]) + (f" and {more:,} more" if more > 0 else "")
             editor.warn_once(f"Could not read {names}. The server's log says why.")
 
 
@@ -109,7 +109,7 @@ def _ranked(by_path: dict[str, list[Section]], query: str) -> Iterator[tuple[tup
         for section in sections:
             name = section.name.casefold()
             if all(word in name for word in words):
-                yield (0 if name.startswith(phrase) else 1, len(name) * bool(words)), path, section
+                yield (0 if name.startswith(phrase) else 1, len(name) if words else 0), path, section
             elif _has_in_order(name, letters):
                 yield (2, len(name)), path, section
 

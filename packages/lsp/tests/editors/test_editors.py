@@ -42,7 +42,7 @@ def offline(tmp_path, project):
         "FERRY_LINE": str(next(number for number, line in enumerate(lines, 1) if "overnight ferry" in line)),
         "THIRD_PAGE_LINE": str(view_document(tmp_path / "longer.pdf").text.split("\n").index("[page 3]") + 2),
     }
-    unshare = ["unshare", "--net", *["--map-root-user"] * (os.geteuid() != 0)]
+    unshare = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() != 0 else [])]
 
     def run(*command, cwd=project):
         with open(tmp_path / "output.txt", "w+") as output:

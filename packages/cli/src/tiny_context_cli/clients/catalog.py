@@ -78,7 +78,10 @@ def all_clients() -> dict[str, Client]:
             title="Windsurf",
             server_files={
                 # Its newer agent, Devin, has a file of its own.
-                "user": [home / ".codeium/windsurf/mcp_config.json", *[devin / "mcp_config.json"] * devin.is_dir()],
+                "user": [
+                    home / ".codeium/windsurf/mcp_config.json",
+                    *([devin / "mcp_config.json"] if devin.is_dir() else []),
+                ],
                 "project": [project / ".devin/mcp_config.json"],
             },
         ),

@@ -46,7 +46,9 @@ def _servers(registration: Registration) -> Iterator[Finding]:
             continue
         arguments = registration.arguments_in(settings)
         roots = [word.removeprefix("--root=") for word in arguments if word != "--root"]
-        details = [f"confined to {', '.join(roots)}"] * bool(roots) + ["calls allowed"] * registration.allows_calls()
+        details = ([f"confined to {', '.join(roots)}"] if roots else []) + (
+            ["calls allowed"] if registration.allows_calls() else []
+        )
         if faults := list(_faults(registration.client, settings, entry, roots)):
             yield Finding("FAIL", f"server in {settings.path}: {'; '.join(faults)}. {_remedy(registration)}")
         elif entry.get("enabled") is False or entry.get("disabled"):
@@ -96,5 +98,5 @@ def _were_approved(codex: Client, hooks: Settings) -> bool:
 
 
 def _remedy(registration: Registration) -> str:
-    scope = " --scope project" * (registration.scope == "project")
+    scope = " --scope project" if registration.scope == "project" else ""
     return f"Run `tiny-context setup {registration.client.name}{scope}`."

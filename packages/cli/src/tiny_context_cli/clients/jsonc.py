@@ -32,7 +32,7 @@ class _Member:
     value: Any = None
 
     def text(self, *, with_comma: bool) -> str:
-        return f"{self.before}{self.head}{self.body}{self.gap}{',' * with_comma}{self.remark}"
+        return f"{self.before}{self.head}{self.body}{self.gap}{',' if with_comma else ''}{self.remark}"
 
 
 @dataclass
@@ -113,7 +113,7 @@ def _rewritten(text: str, old: Any, new: Any, indent: str, step: str) -> str:
         if member is None:
             head = "" if key is None else f"{json.dumps(key, ensure_ascii=False)}: "
             body = json.dumps(value, ensure_ascii=False) if is_one_line else _fresh(value, inner, step)
-            member = _Member(" " * bool(members) if is_one_line else f"\n{inner}", head, body)
+            member = _Member((" " if members else "") if is_one_line else f"\n{inner}", head, body)
         elif value is _REMOVED:
             left_behind += _comments_of(member, inner)
             continue

@@ -33,7 +33,7 @@ def probe(server: str) -> str:
         except (OSError, ValueError, LookupError, TypeError):
             errors.seek(0)
             last_words = errors.read().strip().rpartition("\n")[2]
-            raise ToolError(f"it gave no valid answer{': ' * bool(last_words)}{last_words}") from None
+            raise ToolError(f"it gave no valid answer{': ' if last_words else ''}{last_words}") from None
         finally:
             process.terminate()
             with suppress(OSError):

@@ -68,7 +68,7 @@ class Settings:
         if not is_faithful:
             changes = "".join(f"\n  {change}" for change in self.changes())
             raise ToolError(f"{self.path} is laid out in a way that setup can't keep. Make these changes:{changes}")
-        return _BOM * self.text.startswith(_BOM) + (text.replace("\n", "\r\n") if is_crlf else text)
+        return (_BOM if self.text.startswith(_BOM) else "") + (text.replace("\n", "\r\n") if is_crlf else text)
 
     def check_writable(self) -> None:
         target = self.path.resolve()

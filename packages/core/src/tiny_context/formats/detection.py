@@ -28,7 +28,7 @@ _LOG_LINE = (
 )
 
 
-_LOCKED = "LOCKED: this Office file is encrypted with a password. Open it, remove the password and save a copy."
+_LOCKED = "this Office file is encrypted with a password. Open it, remove the password and save a copy."
 _UNREAD_CONTENT = {
     rb"^application/vnd\.oasis\.opendocument": "an OpenDocument presentation or drawing. Save it as PPTX or PDF",
     rb"(?m)^worddocument$": "a Word 97-2003 document. Save it as DOCX or PDF",
@@ -106,7 +106,7 @@ def _describe_container(source: Source, describe: Callable[[IO[bytes]], bytes | 
             what = claimed if claimed and claimed.is_binary else "zip or Office"
             raise source.error(f"this {what} file is truncated or damaged. Get a complete copy.") from error
     if description is None:
-        raise source.error(_LOCKED)
+        raise source.locked(_LOCKED)
     return description
 
 

@@ -25,7 +25,14 @@ def _members(source: Source) -> Iterator[list[Member]]:
 
     with source.open() as file, zipfile.ZipFile(file) as archive:
         yield [
-            Member(_name(each), each.file_size, _modified_ns(each), partial(archive.open, each), _fault(each))
+            Member(
+                _name(each),
+                each.file_size,
+                _modified_ns(each),
+                partial(archive.open, each),
+                _fault(each),
+                bool(each.flag_bits & _ENCRYPTED),
+            )
             for each in archive.infolist()
             if not each.filename.endswith(("/", "\\"))
         ]
@@ -47,8 +54,6 @@ def _modified_ns(entry: "ZipInfo") -> int:
 
 
 def _fault(entry: "ZipInfo") -> str:
-    if entry.flag_bits & _ENCRYPTED:
-        return "LOCKED: it is encrypted with a password. Unpack the archive with that password."
     if entry.compress_type not in _STORED_OR_DEFLATED:
         return "it is packed by a method other than deflate. Unpack the archive first."
     return ""

@@ -114,7 +114,8 @@ class FieldLayout(Layout):
             for key in keys_among(records, structured.LEVEL_KEYS)
             if key == "level" or any(_names_a_level(key, record.get(key)) for record in records)
         ] or ["level"]
-        self._level_keys += ["PRIORITY"] * any("PRIORITY" in record for record in records)
+        if any("PRIORITY" in record for record in records):
+            self._level_keys.append("PRIORITY")
         # A level's name outranks its number.
         self._level_keys.sort(key=lambda key: not any(str(record.get(key) or "").isalpha() for record in records))
         self._message_keys = [*keys_among(records, structured.MESSAGE_KEYS), "message", "msg"]

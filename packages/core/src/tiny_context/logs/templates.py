@@ -123,9 +123,9 @@ class Template:
         for gap, (before, variable, after) in zip(self.separators, [*pieces, (r"\Z", "", "")], strict=True):
             pattern += re.escape(gap) + before
             if variable:
-                pattern += ")" * opened + "(?>" + variable + after
+                pattern += (")" if opened else "") + "(?>" + variable + after
                 opened = True
-        return re.compile(pattern + ")" * opened)
+        return re.compile(pattern + (")" if opened else ""))
 
     def variables(self, message: str, *, often: bool = True) -> list[str]:
         """What each placeholder stands for in a message. `often`: it is worth compiling a regex for this."""

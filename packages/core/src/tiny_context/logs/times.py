@@ -108,7 +108,7 @@ class Clock(dict[tuple[str, str], float]):
             return int(parts["epoch"]) * 100.0
         hour, minute = int(parts["H"]), int(parts["M"])
         if half := re.search(r"([AP])M\b", tail):
-            hour = hour % 12 + 12 * (half[1] == "P")
+            hour = hour % 12 + (12 if half[1] == "P" else 0)
         if hour > 24 or minute > 59:
             return NO_TIME
         offset = zone_offset(tail)

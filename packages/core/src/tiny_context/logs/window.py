@@ -18,7 +18,7 @@ def bound(name: str, given: str, last: float) -> float:
         return max(round(last - back, 6), time_of(datetime.min) + DAY)
     try:
         if re.match(r"\d\d?:\d\d", text):
-            time = time_of(datetime.fromisoformat(f"{moment(last).date()}T{'0' * (text[1] == ':')}{text}"))
+            time = time_of(datetime.fromisoformat(f"{moment(last).date()}T{'0' if text[1] == ':' else ''}{text}"))
             return time - DAY if time > last and name == "since" else time
         time = time_of(datetime.fromisoformat(text.upper().removesuffix(" UTC")))
         moment(time + DAY)
@@ -32,7 +32,7 @@ def bound(name: str, given: str, last: float) -> float:
 
 
 def iso(time: float, *, is_zoned: bool) -> str:
-    return moment(time).isoformat() + "Z" * is_zoned
+    return moment(time).isoformat() + ("Z" if is_zoned else "")
 
 
 def printed(time: float, near: float | None = None) -> str:

@@ -33,6 +33,13 @@ class PastLimit(UnreadableFile):
     """The file may be sound, but it is too big to read."""
 
 
+class LockedFile(UnreadableFile):
+    """The file is encrypted."""
+
+    def __init__(self, name: str, reason: str) -> None:
+        super().__init__(name, f"LOCKED: {reason}")
+
+
 class UnsupportedFile(UnreadableFile):
     """A sound file of a kind that has no text, such as an image."""
 

@@ -52,6 +52,8 @@ class Problem(NamedTuple):
     """What its repeats have in common, when that is not the message."""
     harmless: bool = False
     """True for an error that leaves no doubt about how to read the file."""
+    character: str = ""
+    """The character that isn't allowed, if that is the problem."""
 
 
 Report = Callable[[Problem], None]

@@ -119,7 +119,7 @@ class Page:
         self.room -= sum(budget_cost(line + "\n") for line in lines)
 
     def can_close_with(self, line: str) -> bool:
-        return budget_cost(line + "\n") <= self.room + self._closing_room - 8 * bool(self._notes_left_out)
+        return budget_cost(line + "\n") <= self.room + self._closing_room - (8 if self._notes_left_out else 0)
 
     def close(self, line: str) -> None:
         """Say what was cut and which call gets it, in the room held back for that."""

@@ -44,7 +44,7 @@ def serve(requests_descriptor: int, answers_descriptor: int, lifeline: int | Non
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _die_with_runner(lifeline)
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    pending_imports = list(_WARM_IMPORTS) * warm_up
+    pending_imports = list(_WARM_IMPORTS) if warm_up else []
     with (
         suppress(BrokenPipeError),
         open(requests_descriptor, "rb") as requests,

@@ -123,7 +123,10 @@ def _phrase(text: str) -> Phrase | None:
     first, *words = pieces[::2]
     rest = "".join(gap + word for gap, word in zip(gaps, words, strict=True))
     # Looking behind after the first word, not before it, lets the search skip ahead to that word.
-    start, end = rf"(?<![^\W_]{first})" * (not _is_unspaced(first)), r"(?![^\W_])" * (not _is_unspaced(pieces[-1]))
+    start, end = (
+        rf"(?<![^\W_]{first})" if not _is_unspaced(first) else "",
+        r"(?![^\W_])" if not _is_unspaced(pieces[-1]) else "",
+    )
     return Phrase(folded, re.compile(first + start + rest + end))
 
 

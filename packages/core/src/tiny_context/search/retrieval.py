@@ -64,7 +64,7 @@ def retrieve(index: Index, query: Query) -> Retrieved:
         # With nothing else to go on, a guess would pass off another word's hits as an answer.
         used = bool(present and nearest) and not scans and token.whole.isalpha()
         if worth_guessing and not scans and (forms := compound_forms(index, token.whole)):
-            nearest, used = list(dict.fromkeys([*nearest * used, *forms])), True
+            nearest, used = list(dict.fromkeys([*(nearest if used else []), *forms])), True
         missing.append(MissingWord(token.written, nearest, used, token.parts))
         for word in nearest if used else []:
             query.add_spelling(word, number)

@@ -45,5 +45,5 @@ def _distance(a: str, b: str, most: int) -> int:
         return most + 1
     while a[:1] == b[:1]:
         a, b = a[1:], b[1:]
-    rests = [(a[1:], b[1:]), (a[1:], b), (a, b[1:]), *[(a[2:], b[2:])] * (a[:2] == b[1::-1])]
+    rests = [(a[1:], b[1:]), (a[1:], b), (a, b[1:]), *([(a[2:], b[2:])] if a[:2] == b[1::-1] else [])]
     return 1 + min(_distance(rest_of_a, rest_of_b, most - 1) for rest_of_a, rest_of_b in rests)

@@ -29,6 +29,7 @@ class Member(NamedTuple):
     open: Callable[[], IO[bytes]]
     fault: str = ""
     """Why it can't be opened, and what to do about that."""
+    is_locked: bool = False
 
 
 class MemberSource(Source):
@@ -43,6 +44,8 @@ class MemberSource(Source):
 
     def _unpacking(self) -> IO[bytes]:
         member = members_of(self.parent)[self._inner_path]
+        if member.is_locked:
+            raise self.locked("it is encrypted with a password. Unpack the archive with that password.")
         if member.fault:
             raise self.error(member.fault)
         self.check_size(STREAM_SIZE, member.size)

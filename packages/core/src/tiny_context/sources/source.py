@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import IO, TYPE_CHECKING, NamedTuple, Protocol
 
 from tiny_context.model.context import active_call
-from tiny_context.model.errors import PastLimit, ToolError, UnreadableFile, disk_shortage
+from tiny_context.model.errors import LockedFile, PastLimit, ToolError, UnreadableFile, disk_shortage
 from tiny_context.model.limits import DOCUMENT_SIZE, MAX_NESTING, STREAM_SIZE, Limit
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import byte_size, one_line, printable
@@ -82,6 +82,9 @@ class Source:
     def error(self, reason: str) -> UnreadableFile:
         """An error about this file. `reason` follows `name: `, and says what to do next."""
         return UnreadableFile(self.name, reason)
+
+    def locked(self, reason: str) -> LockedFile:
+        return LockedFile(self.name, reason)
 
     def too_deep(self, line: int | None = None) -> UnreadableFile:
         where = f" at line {line}" if line else ""

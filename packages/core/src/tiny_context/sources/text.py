@@ -69,4 +69,4 @@ def _whole_characters(data: bytes, codec: str) -> int:
     decoder = codecs.getincrementaldecoder(codec)("replace")
     text = decoder.decode(data)
     # A final CR may be the first half of a CRLF.
-    return len(data) - len(decoder.getstate()[0]) - len("\r".encode(codec)) * text.endswith("\r")
+    return len(data) - len(decoder.getstate()[0]) - (len("\r".encode(codec)) if text.endswith("\r") else 0)

@@ -59,7 +59,7 @@ def explained(
             lines.append(f"  and {listing(rest, 100)}")
         others = [note for note in table.notes_by_column if note.place.lower() not in used]
         lines += [f"Note: {note}" for note in [*table.notes, *others[:6]]]
-    if unused := [sql_name(sheet) for sheet in sheets if sheet not in tables] * (len(sheets) > 1):
+    if unused := [sql_name(sheet) for sheet in sheets if sheet not in tables] if len(sheets) > 1 else []:
         lines.append(f"Sheets, usable as tables: {listing(unused, 30)}")
     return ToolError("\n".join(lines))
 
@@ -75,7 +75,8 @@ def _fault(error: duckdb.Error, tables: Mapping[str, Table], sheets: list[str]) 
     said, names = one_line(message, 600), [column.name for table in tables.values() for column in table.columns]
     if missing := _MISSING_COLUMN.search(message):
         near = nearest(missing[1], names, 2, 0.5) or [name for name in names if missing[1].lower() in name.lower()][:3]
-        said += f" Did you mean {' or '.join(map(sql_name, near))}?" * bool(near)
+        if near:
+            said += f" Did you mean {' or '.join(map(sql_name, near))}?"
     if isinstance(error, duckdb.ParserException) and any(sql_name(name) != name for name in names):
         said += " Write names as they are listed below, with their double quotes."
     return said

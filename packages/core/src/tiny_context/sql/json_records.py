@@ -163,7 +163,8 @@ def stage_json(selection: Selection, choice: Choice, folder: Path) -> tuple[str,
     for at, (name, each) in enumerate(zip(names, shape.fields.values(), strict=False), 1):
         selected.append(f"{_converted(f'cells[{at}]', each.sql_type())} AS {identifier(name)}")
         table.caveats += [caveat for caveat in each.caveats(name) if caveat.column not in names]
-    selected += [f"cells[-1] ->> '$' AS {identifier(names[-1])}"] * selection.is_batch
+    if selection.is_batch:
+        selected.append(f"cells[-1] ->> '$' AS {identifier(names[-1])}")
     pointers = ", ".join(literal(_printable(pointer_to([0, key]))) for key in shape.fields)
     options = f"hive_partitioning = false, maximum_object_size = {4 * longest + 16}"
     cells = f"SELECT json_extract(json, [{pointers}, '/1']) AS cells"
@@ -238,7 +239,7 @@ def _document(source: Source, choice: Choice, table: Table) -> list[Any]:
     table.notes.append(
         Note(
             Code.OTHER_TABLES,
-            f"The rows are the array at {chosen}." + f" Give sheet for another: {listing(others)}." * bool(others),
+            f"The rows are the array at {chosen}." + (f" Give sheet for another: {listing(others)}." if others else ""),
             chosen,
         )
     )

@@ -37,7 +37,7 @@ def describe_columns(connection: duckdb.DuckDBPyConnection, table: Table) -> Ite
                 facts.append(f"all {least}" if least == most else f"{least} to {most}")
             if filled < table.row_count:
                 facts.append(count(table.row_count - filled, "null") if filled else "all null")
-            yield f"{sql_name(column.name)} {clip(column.type, 400)}" + f": {'; '.join(facts)}" * bool(facts)
+            yield f"{sql_name(column.name)} {clip(column.type, 400)}" + (f": {'; '.join(facts)}" if facts else "")
 
 
 def _figures(column: Column, name: str) -> str:

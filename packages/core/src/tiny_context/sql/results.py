@@ -77,7 +77,7 @@ def _fetchable(column: str, sql_type: str) -> str:
     """DuckDB's own text is exact where Python's types aren't: nanoseconds, months, a 32-bit 1.1."""
     if sql_type.startswith(_NATIVE) or sql_type.endswith(("INT", "INTEGER", "]")):
         return column
-    return f"{column}::VARCHAR" + "::DOUBLE" * (sql_type == "FLOAT")
+    return f"{column}::VARCHAR" + ("::DOUBLE" if sql_type == "FLOAT" else "")
 
 
 def plain(value: Any) -> Any:

@@ -155,7 +155,9 @@ def _stage(
         if (wanted := SAMPLE_ROWS - body.rows + len(columns[0])) > 0:
             for sample, column in zip(samples, columns, strict=False):
                 sample.update(filter(None, column[:wanted]))
-    table = Table(row_count=body.rows, row_unit=unit, row_runs=body.runs, place=str(body.extent) * (unit == "row"))
+    table = Table(
+        row_count=body.rows, row_unit=unit, row_runs=body.runs, place=str(body.extent) if unit == "row" else ""
+    )
     table.notes = body.notes(header_was_given=choice.header_rows is not None) + _other_tables(tables, unit)
     text = TextTable(
         spool.query(body.positions),
@@ -185,13 +187,15 @@ def _other_tables(tables: Iterator[Found], unit: str) -> list[Note]:
     listed = [_described(body) for body in islice(bodies, _MOST_TABLES_LISTED)]
     rest = [body.extent for body in bodies]
     more = f"; and {len(rest):,} more, in rows {rest[0].top}-{rest[-1].bottom}" if rest else ""
-    return [
-        Note(Code.OTHER_TABLES, f"This is the first table. Give range for another: {'; '.join(listed)}{more}.")
-    ] * bool(listed)
+    return (
+        ([Note(Code.OTHER_TABLES, f"This is the first table. Give range for another: {'; '.join(listed)}{more}.")])
+        if listed
+        else []
+    )
 
 
 def _described(body: Body) -> str:
-    title = f'"{body.title[:60]}", ' * bool(body.title)
+    title = f'"{body.title[:60]}", ' if body.title else ""
     return f"{body.extent} ({title}{count(body.rows, 'row')}: {listing(body.names, 3)})"
 
 
@@ -227,7 +231,7 @@ class _Spool:
         with path.open("a", encoding="utf-8", errors="replace", newline="") as file:
             start = file.tell()
             # A first line of our own keeps a cell that starts with a byte-order mark from losing it.
-            file.write("-\r\n" * (start == 0))
+            file.write("-\r\n" if start == 0 else "")
             padding = [[""] * len(columns[0])] * (width - len(columns))
             file.write("\r\n".join(map(",".join, zip(*map(_quoted, columns), *padding, strict=True))) + "\r\n")
             self._longest_line = max(self._longest_line, file.tell() - start)

@@ -139,10 +139,9 @@ class Body:
                     self._place(block.footnotes),
                 )
             )
-        left_out = [count(block.blank_rows, "blank row")] * bool(block.blank_rows)
-        left_out += [f"the header repeated at {self.unit} {number_ranges(block.repeated_headers, 4)}"] * bool(
-            block.repeated_headers
-        )
+        left_out = [count(block.blank_rows, "blank row")] if block.blank_rows else []
+        if block.repeated_headers:
+            left_out.append(f"the header repeated at {self.unit} {number_ranges(block.repeated_headers, 4)}")
         if block.comments:
             left_out.append(f"comments at {self._place(block.comments)}")
         if left_out:
@@ -153,7 +152,7 @@ class Body:
                     Code.UNEVEN_ROWS,
                     f"{count(self._uneven_count, 'row has', 'rows have')} more or fewer fields than the "
                     f"{'header' if block.header else 'first'} (line {number_ranges(self.uneven)}"
-                    f"{', …' * (self._uneven_count > len(self.uneven))}). "
+                    f"{', …' if self._uneven_count > len(self.uneven) else ''}). "
                     "Missing ones are NULL; extra ones get numbered columns.",
                     f"lines {number_ranges(self.uneven)}",
                 )
@@ -168,11 +167,13 @@ class Body:
         return notes
 
     def _place(self, rows: Sequence[Row]) -> str:
-        return f"{self.unit}{'s' * (len(rows) > 1)} {number_ranges((row.number for row in rows), 4)}"
+        return f"{self.unit}{'s' if len(rows) > 1 else ''} {number_ranges((row.number for row in rows), 4)}"
 
     def _quoted(self, rows: Sequence[Row], most: int) -> str:
         lines = [f'"{clip(line_of(row), most)}"' for row in rows]
-        return f"{self._place(rows)}: " + " ".join(lines[:6]) + f" and {len(lines) - 6} more" * (len(lines) > 6)
+        return (
+            f"{self._place(rows)}: " + " ".join(lines[:6]) + (f" and {len(lines) - 6} more" if len(lines) > 6 else "")
+        )
 
 
 def _has_fraction(cells: Sequence[Cell], types: set[type]) -> bool:

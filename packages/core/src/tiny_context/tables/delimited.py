@@ -144,7 +144,7 @@ def _score(text: str, dialect: Dialect) -> float:
     clean = sum(not re.search(r'[\t;|]|^"|"$|,\S', cell) or looks_like_number(cell) for cell in cells) / len(cells)
     evenness = (usual + 0.5 * (len(split) - usual)) / len(records)
     # A comma before a space, or between digits, is as likely to be part of a cell.
-    doubt = 0.03 * (dialect.delimiter == ",") + 0.1 * dialect.spaced
+    doubt = (0.03 if dialect.delimiter == "," else 0) + (0.1 if dialect.spaced else 0)
     return evenness * (1 + clean) / 2 - doubt + 0.01 * min(width, 10)
 
 
@@ -206,7 +206,7 @@ def _records(pieces: Iterable[str], dialect: Dialect, faults: list[int]) -> Iter
                     break
                 for part in lines[done].rstrip("\r\n").split("\r"):
                     cells, is_sound = _leniently(part, dialect)
-                    faults += [first_line + done] * (not is_sound and len(faults) < 1000)
+                    faults += [first_line + done] if not is_sound and len(faults) < 1000 else []
                     yield first_line + done, cells
                 done += 1
         del lines[:done]

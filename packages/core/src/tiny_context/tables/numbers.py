@@ -31,12 +31,12 @@ def _digits(point: str, places: str = "+", whole: int = _MOST_DIGITS) -> str:
     mark = re.escape("," if point == "." else ".")
     groups = f"{{1,{max(whole // 3 - 1, 1)}}}"
     grouped = [rf"[1-9][0-9]{{0,2}}(?:{each}[0-9]{{3}}){groups}" for each in (mark, _SPACE, "['’]")]
-    lakhs = [r"[1-9][0-9]?(?:,[0-9]{2}){1,4},[0-9]{3}"] * (point == ".")
+    lakhs = [r"[1-9][0-9]?(?:,[0-9]{2}){1,4},[0-9]{3}"] if point == "." else []
     integer = "|".join([rf"0|[1-9][0-9]{{0,{whole - 1}}}", *grouped, *lakhs])
     if not places:
         return f"(?:{integer})"
     fraction = f"{re.escape(point)}[0-9]{places}"
-    return f"(?:(?:{integer})(?:{fraction})?" + f"|{fraction}" * (point == ".") + ")"
+    return f"(?:(?:{integer})(?:{fraction})?" + (f"|{fraction}" if point == "." else "") + ")"
 
 
 def _dressed(digits: str, unit: str = _CURRENCY) -> str:
@@ -155,7 +155,7 @@ def _reading(values: Collection[str], point: str, unit: str) -> Reading | None:
     parts = [digits.split(point) if point in digits else (digits, "") for digits in bare]
     whole, places = max(len(each[0]) for each in parts), max(len(each[1]) for each in parts)
     is_percent = any("%" in value for value in values)
-    scale = places + 2 * is_percent
+    scale = places + (2 if is_percent else 0)
     if places > _MOST_EXACT_PLACES and all(len("".join(each).strip("0")) <= _DOUBLE_DIGITS for each in parts):
         sql_type, room, fraction = "DOUBLE", _MOST_DIGITS, "+"
     elif whole + scale > 38 or (not places and whole > _MOST_WHOLE_DIGITS):
@@ -166,7 +166,7 @@ def _reading(values: Collection[str], point: str, unit: str) -> Reading | None:
         room, fraction = min(width - scale, _MOST_DIGITS), f"{{1,{places}}}" if places else ""
 
     if is_plain:
-        fits = matches(rf"-?(?:0|[1-9][0-9]{{0,{room - 1}}})" + rf"(?:\.[0-9]{fraction})?" * bool(fraction))
+        fits = matches(rf"-?(?:0|[1-9][0-9]{{0,{room - 1}}})" + (rf"(?:\.[0-9]{fraction})?" if fraction else ""))
         text = VALUE
     else:
         fits = matches(_dressed(_digits(point, fraction, room), re.escape(unit) or "%"))
@@ -174,14 +174,15 @@ def _reading(values: Collection[str], point: str, unit: str) -> Reading | None:
         fits += f" AND ({has_sign} OR NOT regexp_matches({VALUE}, '[1-9]'))" if is_percent else f" AND NOT {has_sign}"
         text = f"if(regexp_matches({VALUE}, '[-−(]'), '-', '')"
         text += f" || replace(regexp_replace({VALUE}, '[^0-9{point}]', '', 'g'), ',', '.')"
-        text += f" || if(contains({VALUE}, '%'), 'e-2', '')" * is_percent
+        if is_percent:
+            text += f" || if(contains({VALUE}, '%'), 'e-2', '')"
     cast, recipe = when(fits, f"TRY_CAST({text} AS {sql_type})"), _recipe(values, point, sql_type)
     if scale > 2 and sql_type.startswith("DECIMAL(18"):
         # Text casts far faster to 18 digits, but a product of two such numbers would have to fit in 18 as well.
         sql_type = f"DECIMAL(38,{scale})"
         cast = f"CAST({cast} AS {sql_type})"
-    said = [f"amounts in {unit}"] * bool(unit) + ["percentages as fractions (12% is 0.12)"] * is_percent
-    return Reading(sql_type, cast, f"{VALUE}: {' and '.join(said)}." * bool(said), recipe)
+    said = ([f"amounts in {unit}"] if unit else []) + (["percentages as fractions (12% is 0.12)"] if is_percent else [])
+    return Reading(sql_type, cast, f"{VALUE}: {' and '.join(said)}." if said else "", recipe)
 
 
 def _floats(values: Collection[str], point: str) -> Reading | None:

@@ -116,7 +116,7 @@ def text_of(cell: Cell) -> str:
         return cell.date().isoformat()
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(abs(round(cell.total_seconds())), 60)
-        return f"{'-' * (cell.days < 0)}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+        return f"{'-' if cell.days < 0 else ''}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
     return str(cell)
 
 
@@ -149,7 +149,9 @@ def _float_text(number: float) -> str:
 
 
 def label_of(cell: Cell) -> str:
-    return " ".join(filter(None, _GAPS.split(text_of(cell).lstrip()[:_LONGEST_LABEL]))) or "…" * (not is_blank(cell))
+    return " ".join(filter(None, _GAPS.split(text_of(cell).lstrip()[:_LONGEST_LABEL]))) or (
+        "…" if not is_blank(cell) else ""
+    )
 
 
 def line_of(row: Row) -> str:

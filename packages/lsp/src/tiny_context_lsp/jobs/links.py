@@ -61,7 +61,7 @@ def preview_of(path: str, text: str, line: int, units: int, encoding: str) -> Pr
         return None  # An image, say, which has no text to show.
     whole = section["text"].strip("\n")
     shown = "\n".join(whole[:_PREVIEW_CHARACTERS].split("\n")[:_PREVIEW_LINES])
-    return Preview(origin, link.target, shown + "\n…" * bool(shown != whole or section["next"]), is_markdown)
+    return Preview(origin, link.target, shown + ("\n…" if shown != whole or section["next"] else ""), is_markdown)
 
 
 def _link_at(path: str, lines: Lines, line: int, units: int) -> Link | None:

@@ -38,7 +38,7 @@ def sections_of(path: str, encoding: str) -> list[Section]:
             filled -= 1
         extent = first - 1, lines.width(first), last - 1, lines.width(last), filled - 1
         # VS Code refuses a whole outline in which one name is blank.
-        sections.append(Section(name.strip() or "(untitled)", title * (title != name), kind, level, *extent))
+        sections.append(Section(name.strip() or "(untitled)", title if title != name else "", kind, level, *extent))
     return sections
 
 

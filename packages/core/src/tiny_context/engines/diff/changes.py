@@ -86,8 +86,8 @@ class Clipper:
             return self.text(before, 4), self.text(after, 4)
         head, tail = far_from_change(before, after)
         self.clipped |= bool(head or tail)
-        old, new = ("…" * bool(head) + self.text(each[head : len(each) - tail], 4) for each in (before, after))
-        return old + "…" * bool(tail), new + "…" * bool(tail)
+        old, new = (("…" if head else "") + self.text(each[head : len(each) - tail], 4) for each in (before, after))
+        return old + ("…" if tail else ""), new + ("…" if tail else "")
 
     def lines(self, lines: Iterable[str], total: int, noun: str, room: int | None = None) -> list[str]:
         """The leading lines that fit, and a count of the others."""
@@ -113,7 +113,7 @@ def far_from_change(before: str, after: str) -> tuple[int, int]:
 
 
 def marked(removed: str, added: str) -> str:
-    return f"[-{removed}-]" * bool(removed) + f"{{+{added}+}}" * bool(added)
+    return (f"[-{removed}-]" if removed else "") + (f"{{+{added}+}}" if added else "")
 
 
 def places(kind: ChangeKind, old: Locator, new: Locator) -> str:

@@ -53,6 +53,8 @@ def _advice_on_values(old: Source, new: Source) -> list[Note]:
     except ToolError:
         return []
     call = hint("diff_files", a=old.name, b=new.name, mode="records", key=pointers[:1])
-    return [Note(Code.METHOD, f"Compared as text. To match records by an ID, whatever their order: {call}")] * bool(
-        pointers
+    return (
+        [Note(Code.METHOD, f"Compared as text. To match records by an ID, whatever their order: {call}")]
+        if pointers
+        else []
     )

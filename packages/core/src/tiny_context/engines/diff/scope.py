@@ -21,7 +21,7 @@ class Scope:
     def refuse(self, reason: str, alternative: str = "") -> None:
         """For a comparison that has no use for a scope."""
         if names := " and ".join(self.given):
-            advice = f"Leave out {names}" + f", or {alternative}" * bool(alternative)
+            advice = f"Leave out {names}" + (f", or {alternative}" if alternative else "")
             raise ToolError(f"{reason}, so {names} can't apply. {advice}.")
 
     @property

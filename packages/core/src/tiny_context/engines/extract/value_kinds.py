@@ -58,7 +58,7 @@ def _without_punctuation(url: str, opener: str) -> str:
         if depths[family] < 0:
             url = url[: bracket.start()]
             break
-    return url.rstrip(".,;:!?'’*([{" + opener * (opener in "_~"))
+    return url.rstrip(".,;:!?'’*([{" + (opener if opener in "_~" else ""))
 
 
 def _is_quoted(text: str, offset: int) -> bool:

@@ -72,14 +72,14 @@ def _outline_named_tables(source: Source) -> Outline:
     entries = []
     for sheet in sheets:
         name, tables = sheet["name"], sheet["tables"]
-        facts = ["hidden"] * sheet["hidden"] + [count(sheet["count"], "table") if len(tables) > 1 else ""]
+        facts = ["hidden" if sheet["hidden"] else "", count(sheet["count"], "table") if len(tables) > 1 else ""]
         if len(tables) == 1:
             facts.append(f"{tables[0]['size']} in {tables[0]['range']}")
         entries.append(
             Entry(name, 1, Locator(sheet=name), ", ".join(filter(None, facts if tables else [*facts, "empty"])))
         )
         for table in tables:
-            detail = ", ".join(filter(None, [table["size"] * (len(tables) > 1), table["title"]]))
+            detail = ", ".join(filter(None, [table["size"] if len(tables) > 1 else "", table["title"]]))
             names = table["names"]
             # A title has less room than a detail, so a long header runs on there.
             while len(listing(names, _NAMES_SHOWN)) > 200 and len(names) > 1:
@@ -113,7 +113,7 @@ def _survey_sheets(source: Source) -> list[dict[str, Any]]:
                 "range": str(body.extent),
                 "size": _size(body.rows, len(body.names)),
                 "names": body.names,
-                "title": f'under "{body.title[:80]}"' * bool(body.title),
+                "title": f'under "{body.title[:80]}"' if body.title else "",
             }
             for body in (Body(each, "row").skim() for each in islice(found, _MOST_TABLES))
         ]

@@ -46,7 +46,7 @@ def outline_document(source: Source) -> Outline:
     return Outline(
         summary=", ".join(facts),
         entries=entries,
-        preface=[f"imports: {listing(document.imports, 40)}"] * bool(document.imports),
+        preface=[f"imports: {listing(document.imports, 40)}"] if document.imports else [],
         notes=notes,
         raw_tokens=raw_tokens(source, document),
     )

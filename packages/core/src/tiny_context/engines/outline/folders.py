@@ -6,7 +6,7 @@ from tiny_context import cache
 from tiny_context.formats import Layout, names_document
 from tiny_context.inputs.selection import Selection
 from tiny_context.model.context import report_progress
-from tiny_context.model.errors import UnreadableFile
+from tiny_context.model.errors import LockedFile, UnreadableFile
 from tiny_context.model.notes import Code, Note
 from tiny_context.model.outline import Entry, Outline
 from tiny_context.reply.masking import masked
@@ -44,16 +44,13 @@ def outline_folder(selection: Selection, prefix: str | None, depth: int) -> Outl
     entries.sort(key=lambda entry: [(part.casefold(), part) for part in parts(entry.path or "")])
 
     total = sum(source.size for source in selection.sources)
+    not_described = (
+        f"{_MOST_GLANCES} of {len(documents):,} documents are described; map a subfolder or a glob for others."
+    )
     return Outline(
         summary=f"{count(len(selection.sources), 'file')}, {byte_size(total)}",
         entries=entries,
-        notes=[
-            Note(
-                Code.LIMIT,
-                f"{_MOST_GLANCES} of {len(documents):,} documents are described; map a subfolder or a glob for others.",
-            )
-        ]
-        * (len(documents) > _MOST_GLANCES),
+        notes=[Note(Code.LIMIT, not_described)] if len(documents) > _MOST_GLANCES else [],
         raw_tokens=sum(map(_rough_tokens, selection.sources)),
     )
 
@@ -78,5 +75,7 @@ def _glance(source: Source) -> str:
         # The first line of typed text is read faster than a cache entry.
         is_cheap = source.format.layout is Layout.WRAPPED
         return one_line(look() if is_cheap else cache.remembered(source, "glance", look), 160)
+    except LockedFile:
+        return "LOCKED"
     except UnreadableFile as error:
-        return "LOCKED" if error.reason.startswith("LOCKED") else one_line(error.reason.partition(". ")[0], 80)
+        return one_line(error.reason.partition(". ")[0], 80)

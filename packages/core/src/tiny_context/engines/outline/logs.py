@@ -12,7 +12,11 @@ from tiny_context.views.logs import load_summary
 def outline_log(source: Source) -> Outline:
     summary = load_summary([source])
     first, last = summary.first, summary.last
-    span = "no times" if first is None or last is None else printed_span(first, last) + " UTC" * summary.is_zoned
+    span = (
+        "no times"
+        if first is None or last is None
+        else printed_span(first, last) + (" UTC" if summary.is_zoned else "")
+    )
     span = "dates that read in more than one way" if summary.open_orders else span
     entries = []
     for level, records in summary.levels.items():

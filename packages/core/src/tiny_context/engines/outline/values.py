@@ -113,7 +113,7 @@ class _Shape:
         """The keys of these objects, and of any objects in these arrays."""
         objects = self.types.get(dict, 0)
         for key, shape in self.keys.items():
-            optional = f", optional: in {shape.total:,} of {objects:,}" * (shape.total < objects)
+            optional = f", optional: in {shape.total:,} of {objects:,}" if shape.total < objects else ""
             title = key if key and key == one_line(key, len(key)) else json.dumps(key, ensure_ascii=False)
             yield Entry(title, level, shape.locator, shape.described() + optional)
             yield from shape.entries(level + 1)
@@ -150,7 +150,7 @@ def _documents(source: Source) -> tuple[str, list[Entry]]:
         return count(len(first), "document"), entries
     if not (shape := _merged(chain(first, documents))):
         return "no values", []
-    several = f"{count(shape.total, 'document')}, each " * (shape.total > 1)
+    several = f"{count(shape.total, 'document')}, each " if shape.total > 1 else ""
     return several + shape.described(), _with_root(shape)
 
 
@@ -221,12 +221,12 @@ class _Element:
 
     def entries(self, level: int) -> Iterator[Entry]:
         for name, child in self.children.items():
-            attributes = [f"@{key}{'?' * (uses < child.total)}" for key, uses in child.attributes.items()]
+            attributes = [f"@{key}{'?' if uses < child.total else ''}" for key, uses in child.attributes.items()]
             facts = [
-                f"×{child.total:,}" * (child.total > 1),
-                f"optional: in {child.parents:,} of {self.total:,}" * (child.parents < self.total),
+                f"×{child.total:,}" if child.total > 1 else "",
+                f"optional: in {child.parents:,} of {self.total:,}" if child.parents < self.total else "",
                 listing(attributes, 20, " "),
-                "text" * child.has_text,
+                "text" if child.has_text else "",
             ]
             locator = Locator.of(Unit.LINES, child.first_line, child.last_line)
             yield Entry(name, level, locator, ", ".join(filter(None, facts)))

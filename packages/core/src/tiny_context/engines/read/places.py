@@ -200,7 +200,7 @@ def _section(source: Source, locator: Locator) -> Place:
     place = find_place(source, exact_locator(document, start, end))
     place.label = f"{one_line(_path_to(document, best), 160)} · {place.label}"
     if others := [f"{one_line(_path_to(document, each), 80)} ({document.locate(*each[2:4])})" for each in matches[1:7]]:
-        more = f"; and {len(matches) - 7:,} more" * (len(matches) > 7)
+        more = f"; and {len(matches) - 7:,} more" if len(matches) > 7 else ""
         place.notes.append(Note(Code.METHOD, f"Other matches: {'; '.join(others)}{more}."))
     return place
 

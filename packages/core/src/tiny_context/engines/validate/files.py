@@ -120,7 +120,7 @@ def _check_values(source: Source, wanted: Format, schema: "Schema | None", findi
         nonlocal syntax_errors
         syntax_errors += problem.severity == "error" and not problem.harmless
         # The check of the encoding has reported any NUL.
-        if "U+0000" not in problem.message:
+        if problem.character != "\x00":
             findings.add(problem)
 
     for document in read_values(source, wanted, report):

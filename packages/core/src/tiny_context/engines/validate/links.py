@@ -73,11 +73,11 @@ def check_links(source: Source, findings: Findings) -> str:
         findings.add(Problem(message, position, severity="warning"))
     remote = sum(outcomes[link.target] is None for link in markup.links)
     findings.checked.append("local links, images and anchors")
-    return count(len(markup.links) - remote, "local link") + f", {remote:,} remote (not checked)" * bool(remote)
+    return count(len(markup.links) - remote, "local link") + (f", {remote:,} remote (not checked)" if remote else "")
 
 
 def _problem(link: Link, error: ToolError, severity: Severity) -> Problem:
-    what = f"{'broken ' * (severity == 'error')}{'image' if link.is_image else 'link'}"
+    what = f"{'broken ' if severity == 'error' else ''}{'image' if link.is_image else 'link'}"
     message = f"{what} {one_line(link.target, 160)}: {str(error).removesuffix('.')}"
     return Problem(message, Position(link.line, link.column), severity=severity)
 
@@ -139,7 +139,8 @@ class _Resolver:
         is_rooted = name.startswith("/")
         folders = self._site_roots() if is_rooted else [self._folder]
         candidates = [os.path.realpath(os.path.join(folder, decoded.lstrip("/"))) for folder in folders]
-        candidates += [os.path.realpath(decoded)] * is_rooted
+        if is_rooted:
+            candidates.append(os.path.realpath(decoded))
         allowed = [each for each in candidates if is_within_roots(each)]
         if found := next((each for each in allowed if paths.exists(each)), None):
             return found

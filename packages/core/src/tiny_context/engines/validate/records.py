@@ -40,7 +40,7 @@ class RecordScanner:
         self._source, self._dialect = source, dialect
         quote, edge = dialect.quote, re.escape(dialect.delimiter)
         inside, escape = (rf"[^{quote}\\]*", r"|\\[\s\S]") if dialect.backslash_escapes else (f"[^{quote}]*", "")
-        lead = " *+" * dialect.spaced
+        lead = " *+" if dialect.spaced else ""
         quoted = f"{lead}{quote}{inside}(?:(?:{quote}{quote}{escape}){inside})*{quote}"
         self._field = f"(?:{quoted}|{lead}[^{quote}{edge}\n]*+)"
         self._sound_field = re.compile(f"{self._field}(?=[{edge}\n])")

@@ -38,7 +38,7 @@ def sql_definitions(document: Document, root: Node) -> list[Heading]:
     for match in _CREATE.finditer(document.text):
         if document.index_at(match.start()) not in commented:
             kind = _KINDS[match["kind"].lower()]
-            title = match["head"] + (match["parameters"] or "") * (kind == "function")
+            title = match["head"] + (match["parameters"] or "" if kind == "function" else "")
             found.append(Heading(one_line(title), 1, match.start(), 0, re.sub(r'["`\[\]]', "", match["name"]), kind))
     headings = []
     for heading in close_sections(found, len(document.text)):

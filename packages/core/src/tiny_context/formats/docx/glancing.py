@@ -28,7 +28,7 @@ def glance_at(source: Source) -> str:
             estimate, stated = words / share, integer(properties.findtext("{*}Words"))
             # Programs other than Word leave the count of their template.
             words = int(float(f"{stated if stated > estimate / 3 else estimate:.2g}"))
-    length = "about " * (share < 1) + count(words, "word")
+    length = ("about " if share < 1 else "") + count(words, "word")
     return f'"{one_line(title, 80)}", {length}' if title else length
 
 

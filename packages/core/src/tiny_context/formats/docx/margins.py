@@ -63,7 +63,9 @@ def _comments(main: Part, definitions: Definitions, writer: BlockWriter) -> Iter
                 opening += f" by {one_line(author)}"
             if "paraIdParent" not in thread and comment_id in anchors:
                 opening += _subject(anchors[comment_id], writer)
-            yield from introduced(opening + ", resolved" * is_true(thread.get("done")) + ":", reader.read(comment))
+            yield from introduced(
+                opening + (", resolved" if is_true(thread.get("done")) else "") + ":", reader.read(comment)
+            )
 
 
 def _attributes(element: Element) -> dict[str, str]:
@@ -110,5 +112,7 @@ def _in_use(main: Part, kind: str) -> list[str | None]:
                 inherited[pages] = reference.get(R + "id")
             else:
                 used.append(reference.get(R + "id"))
-        used += [inherited.get("first")] * is_on(section.find(W + "titlePg")) + [inherited.get("even")] * has_even
+        used += ([inherited.get("first")] if is_on(section.find(W + "titlePg")) else []) + (
+            [inherited.get("even")] if has_even else []
+        )
     return list(filter(None, used))

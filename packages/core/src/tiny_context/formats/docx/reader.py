@@ -49,9 +49,10 @@ def read_word_file(source: Source) -> tuple[Document, list[tuple[Table, Span]]]:
             tables=writer.table_spans,
             furniture=writer.furniture,
             unshown={"Hidden words": "".join(references.hidden).split(), "Tracked deletions": references.deleted},
-            notes=[*references.document_notes(), *main.omissions.notes(), *[_ONLY_PICTURES] * is_pictures],
+            notes=[*references.document_notes(), *main.omissions.notes(), *([_ONLY_PICTURES] if is_pictures else [])],
             outline_notes=[Note(Code.INFERRED, f"{count(inferred, 'heading')} inferred from bold, capitals or size.")]
-            * bool(inferred),
+            if inferred
+            else [],
         )
     return document, tables
 

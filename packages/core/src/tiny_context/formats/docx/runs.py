@@ -246,7 +246,7 @@ class RunReader:
         result = "".join(self._pieces[start:])
         outer = self._fields[-1] if self._fields else None
         if outer and outer.result_start is None and not outer.paragraphs:
-            outer.instruction += result or field.instruction * (field.result_start is None)
+            outer.instruction += result or (field.instruction if field.result_start is None else "")
             del self._pieces[start:]
         elif field.lists_contents:
             self._ends_contents = bool(result.strip())

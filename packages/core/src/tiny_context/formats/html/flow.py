@@ -150,7 +150,7 @@ class Flow:
         if tag == "q":
             before, after = "“", "”"
         elif tag in ("button", "label", "textarea") or (tag == "a" and _follows_link(element)):
-            before, after = " ", " " * (tag != "a")
+            before, after = " ", " " if tag != "a" else ""
         self._write(before)
         self._read_children(element)
         self._write(after)
@@ -241,7 +241,7 @@ def _on_one_line(paragraphs: list[Paragraph]) -> tuple[str, str]:
     texts, bare_texts, rows_left = [], [], 0
     for paragraph in paragraphs:
         rows_left = len(paragraph.table.rows) if paragraph.table else rows_left - 1
-        text = paragraph.text.replace(CELL_SEPARATOR, ", ") + ";" * (rows_left > 1)
+        text = paragraph.text.replace(CELL_SEPARATOR, ", ") + (";" if rows_left > 1 else "")
         texts.append(text if rows_left > 0 else paragraph.text)
         bare_texts.append(text if rows_left > 0 else paragraph.bare)
     return _collapsed(" ".join(texts)), _collapsed(" ".join(bare_texts))

@@ -120,5 +120,7 @@ def _plain(inline: str) -> str:
     if re.search(r"[*_`\[<&\\~]", inline):
         children = _parser().parseInline(inline)[0].children or []
         kept = ("text", "text_special", "code_inline", "image")
-        inline = "".join(child.content if child.type in kept else " " * ("break" in child.type) for child in children)
+        inline = "".join(
+            child.content if child.type in kept else (" " if "break" in child.type else "") for child in children
+        )
     return " ".join(re.sub(r"\{#[\w-]+\}\s*$", "", inline).split())

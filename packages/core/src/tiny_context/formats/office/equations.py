@@ -29,7 +29,7 @@ def _joined(element: Element) -> str:
             name = local_name(child)
             # Without a space, x^2 y would read as x^(2y), and 1 1/2 as 11/2.
             needs_space = (open_ended or name in ("f", "func")) and text[-1:].isalnum() and piece[0].isalnum()
-            text += " " * needs_space + piece
+            text += (" " if needs_space else "") + piece
             open_ended = name in ("f", "sSup", "sSub", "sSubSup", "rad", "func", "nary")
     return text
 

@@ -196,7 +196,7 @@ def describe(pdf: pymupdf.Document) -> str:
     """Title, length and whether there is text, from the first page, and the middle and last if that has none."""
     first = read_page(pdf, 1)
     title = _stated_title(pdf) or _largest_words(first)
-    facts = [f'"{one_line(title, 80)}"'] * bool(title) + [count(pdf.page_count, "page")]
+    facts = ([f'"{one_line(title, 80)}"'] if title else []) + [count(pdf.page_count, "page")]
     others = {pdf.page_count // 2 + 1, pdf.page_count} - {1}
     if not first.has_text and not any(read_page(pdf, number).has_text for number in others):
         facts.append("damaged" if first.damaged else NO_TEXT_LAYER)

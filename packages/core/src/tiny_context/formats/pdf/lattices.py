@@ -110,7 +110,7 @@ def _positions(lines: list[float], crossing: list[Rule]) -> list[float]:
     """Where the borders lie. A table that is open at its sides ends where the crossing lines do."""
     found = sorted(set(lines))
     start, end = min(rule.start for rule in crossing), max(rule.end for rule in crossing)
-    return [start] * (start < found[0] - 2 * _SNAP) + found + [end] * (end > found[-1] + 2 * _SNAP)
+    return ([start] if start < found[0] - 2 * _SNAP else []) + found + ([end] if end > found[-1] + 2 * _SNAP else [])
 
 
 def _table(lattice: _Lattice, xs: list[float], ys: list[float], pieces: list[Piece]) -> Table | None:

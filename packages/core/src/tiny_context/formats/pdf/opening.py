@@ -25,13 +25,13 @@ def opened(source: Source) -> Iterator[pymupdf.Document]:
             pdf = pymupdf.open(filetype="pdf", **stored)
         except pymupdf.FileDataError as error:
             if "encryption" in str(error.__cause__):
-                raise source.error(
-                    "LOCKED: this PDF is encrypted with a certificate or rights management. Save an unprotected copy."
+                raise source.locked(
+                    "this PDF is encrypted with a certificate or rights management. Save an unprotected copy."
                 ) from error
             raise source.error("this PDF is truncated or damaged beyond repair. Get a complete copy.") from error
         with pdf:
             if pdf.needs_pass:
-                raise source.error("LOCKED: this PDF needs a password to open. Save a copy without the password.")
+                raise source.locked("this PDF needs a password to open. Save a copy without the password.")
             if not pdf.page_count:
                 raise source.error("this PDF is truncated or damaged (it has no pages). Get a complete copy.")
             set_tags_aside(pdf)

@@ -176,7 +176,7 @@ def _fill(page: Page, stored: pymupdf.Page, text: PageText) -> None:
         page.damaged = True
     if page.mirrored:
         page.mirror(found[UPRIGHT])
-    page.direction = max(written, key=lambda direction: len(written[direction]) * (direction != SLANTED))
+    page.direction = max(written, key=lambda direction: 0 if direction == SLANTED else len(written[direction]))
     if page.direction == UPRIGHT and UPWARD in found and not page.mirrored:
         column_names, found[UPWARD] = _stood_upright(found[UPWARD], page.height)
         found[UPRIGHT] += column_names

@@ -21,7 +21,7 @@ _NUMBERED = r"(\d{1,3}(?:\.\d{1,3})*)\.? +[^\W\d_]"
 def read_document(source: Source) -> Document:
     text = read_text(source, STREAM_SIZE)
     headings = _underlined(text) or _typed(text)
-    notes = [Note(Code.INFERRED, "Headings are inferred from how the text is laid out.")] * bool(headings)
+    notes = [Note(Code.INFERRED, "Headings are inferred from how the text is laid out.")] if headings else []
     return Document(text=text, headings=close_sections(headings, len(text)), outline_notes=notes)
 
 
@@ -59,7 +59,7 @@ def _typed(text: str) -> list[Heading]:
         if not runs_on or line.isupper():
             headings.append(Heading(line, level, match.start(), 0))
     ranks = sorted({heading.level for heading in headings})
-    return [heading._replace(level=ranks.index(heading.level) + 1) for heading in headings] * (len(headings) > 1)
+    return [heading._replace(level=ranks.index(heading.level) + 1) for heading in headings] if len(headings) > 1 else []
 
 
 def is_prose(source: Source) -> bool:

@@ -20,4 +20,4 @@ def comment_lines(slide: Part, authors: dict[str | None, str]) -> Iterator[str]:
             author = authors.get(comment.get("authorId"))
             opening = ("Reply" if is_reply else "Comment") + (f" by {author}" if author else "")
             if text:
-                yield f"{opening}{', resolved' * (comment.get('status') == 'resolved')}: {text}"
+                yield f"{opening}{', resolved' if comment.get('status') == 'resolved' else ''}: {text}"

@@ -32,7 +32,7 @@ def glance_at(source: Source) -> str:
         main = main_part(package)
         parts = _slide_parts(main)
         title = (SlideReader(main).read(parts[0]).title if parts else "") or stated_title(package)
-    return f'"{one_line(title, 80)}", ' * bool(title) + count(len(parts), "slide")
+    return (f'"{one_line(title, 80)}", ' if title else "") + count(len(parts), "slide")
 
 
 def _slide_parts(main: Part) -> list[Part | None]:

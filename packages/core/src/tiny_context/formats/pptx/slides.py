@@ -47,7 +47,9 @@ class SlideReader:
                 slide.footers.append(shape)
         has_text = any(shape.role != PICTURE for shape in slide.shapes)
         is_pictures = not has_text and (bool(slide.shapes) or part.omissions.things.total() > unread_before)
-        slide.mark = ", ".join(filter(None, ["hidden" * _is_off(part, "show"), NO_TEXT_LAYER * is_pictures]))
+        slide.mark = ", ".join(
+            filter(None, ["hidden" if _is_off(part, "show") else "", NO_TEXT_LAYER if is_pictures else ""])
+        )
         if title := _title_shape(slide.shapes):
             slide.shapes.sort(key=lambda shape: shape is not title)
             slide.title = one_line(title.words, _TITLE_CHARACTERS if title.role in TITLE_ROLES else 80)

@@ -85,7 +85,7 @@ class JsonParser:
         value = self._value()
         if self._peek():
             more = self._text[self._at] in "{[" and self._whole == "file"
-            advice = "; several values need an array, or the name .jsonl" * more
+            advice = "; several values need an array, or the name .jsonl" if more else ""
             self._break(f"unexpected {self._next_word()} after the end of the value{advice}", group="extra")
         self._report = None
         if is_too_deep(value):
@@ -106,10 +106,20 @@ class JsonParser:
             extent = self._extents[extent.start][step]
         return self._lines.spot(*extent)
 
-    def _slip(self, message: str, at: int | None = None, *, group: str | None = None, harmless: bool = False) -> None:
+    def _slip(
+        self,
+        message: str,
+        at: int | None = None,
+        *,
+        group: str | None = None,
+        harmless: bool = False,
+        character: str = "",
+    ) -> None:
         if self._report and not self._recovering:
             position = self._lines.position(self._at if at is None else at)
-            self._report(Problem(message, position, pointer_to(self._path), group=group, harmless=harmless))
+            self._report(
+                Problem(message, position, pointer_to(self._path), group=group, harmless=harmless, character=character)
+            )
 
     def _break(self, message: str, at: int | None = None, *, group: str | None = None) -> None:
         self._slip(message, at, group=group)
@@ -133,7 +143,7 @@ class JsonParser:
                 elif not self._with_comments or character == "#":
                     self._slip("JSON has no comments", harmless=True)
             elif skipped := _ODD_SPACE.match(text, at):
-                self._slip(f"invisible character U+{ord(character):04X} outside a string")
+                self._slip(f"invisible character U+{ord(character):04X} outside a string", character=character)
             else:
                 return character
             self._at = skipped.end()
@@ -168,7 +178,7 @@ class JsonParser:
             self._path.append(key)
             if isinstance(key, str) and first_uses.setdefault(key, key_at) != key_at:
                 first = self._lines.position(first_uses[key]).line
-                where = f" (first at line {first})" * (self._whole == "file")
+                where = f" (first at line {first})" if self._whole == "file" else ""
                 self._slip(f"duplicate key {preview(key)}{where}", key_at, group=f"duplicate {key}", harmless=True)
             if (character := self._peek()) and character in ",]}":
                 self._break(f"expected a value, found {self._next_word()}")
@@ -208,7 +218,7 @@ class JsonParser:
             end = len(self._text.rstrip())
             self._break(f"the {self._whole} ends with no {what}", end, group="unclosed")
             return
-        self._break(f'expected {"a key, or " * (found == "{")}{what}, found "{found}"', group="mismatched")
+        self._break(f'expected {"a key, or " if found == "{" else ""}{what}, found "{found}"', group="mismatched")
         if found != "{" and found not in self._awaited:
             self._at += 1
 
@@ -244,7 +254,11 @@ class JsonParser:
                 escape = string[0][match.start() : match.start() + 2]
                 self._slip(f"invalid escape {escape}; a backslash is \\\\", start + match.start(), group="escape")
             elif match[1]:
-                self._slip(f"control character U+{ord(match[1]):04X} must be escaped", start + match.start())
+                self._slip(
+                    f"control character U+{ord(match[1]):04X} must be escaped",
+                    start + match.start(),
+                    character=match[1],
+                )
             return json.dumps(match[1])[1:-1] if match[1] else match[0]
 
         value: str = scan_strictly(_ESCAPE_OR_CONTROL.sub(mended, string[0]), 0)[0]

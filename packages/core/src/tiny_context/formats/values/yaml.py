@@ -81,7 +81,8 @@ def read_yaml(source: Source, report: Report) -> Iterator[Values]:
     text = read_text(source)
     lines = LineIndex(text)
     for match in _UNPRINTABLE.finditer(text):
-        report(Problem(f"control character U+{ord(match[0]):04X} is not allowed", lines.position(match.start())))
+        message = f"control character U+{ord(match[0]):04X} is not allowed"
+        report(Problem(message, lines.position(match.start()), character=match[0]))
     builder = _Builder(source, _UNPRINTABLE.sub("\ufffd", text), lines, report)
     start = 0
     while True:
@@ -116,7 +117,7 @@ def _explained(error: yaml.MarkedYAMLError, text: str, start: int, lines: LineIn
         return f'{message}; check the indentation, or quote a value that holds ": "'
     if error.context and error.context_mark and start + error.context_mark.index != at:
         message += f" {error.context} that starts at {lines.position(start + error.context_mark.index)}"
-    return message + "; check the indentation" * ("block" in (error.context or ""))
+    return message + ("; check the indentation" if "block" in (error.context or "") else "")
 
 
 class _Builder:

@@ -110,8 +110,8 @@ class _Notes:
     def add(self, content: SheetContent, sheet: Sheet) -> None:
         rows = content.hidden_rows.intersection(sheet.rows)
         columns = [column_letters(column) for column in sheet.columns if column in content.hidden_columns]
-        parts = [f"row{'s' * (len(rows) > 1)} {number_ranges(rows, 6)}"] if rows else []
-        parts += [f"column{'s' * (len(columns) > 1)} {listing(columns, 6)}"] if columns else []
+        parts = [f"row{'s' if len(rows) > 1 else ''} {number_ranges(rows, 6)}"] if rows else []
+        parts += [f"column{'s' if len(columns) > 1 else ''} {listing(columns, 6)}"] if columns else []
         if parts:
             self._hidden.append(f'"{sheet.name}" {" and ".join(parts)}')
         self._unsaved += [f"{sheet.name}!{cell_name(position)}" for position in content.unsaved]

@@ -12,7 +12,7 @@ _SAMPLE_ROWS = 30
 def describe(book: Book, file_size: int) -> str:
     """The sheets' names, or the columns of the only sheet."""
     if len(book.sheets) > 1:
-        names = [sheet.name + " (hidden)" * sheet.hidden for sheet in book.sheets]
+        names = [sheet.name + (" (hidden)" if sheet.hidden else "") for sheet in book.sheets]
         return f"{count(len(names), 'sheet')}: {listing(names, 8)}"
     if file_size <= _READ_WHOLE_BYTES:
         content = book.read_cells(0)

@@ -36,8 +36,8 @@ class XlsBook:
             self._has_macros = bool(container.exists("_VBA_PROJECT_CUR"))
         if lock := next((each for each in records(self._stream) if each.type == Type.PASSWORD), None):
             if (plain := without_protection(self._stream, lock.data)) is None:
-                raise source.error(
-                    "LOCKED: this workbook is encrypted with a password. Open it, remove the password and save a copy."
+                raise source.locked(
+                    "this workbook is encrypted with a password. Open it, remove the password and save a copy."
                 )
             self._stream = plain
         self._globals = list(records(self._stream))

@@ -25,7 +25,7 @@ def without_protection(stream: bytes, header: bytes) -> bytes | None:
     plain, at = bytearray(stream), 0
     while at + 4 <= len(stream):
         kind, size = struct.unpack_from("<HH", stream, at)
-        start, at = at + 4 + 4 * (kind == Type.SHEET), at + 4 + size
+        start, at = at + (8 if kind == Type.SHEET else 4), at + 4 + size
         if kind not in _NEVER_ENCRYPTED:
             plain[start:at] = mixed[start:at]
     return bytes(plain)

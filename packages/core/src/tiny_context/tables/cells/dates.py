@@ -47,7 +47,7 @@ def date_writer(tokens: list[Token], from_1904: bool) -> Callable[[float], str]:
     twelve_hours = any(code in _HALF_DAYS for code in codes)
     decimals = min(sum(token.kind == "digit" for token in tokens), 6)
     elapsed = is_elapsed(tokens)
-    template = [text.replace("{", "{{").replace("}", "}}") * (kind != "digit") for kind, text in tokens]
+    template = ["" if kind == "digit" else text.replace("{", "{{").replace("}", "}}") for kind, text in tokens]
     fields: list[Callable[[datetime, int], object]] = []
     for at, (index, code) in enumerate(zip(units, codes, strict=True)):
         after_hours = at > 0 and codes[at - 1].lstrip("[").startswith("h")

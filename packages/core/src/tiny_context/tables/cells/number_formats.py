@@ -167,7 +167,7 @@ def _fill_whole(tokens: list[Token], digits: str, grouped: bool = False) -> str:
 
 def _fill_decimals(tokens: list[Token], digits: str) -> str:
     remaining = iter(digits)
-    return "".join(next(remaining, "0" * (text == "0")) if kind == "digit" else text for kind, text in tokens)
+    return "".join(next(remaining, "0" if text == "0" else "") if kind == "digit" else text for kind, text in tokens)
 
 
 def _scientific_writer(mantissa: list[Token], mark: Token, *exponent_tokens: Token) -> Writer:
@@ -180,7 +180,7 @@ def _scientific_writer(mantissa: list[Token], mark: Token, *exponent_tokens: Tok
         # Round first, since 9.99 may become 10.
         rounded = Context(prec=len(decimals) + 1 + exact.adjusted() % step, rounding=ROUND_HALF_UP).plus(exact)
         power = rounded.adjusted() // step * step if number else 0
-        sign = "-" if power < 0 else "+" * mark.text.endswith("+")
+        sign = "-" if power < 0 else ("+" if mark.text.endswith("+") else "")
         digits = _fill_whole(list(exponent_tokens), str(abs(power)))
         return f"{write_mantissa(float(rounded.scaleb(-power)))}{mark.text[0]}{sign}{digits}"
 

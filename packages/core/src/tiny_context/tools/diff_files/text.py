@@ -86,12 +86,12 @@ def _close(page: Page, request: Request, noun: str, shown: int, total: int, clip
         following = request.again(offset=request.offset + shown, max_hunks=_MOST_HUNKS)
         page.close(f"Preview clipped: {shown:,} of {count(total, noun)} shown, {rest:,} more. Next: {following}")
     if out:
-        page.close(f"Wrote {'all ' * (total > 1)}{count(total, noun)} to {out.where}")
+        page.close(f"Wrote {'all ' if total > 1 else ''}{count(total, noun)} to {out.where}")
     elif clipped and rest <= 0:
         name = "changes.patch" if noun == "hunk" else "changes.jsonl"
         page.close(f"Long {noun}s are clipped. To write them whole: {request.again(out=name)}")
     elif rest > 0:
-        page.close(f"{f'Long {noun}s are clipped too. ' * clipped}Add `out` to write them all to a file.")
+        page.close(f"{f'Long {noun}s are clipped too. ' if clipped else ''}Add `out` to write them all to a file.")
 
 
 def unified_reply(result: Unified) -> Draft[DiffData]:

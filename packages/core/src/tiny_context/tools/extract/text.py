@@ -32,7 +32,9 @@ def matches_reply(result: Matches) -> Draft[ExtractData]:
     noun = request.argument.removesuffix("s").replace("url", "URL") if request.way == "kind" else "value"
     found = count(tally.occurrences, noun) if tally.occurrences else "no matches"
     if tally.total < tally.occurrences:
-        found += f", {'over ' * tally.overflowed}{tally.total:,} distinct" + ", commonest first" * ranked
+        found += f", {'over ' if tally.overflowed else ''}{tally.total:,} distinct" + (
+            ", commonest first" if ranked else ""
+        )
     what = "" if request.way == "kind" else f" · {request.way} {one_line(request.argument, 80)}"
     page = Page(
         f"{count(len(read), 'file') if selection.is_batch else read[0][0].name}{what} · {found}", closing_tokens=300
@@ -84,7 +86,8 @@ def _match_lines(matches: list[Match], most: int, *, with_paths: bool) -> Iterat
         for place in match.places:
             places.append(f"{place.path} {place.locator}" if with_paths and place.path != path else str(place.locator))
             path = place.path
-        yield f"{value}  [{f'×{match.count:,}: ' * (match.count > 1)}{', '.join(places)}{', …' * (match.count > 3)}]"
+        times = f"×{match.count:,}: " if match.count > 1 else ""
+        yield f"{value}  [{times}{', '.join(places)}{', …' if match.count > 3 else ''}]"
 
 
 def _close(page: Page, request: Request, noun: str, shown: int, total: int, clipped: bool, out: Output | None) -> None:
@@ -95,7 +98,7 @@ def _close(page: Page, request: Request, noun: str, shown: int, total: int, clip
         following = request.again(offset=request.wanted.start + shown, max_matches=_MOST_MATCHES)
         page.close(f"{shown:,} of {total:,} shown, {rest:,} more. Next: {following}")
     if out:
-        page.close(f"Wrote {'all ' * (total > 1)}{count(total, noun)} to {out.where}")
+        page.close(f"Wrote {'all ' if total > 1 else ''}{count(total, noun)} to {out.where}")
     elif rest > 0:
         page.close("Add `out` to write them all to a file.")
     elif clipped:

@@ -62,7 +62,7 @@ def _masked(hit: Hit, *, in_code: bool) -> Hit:
 
 
 def _shown(hit: Hit, *, named: bool) -> str:
-    place = f"{hit.path} " * named + str(hit.locator) + (f" ({hit.mark})" if hit.mark else "")
+    place = (f"{hit.path} " if named else "") + str(hit.locator) + (f" ({hit.mark})" if hit.mark else "")
     heading = "" if hit.heading == hit.locator.sheet else _short_heading(hit.heading)
     lines = [f"[{place}] {heading}".rstrip()]
     is_grid = hit.locator.unit is Unit.ROWS
@@ -85,7 +85,7 @@ def _unless_repeated(hit: Hit, shown: list[Hit]) -> Hit:
     earlier = next((each for each in shown if each.text == hit.text), None)
     if not earlier or len(hit.text) < _WORTH_REFERRING:
         return hit
-    place = f"{earlier.path} " * (earlier.path != hit.path) + str(earlier.locator)
+    place = (f"{earlier.path} " if earlier.path != hit.path else "") + str(earlier.locator)
     return hit._replace(text=f"(the same text as {place})", numbers=None)
 
 

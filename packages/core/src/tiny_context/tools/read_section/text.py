@@ -33,7 +33,7 @@ def reply(result: Result, max_tokens: int) -> Draft[SectionData]:
     rest = [piece.next for piece in pieces if piece.next] + locators[MOST_LOCATORS:]
     if rest:
         left = [piece.remainder for piece in pieces if piece.next]
-        left += [f"the locators after the first {MOST_LOCATORS}"] * (len(locators) > MOST_LOCATORS)
+        left += [f"the locators after the first {MOST_LOCATORS}"] if len(locators) > MOST_LOCATORS else []
         closing = f"Not shown: {'; '.join(left)}. Next: {call_for(rest)}"
         page.close(closing if page.can_close_with(closing) else f"Next: {listing(list(map(str, rest)), 10, '; ')}")
     data: SectionData = {
@@ -60,7 +60,7 @@ def _fill(page: Page, places: list[Place], *, labelled: bool) -> list[Piece]:
     labels = [f"== {place.label} ==" for place in places]
     label_cost = sum(budget_cost(label + "\n") for label in labels)
     labelled = labelled and label_cost < page.room / 2
-    room = page.room - labelled * label_cost - 0.01
+    room = page.room - (label_cost if labelled else 0) - 0.01
     pieces = [read_piece(place, room) for place in places]
     for done, index in enumerate(sorted(range(len(places)), key=lambda each: pieces[each].cost)):
         if pieces[index].cost > (share := room / (len(places) - done)):
@@ -68,5 +68,5 @@ def _fill(page: Page, places: list[Place], *, labelled: bool) -> list[Piece]:
         room -= pieces[index].cost
     for label, piece in zip(labels, pieces, strict=True):
         empty = [] if piece.shown or piece.next else ["(no text here)"]
-        page.add_measured([*[label] * labelled, *piece.shown, *empty])
+        page.add_measured([*([label] if labelled else []), *piece.shown, *empty])
     return pieces

@@ -63,10 +63,12 @@ def reply(result: Result) -> Draft[LogData]:
 
 
 def _title(question: Question, whole: Summary) -> str:
-    size = [count(len(whole.files), "file")] * (len(whole.files) > 1) + [count(whole.lines, "line")]
-    size += [count(whole.records, "record")] * (whole.records != whole.lines)
+    size = ([count(len(whole.files), "file")] if len(whole.files) > 1 else []) + [count(whole.lines, "line")]
+    size += [count(whole.records, "record")] if whole.records != whole.lines else []
     first, last = whole.first, whole.last
-    span = "no times" if first is None or last is None else printed_span(first, last) + " UTC" * whole.is_zoned
+    span = (
+        "no times" if first is None or last is None else printed_span(first, last) + (" UTC" if whole.is_zoned else "")
+    )
     return f"{question.path} · {', '.join(size)} · {span}"
 
 
@@ -107,7 +109,9 @@ def _nothing_found(question: Question, whole: Summary) -> str:
         word for word in nearest(question.pattern or "", words) if word.lower() != (question.focus or "").lower()
     ]
     levels = listing([f"{level} {records:,}" for level, records in whole.levels.items()])
-    offers = [f"Similar words: {', '.join(similar)}."] * bool(similar) + [f"The log has {levels}."] * bool(levels)
+    offers = ([f"Similar words: {', '.join(similar)}."] if similar else []) + (
+        [f"The log has {levels}."] if levels else []
+    )
     return " ".join(["No records match.", *offers, f"For all of it: {hint('summarize_log', path=question.path)}"])
 
 
@@ -137,7 +141,7 @@ def _overview(wording: Wording, part: Summary, bursts: list[Burst], room: float)
     """An incident is the news, so routine templates give up their samples, and then their places, to keep it short."""
     for places in range(_USUAL_CLUSTERS, _FEWEST_IN_OVERVIEW - 1, -1):
         texts = _fullest(wording, most_telling(part.clusters, bursts, places), _OVERVIEW_DETAIL, room)
-        if _cost(texts) + _CLOSING_TOKENS * (len(texts) < len(part.clusters)) <= room:
+        if _cost(texts) + (_CLOSING_TOKENS if len(texts) < len(part.clusters) else 0) <= room:
             return texts
     return None
 

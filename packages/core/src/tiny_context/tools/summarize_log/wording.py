@@ -57,7 +57,7 @@ class Wording:
         if risen := [
             _risen(cluster, records, burst, is_listed=cluster.id in listed) for cluster, records in burst.rose
         ]:
-            more = f"; and {len(risen) - _RISEN_SHOWN:,} more" * (len(risen) > _RISEN_SHOWN)
+            more = f"; and {len(risen) - _RISEN_SHOWN:,} more" if len(risen) > _RISEN_SHOWN else ""
             lines.append(f"  rose: {'; '.join(risen[:_RISEN_SHOWN])}{more}")
         for cluster, sample in burst.new_before[:_NEW_SHOWN]:
             novelty = "first seen" if int(sample.time or 0) == int(cluster.first or 0) else "rare, seen"

@@ -41,8 +41,8 @@ def reply(result: Result, start: int) -> Draft[ValidateData]:
     found = [(name, finding) for name in by_gravity for finding in files[name].findings.listed()]
     wanted = found[start : start + MAX_DATA_ENTRIES]
     shown = page.add_while_fitting(
-        f"{name}\n" * (selection.is_batch and (not index or wanted[index - 1][0] != name))
-        + "  " * selection.is_batch
+        (f"{name}\n" if selection.is_batch and (not index or wanted[index - 1][0] != name) else "")
+        + ("  " if selection.is_batch else "")
         + _line(finding)
         for index, (name, finding) in enumerate(wanted)
     )
@@ -68,7 +68,7 @@ def reply(result: Result, start: int) -> Draft[ValidateData]:
 
 def _batch_summary(files: dict[str, Checked]) -> str:
     invalid = sum(bool(each.findings.counts["error"]) for each in files.values())
-    return count(len(files), "file") + f", {invalid:,} with errors" * bool(invalid)
+    return count(len(files), "file") + (f", {invalid:,} with errors" if invalid else "")
 
 
 def _checks_run(files: dict[str, Checked], schema: str) -> str:
@@ -102,7 +102,7 @@ def _whereabouts(finding: Finding) -> str:
     """The lines of a group, or its pointers if they share one line. Of many, the first few and the last."""
     problems = (finding.problem, *finding.others)
     places = list(dict.fromkeys(str(each.position.line) for each in problems if each.position))
-    where = "on line" + "s" * (len(places) > 1)
+    where = "on line" + ("s" if len(places) > 1 else "")
     if len(places) == 1 and len(pointers := dict.fromkeys(clip(each.pointer or "", 60) for each in problems)) > 1:
         where, places = "at", list(pointers)
     if len(places) > _ALL_PLACES or (finding.times > len(problems) and len(places) > 1):

@@ -28,7 +28,7 @@ def fault_of(value: Any) -> str:
     if value is MISSING:
         return "is missing"
     if value is None or type(value) is str:
-        return "is empty" + " (null)" * (value is None)
+        return "is empty" + (" (null)" if value is None else "")
     return f"is {'an object' if type(value) is dict else 'an array'}, not a string or a number"
 
 

@@ -226,7 +226,7 @@ class _Records:
         scope = Scope(key, fields, ignore, self._records_path)
         return Comparison(
             mode="records",
-            summary=f"{'identical: ' * (not total)}{row_summary(counts, 'record')} · key {listing(key, 4)}",
+            summary=f"{'identical: ' if not total else ''}{row_summary(counts, 'record')} · key {listing(key, 4)}",
             counts=counts,
             total=total,
             changes=lambda skip: (

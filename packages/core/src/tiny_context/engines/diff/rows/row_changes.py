@@ -80,4 +80,4 @@ def row_summary(counts: Mapping[str, int], noun: str) -> str:
 def changes_by(noun: str, counts: Mapping[str, int]) -> list[str]:
     """A line on where the changes are, commonest first."""
     ranked = sorted(counts.items(), key=lambda item: -item[1])
-    return [f"Changes by {noun}: {listing([f'{name} {number:,}' for name, number in ranked], 12)}"] * bool(ranked)
+    return [f"Changes by {noun}: {listing([f'{name} {number:,}' for name, number in ranked], 12)}"] if ranked else []

@@ -259,9 +259,8 @@ def _comparison(
         f"{name.replace('_', ' ').capitalize()}: {listing(each, 20)}" for name, each in lone.items() if each
     ]
     preface += [line for sheet in sheets for line in sheet.lines()]
-    preface += [f"Besides the rows: {count(len(outside), 'change')} in formulas, comments, titles or the like"] * bool(
-        outside
-    )
+    if outside:
+        preface.append(f"Besides the rows: {count(len(outside), 'change')} in formulas, comments, titles or the like")
     notes = notes_of(old.notes, new.notes) + [note for sheet in sheets for note in sheet.all_notes()]
     every = [column for sheet in sheets for column in sheet.all_columns]
     notes += [
@@ -273,10 +272,10 @@ def _comparison(
     extent = (
         count(len(names), "sheet") if only.title else f"key {listing(only.rows.key, 4)}" if only.rows.key else "no key"
     )
-    extent += f" · {count(len(outside), 'other change')}" * bool(outside)
+    extent += f" · {count(len(outside), 'other change')}" if outside else ""
     return Comparison(
         mode="table",
-        summary=f"{'identical: ' * identical}{row_summary(counts, 'row')} · {extent}",
+        summary=f"{'identical: ' if identical else ''}{row_summary(counts, 'row')} · {extent}",
         counts=dict(counts),
         total=total,
         changes=lambda skip: _changes(sheets, skip),

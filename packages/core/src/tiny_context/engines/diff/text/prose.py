@@ -49,7 +49,8 @@ class WordChange:
         if self.kind == "moved":
             origin = old.heading(self.extent.old)
             where += f" from {one_line(origin, 100)}" if origin and origin != self.heading else ""
-            where += ", and edited" * bool(self.edits)
+            if self.edits:
+                where += ", and edited"
             body = self._marked(clipper) if self.edits else one_line(new.text(self.extent.new[:60]), 140)
         elif self.kind == "changed":
             body = self._marked(clipper)
@@ -62,19 +63,22 @@ class WordChange:
         parts = sum(bool(edit.old) + bool(edit.new) for edit in edits)
         first, last = edits[0], edits[-1]
         start = first.new_start - self._context(first, -1)
-        text = "…" * (enclosing(new.sentence_starts, start).start < start) + new.text(range(start, first.new_start))
+        text = ("…" if enclosing(new.sentence_starts, start).start < start else "") + new.text(
+            range(start, first.new_start)
+        )
         for edit, later in zip_longest(edits, edits[1:]):
             removed, added = self.old.text(edit.old), new.text(edit.new)
             space = self.old.space_before(edit.old_start) if edit.old else new.space_before(edit.new_start)
-            text += " " * bool(text and space) + marked(clipper.text(removed, parts), clipper.text(added, parts))
+            text += (" " if text and space else "") + marked(clipper.text(removed, parts), clipper.text(added, parts))
             kept = range(edit.new_end, later.new_start if later else edit.new_end + self._context(last, 1))
             space = new.space_before(edit.new_end) if edit.new else self.old.space_before(edit.old_end)
-            text += " " * bool(kept and space)
+            if kept and space:
+                text += " "
             if len(kept) > 3 * _CONTEXT_WORDS:
                 text += f"{new.text(kept[:_CONTEXT_WORDS])} … {new.text(kept[-_CONTEXT_WORDS:])}"
             else:
                 text += new.text(kept)
-        text += "…" * (kept.stop < len(new) and enclosing(new.sentence_starts, kept.stop).start < kept.stop)
+        text += "…" if kept.stop < len(new) and enclosing(new.sentence_starts, kept.stop).start < kept.stop else ""
         return (
             " ".join(clipper.lines([text], len(self.edits) - len(edits) + 1, "edit")) if self.edits != edits else text
         )

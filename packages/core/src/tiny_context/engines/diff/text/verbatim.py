@@ -98,13 +98,13 @@ def _marked_line(before: str | None, after: str | None, clipper: Clipper) -> str
     head, tail = far_from_change(before, after) if len(before) > 2 * CONTEXT_CHARACTERS else (0, 0)
     old, new = (line[head : len(line) - tail] for line in (before, after))
     if max(len(old), len(new)) > _LONGEST_MARKED_LINE:
-        return f"- {'…' * bool(head)}{clipper.text(old, 2)}\n+ {'…' * bool(head)}{clipper.text(new, 2)}"
+        return f"- {'…' if head else ''}{clipper.text(old, 2)}\n+ {'…' if head else ''}{clipper.text(new, 2)}"
     old_tokens, new_tokens = _TOKEN.findall(old), _TOKEN.findall(new)
     gaps = differences(list(map(hash, old_tokens)), list(map(hash, new_tokens)), WORD_RUNS)
     edited = sum(len("".join(new_tokens[gap.new_start : gap.new_end])) for gap in gaps)
     if not gaps or (len(gaps) > 1 and edited > 0.6 * len(after.strip())):
         return f"- {clipper.text(before, 2)}\n+ {clipper.text(after, 2)}"
-    text = "…" * bool(head) + "".join(new_tokens[: gaps[0].new_start])
+    text = ("…" if head else "") + "".join(new_tokens[: gaps[0].new_start])
     for gap, later in zip_longest(gaps, gaps[1:]):
         text += marked(
             "".join(old_tokens[gap.old_start : gap.old_end]), "".join(new_tokens[gap.new_start : gap.new_end])
@@ -112,7 +112,7 @@ def _marked_line(before: str | None, after: str | None, clipper: Clipper) -> str
         kept = "".join(new_tokens[gap.new_end : later.new_start if later else None])
         is_long = len(kept) > 3 * CONTEXT_CHARACTERS
         text += f"{kept[:CONTEXT_CHARACTERS]} … {kept[-CONTEXT_CHARACTERS:]}" if is_long else kept
-    return "~ " + text + "…" * bool(tail)
+    return "~ " + text + ("…" if tail else "")
 
 
 def compare_lines(old: Lines, new: Lines) -> Comparison:

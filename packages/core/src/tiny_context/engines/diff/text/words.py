@@ -47,7 +47,7 @@ class Words:
             if start >= position:
                 self._read_words(position, start)
                 if key is not None:
-                    self.labels += [len(self.keys)] * (key == _LABEL_KEY)
+                    self.labels += [len(self.keys)] if key == _LABEL_KEY else []
                     self.starts.append(start)
                     self.ends.append(end)
                     self.keys.append(key)
@@ -78,12 +78,12 @@ class Words:
         if not 0 < index < len(self):
             return ""
         between = self.document.text[self.ends[index - 1] : self.starts[index]]
-        return "\n" if "\n" in between else " " * (between[:1].isspace() and not between.endswith(")"))
+        return "\n" if "\n" in between else (" " if between[:1].isspace() and not between.endswith(")") else "")
 
     def text(self, words: range) -> str:
         """As written, with a line break only between paragraphs."""
         paragraphs = set(between(self.paragraph_starts, words.start + 1, words.stop))
-        spaces = ("\n" if index in paragraphs else " " * bool(self.space_before(index)) for index in words[1:])
+        spaces = ("\n" if index in paragraphs else (" " if self.space_before(index) else "") for index in words[1:])
         return "".join(space + self.word(index) for space, index in zip(["", *spaces], words, strict=False))
 
     def _span(self, words: range) -> Span:

@@ -111,7 +111,7 @@ class SchemaFiles:
             lines = [f"{file.values.locate(at).value}, {pointer_to(at)}: {faults[at]}" for at in faults]
             advice = "" if draft_of(file.values.value) else ", or name an older draft in $schema"
             listed = "".join(f"\n  {line}" for line in lines[:_FAULTS_SHOWN])
-            more = f"\n  and {len(lines) - _FAULTS_SHOWN:,} more" * (len(lines) > _FAULTS_SHOWN)
+            more = f"\n  and {len(lines) - _FAULTS_SHOWN:,} more" if len(lines) > _FAULTS_SHOWN else ""
             raise broken(
                 file.source.name, f"it is not a valid JSON Schema ({file.draft}). Mend it{advice}:{listed}{more}"
             )
