@@ -1,4 +1,5 @@
 import os
+import shutil
 import stat
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import time
 
 import pytest
 
+import tiny_context
 from tiny_context import read_section
 from tiny_context.host import cache_status, clear_cache
 
@@ -74,3 +76,23 @@ def test_clearing_leaves_other_files_alone(write, cache_dir):
     (cache_dir / "entries" / "mine.txt").write_text("keep")
     clear_cache()
     assert [path.name for path in entries(cache_dir)] == ["mine.txt"]
+
+
+def entries_after_reading(paths, cache_dir, packages):
+    """Read in a new process that finds `packages` first."""
+    script = f"import tiny_context\nfor path in {paths!r}: tiny_context.read_section(path=path)"
+    subprocess.run([sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": str(packages)}, check=True)
+    return len(entries(cache_dir))
+
+
+def test_only_the_entries_of_a_changed_reader_or_library_are_made_again(write, cache_dir, tmp_path):
+    packages = tmp_path / "packages"
+    core = shutil.copytree(os.path.dirname(tiny_context.__file__), packages / "tiny_context")
+    paths = [write("a.md", "# One\n"), write("a.html", "<h1>One</h1>")]
+    assert entries_after_reading(paths, cache_dir, packages) == 2
+    for changed, expected in [("engines/diff/alignment.py", 2), ("formats/markdown/pipe_tables.py", 3)]:
+        with open(core / changed, "a") as file:
+            file.write("\n")
+        assert entries_after_reading(paths, cache_dir, packages) == expected
+    (packages / "lxml-99.0.dist-info").mkdir()
+    assert entries_after_reading(paths, cache_dir, packages) == 4

@@ -217,7 +217,7 @@ def test_what_cannot_be_read_is_named(text_of):
     preview = '<v:shape><v:imagedata r:id="x"/></v:shape>'
     embedded = f'<w:r><w:object>{preview}<o:OLEObject ProgID="Excel.Sheet.12"/></w:object></w:r>'
     body = paragraph(drawing("<pic:pic/>", "Site plan"), drawing("<pic:pic/>", "IMG_2.png"), embedded)
-    linked = {"old": ("aFChunk", r"{\rtf1 text}")}
+    linked = {"old": ("aFChunk", b"\x00\x01" * 40)}
     assert text_of(body + '<w:altChunk r:id="old"/>', linked) == [
         "[image: Site plan]",
         "[image]",

@@ -23,6 +23,9 @@ from tiny_context import ToolError, summarize_log
             "2026-01-05 10:00:0N.120  INFO 77 --- [  main] o.s.Boot : up",
             {"pid": 77, "thread": "main", "logger": "o.s.Boot"},
         ),
+        ("Jul  3 21:30:0N mac Mail Agent[3N]: woke", {"host": "mac", "process": "Mail Agent", "pid": 30}),
+        ("[Mon Jan 05 10:00:0N.120 2026] [core:error] [pid 7N] [client 10.0.0.1:5] AH00126: bad", {"pid": 70}),
+        ("2026-01-05 10:00:0N,120 INFO [IPC handler 18 on 622] org.a.Task: done", {"thread": "IPC handler 18 on 622"}),
         ("2026-01-05T10:00:0NZ INFO [req-aN] done", {"request_id": "req-a0"}),
     ],
 )

@@ -28,6 +28,7 @@ def test_a_question_gets_its_answer_with_location_and_headings(write):
     write("a.md", f"# Lease\n\n## Rent\n\n{FILLER}\n\n## Ending it\n\nEither party may terminate on 90 days' notice.\n")
     reply = query_file(path="a.md", query="How much notice is needed for termination?")
     sentence = "Either party may terminate on 90 days' notice."
+    assert [note["code"] for note in reply.data.pop("notes")] == ["not_found"]
     assert reply.data == {
         "hits": [
             {
@@ -40,7 +41,6 @@ def test_a_question_gets_its_answer_with_location_and_headings(write):
         ],
         "total": 1,
         "skipped": [],
-        "notes": [],
     }
     assert reply.text.split("\n")[:3] == ["a.md · 1 matching passage", "[lines 9] Lease > Ending it", sentence]
 

@@ -52,26 +52,30 @@ def test_every_tool_that_applies_works(declared, is_large, is_packed, write):
 
 
 CORE = Path(tiny_context.__file__).parent
-WRITERS = {"tools/reports.py", "sql/export.py", "tools/query_table/result.py"}
-"""They name the formats in which `out` is written, which are not the ones read."""
+OWN_FILES = {"cache/__init__.py", "cache/versions.py", "views/documents.py", "sql/staging.py"}
+WRITERS = {"tools/reports.py", "sql/export.py"}
+GUESSERS = {"engines/extract/value_kinds.py", "engines/validate/schema/documents.py"}
+MAY_SPELL_EXTENSIONS = OWN_FILES | WRITERS | GUESSERS
+"""They name the cache's files, write `out`, or recognise a file's name inside a text."""
 
 
-def formats_named_in(source):
+def formats_named_in(source, *, with_extensions=True):
     """Imports of a reader, and strings that are nothing but a format's name or extension."""
-    names = {each.name for each in REGISTRY.formats if each.name != each.name.lower()}
-    names |= {f".{extension}" for each in REGISTRY.formats for extension in each.extensions.split()}
-    names |= {extension for each in REGISTRY.formats if each.is_binary for extension in each.extensions.split()}
+    # JSON is also a SQL type, and the lower-case names are ordinary words.
+    names = {each.name for each in REGISTRY.formats if not each.name.islower()} - {"JSON"}
+    for each in REGISTRY.formats if with_extensions else ():
+        names.update(f".{extension}" for extension in each.extensions.split())
+        names.update([each.name.lower()] if each.is_binary else [])
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import | ast.ImportFrom):
-            imported = [f"{getattr(node, 'module', '')}.{alias.name}" for alias in node.names]
-            yield from (
-                each
-                for each in imported
-                if re.search(r"tiny_context\.formats\.(?:\w+\.|[a-z_]+$)", each)
-                and each.rpartition("formats.")[2] not in tiny_context.formats.__all__
-            )
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value in names:
+            for alias in node.names:
+                inner = f"{getattr(node, 'module', '')}.{alias.name}".partition("tiny_context.formats.")[2]
+                if inner and inner.removeprefix("declaration.") not in tiny_context.formats.__all__:
+                    yield inner
+        elif isinstance(node, ast.Constant) and node.value in names:
             yield node.value
+        elif isinstance(node, ast.Compare) and re.search(r"format\.name\b", ast.unparse(node)):
+            yield ast.unparse(node)
 
 
 def test_no_format_is_named_outside_the_formats_package():
@@ -79,8 +83,8 @@ def test_no_format_is_named_outside_the_formats_package():
     found = {
         name: named
         for name, path in files.items()
-        if not name.startswith("formats/") and name not in WRITERS
-        if (named := list(formats_named_in(path.read_text("utf-8"))))
+        if not name.startswith("formats/")
+        if (named := list(formats_named_in(path.read_text("utf-8"), with_extensions=name not in MAY_SPELL_EXTENSIONS)))
     }
     assert found == {}
 
@@ -91,7 +95,8 @@ def test_no_format_is_named_outside_the_formats_package():
         "from tiny_context.formats.docx import reader",
         "from tiny_context.formats import pdf",
         "import tiny_context.formats.rtf",
-        "source.format.name == 'DOCX'",
+        "source.format.name == 'log'",
+        "kind == 'DOCX'",
         "name.endswith('.odt')",
     ],
 )

@@ -21,6 +21,8 @@ SECRET_FILES = {
     "env.production": f"DB_PASSWORD={SECRET}\n",
     "settings": f"HOST=db\nDB_PASSWORD={SECRET}\n",
     "secrets/db.txt": f"password {SECRET}\n",
+    "auth.json": json.dumps({"site": f"password {SECRET}"}),
+    "api_key.txt": f"password {SECRET}\n",
     "logins.csv": f"user,password\nann,{SECRET}\n",
 }
 LEAKS = [
@@ -31,6 +33,12 @@ LEAKS = [
     f"ran mysql --password {SECRET} now",
     f"Server=db;User Id=sa;Password={SECRET};",
     f"the password is {SECRET} today",
+    f"ran mysql -uroot -p{SECRET} shop",
+    f"CREATE USER app IDENTIFIED BY '{SECRET}'",
+    f"opened jdbc:oracle:thin:app/{SECRET}@db:1521",
+    f'called setPassword("{SECRET}")',
+    f"STRIPE_KEY={SECRET}",
+    f'{{"name":"DB_PASSWORD","value":"{SECRET}"}}',
     "found ghp_" + SECRET.replace("-", "") * 3,
 ]
 
@@ -63,7 +71,13 @@ def test_credentials_are_masked_unless_the_file_is_named_and_read(write, line):
 
 @pytest.mark.parametrize(
     "line",
-    ["Failed password for root from 10.0.0.1", "invalid token: expired", "max_token=4096", "password=${DB_PASSWORD}"],
+    [
+        "Failed password for root from 10.0.0.1",
+        "invalid token: expired",
+        "max_token=4096",
+        "password=${DB_PASSWORD}",
+        "token=/run/agent/token",
+    ],
 )
 def test_ordinary_words_are_not_masked(write, line):
     assert line in summarize_log(path=write("app.log", f"2026-01-05T10:00:00Z ERROR {line}\n")).text
@@ -95,3 +109,10 @@ def test_csv_text_stays_text_in_a_spreadsheet(write):
     path = write("a.json", json.dumps([{"text": text} for text in [*safe, *guarded]]))
     query_table(path=path, sql="FROM t", out="o.csv")
     assert [cell for (cell,) in csv.reader(Path("o.csv").read_text().splitlines()[1:])] == [*safe, *guarded.values()]
+
+
+def test_a_jq_program_cannot_part_a_credential_from_its_name_in_a_walk(write):
+    settings = {"title": "shop", "about": "orders " * 200, "env": [{"name": "DB_PASSWORD", "value": SECRET}]}
+    path = write("conf/app.json", json.dumps(settings, indent=1))
+    assert "tulip" not in extract(path="conf", jq=".env[].value").text
+    assert SECRET in extract(path=path, jq=".env[].value").text

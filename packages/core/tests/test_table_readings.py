@@ -258,3 +258,30 @@ def test_tables_side_by_side_are_told_apart_in_a_large_file(write):
 def test_a_label_that_spans_the_header_and_a_row_is_in_that_row(write):
     cells = "<tr><th rowspan=2>Ceiling<th>Basic<th>Plus<tr><td>5000<td>9000<tr><td>Dental<td>300<td>600"
     assert everything(write("t.html", f"<table>{cells}</table>"))[1][0] == ["Ceiling", 5000, 9000]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "greatest"),
+    [
+        ("v", ["3. März 2024", "12. Oktober 2023", "1. Mai 2024"], "2024-05-01"),
+        ("v", ["3 de enero de 2024", "9 de diciembre de 2023"], "2024-01-03"),
+        ("v", ["99-01-05", "98-11-23"], "1999-01-05"),
+        ("month", ["01/03/2024", "01/11/2023", "01/07/2024"], "2024-07-01"),
+        ("v", ["Q4 2023", "Q1 2024"], "Q1 2024"),
+        ("v", ["9m 5s", "1h 5m", "45m"], "1h 5m"),
+        ("lap", ["9:59", "10:01"], "10:01"),
+    ],
+)
+def test_other_spellings_of_time_sort_as_time(column, name, values, greatest):
+    assert answer(column(values, name=name), f"SELECT {name} FROM t ORDER BY {name} DESC LIMIT 1") == [[greatest]]
+
+
+def test_a_zone_by_name_keeps_its_instant(column):
+    path = column(["2024-01-05 23:30:00 PST", "2024-01-06 01:00:00 EST"])
+    assert answer(path, "SELECT k FROM t ORDER BY v DESC LIMIT 1") == [["row 0x"]]
+
+
+def test_a_year_that_may_come_first_is_asked_about(column):
+    path = column([f"14-{month:02}-{day:02}" for month, day in zip(range(1, 13), range(14, 26), strict=True)])
+    assert "date_order" in str(refusal(path, "SELECT max(v) FROM t"))
+    assert answer(path, "SELECT max(v) FROM t", date_order="ymd") == [["2014-12-25"]]

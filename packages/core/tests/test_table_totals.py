@@ -63,6 +63,7 @@ def test_a_table_with_totals_sums_to_the_same_as_without(write, seed):
         [(f"day {n}", value) for n, value in enumerate([1, 1, 2, 4, 8, 16, 32, 64])],
         [(f"day {n}", value) for n, value in enumerate([1, 2, 3, 5, 8, 13, 21, 34])],
         [(f"row {n}", n % 3 + 1) for n in range(90)],
+        [("fat_total_grams", 731), ("lard", 700), ("milk", 31), *((f"food {n}", n * n % 97) for n in range(300))],
     ],
 )
 def test_a_label_or_a_coincidence_proves_nothing(write, rows):
@@ -124,3 +125,22 @@ def test_totals_leave_a_large_file(write, size, grand):
     whole = sum(n for _, n in items)
     path = write("t.csv", csv_of([*rows, ("Alles", whole)] if grand else rows))
     assert answer(path, "SELECT count(*), sum(n) FROM t") == [[len(items), whole]]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rows_of_a_long_ledger_that_add_up_by_chance_stay(write, seed):
+    draw = random.Random(seed)
+    rows = [(draw.choice(["rent", "pay", "fee", ""]), draw.randint(-60, 60) * 5) for _ in range(1_500)]
+    assert answer(write("t.csv", csv_of(rows)), "SELECT count(*) FROM t") == [[len(rows)]]
+
+
+def test_the_parents_of_an_outline_leave(write):
+    lines = ["Sales,,,1130", ",Goods,,840", ",,Tools,510", ",,Toys,330", ",Services,,290", ",,Repair,170", ",,Hire,120"]
+    lines += ["Costs,,,655", ",Staff,,415", ",Rent,,240"]
+    assert answer(write("t.csv", "\n".join(["a,b,c,n", *lines])), SUM) == [[1130 + 655]]
+
+
+def test_a_total_above_suppressed_cells_is_asked_about(write):
+    path = write("t.csv", csv_of([("Total", 1000), ("a", 410), ("b", "n/a"), ("c", 280), ("d", 295)]))
+    with pytest.raises(ToolError, match="all_rows"):
+        answer(path, SUM)

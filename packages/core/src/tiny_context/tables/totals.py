@@ -10,8 +10,9 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import NamedTuple
+
+from tiny_context.tables.coincidence import bits_against, bits_of_sum
 
 TOTAL_WORDS = (
     r"(?:sub|grand|sous|zwischen|gesamt|end)?-?(?:tota(?:ls?|les?|ux|al|lt|is)|summ[ea]|sum|somm[ae]|soma|suma)"
@@ -30,13 +31,11 @@ _MEAN_LABEL = re.compile(
 _PROVEN, _POSSIBLE = 4.0, 1.5
 _PROVEN_TOGETHER, _PROVEN_IN_PART = 9.0, 40.0
 """For subtotals that between them cover the whole table, or only its start."""
-_MOST_BITS = 20.0
 _WORD_BITS, _BLANK_BITS = 8.0, 4.0
 _FARTHEST_START = 200
 _MOST_LEVELS = 3
 _LEAST_COVERED = 0.4
 """The share of the rows that the totals must add up between them."""
-_ROUND_STEPS = [digit * 10.0**power for power in range(9, -7, -1) for digit in (5, 2.5, 2, 1)]
 
 
 @dataclass
@@ -142,7 +141,7 @@ class _Search:
         share = len(self.covered) / max(len(self.rows) - len(self.proven) - len(self._headings), 1)
         worded = self._labelled(_TOTAL_LABEL.search) | self._means
         if share < _LEAST_COVERED:
-            return set(inner) - self._labelled(_TOTAL_LABEL.match)
+            return set(inner).union(self.proven - self._blank) - self._labelled(_TOTAL_LABEL.match)
         return set(inner) - worded - self._blank if len(self.proven) == 1 else set()
 
     def labelled_ends(self) -> set[int]:
@@ -320,12 +319,12 @@ class _Search:
             miss = abs(math.fsum(values) - total)
             rounding = min(unit * min(len(values) / 2, math.sqrt(len(values)) + 1), 0.02 * abs(total))
             if miss > (rounding if is_marked else 0) + 1e-9 * abs(total) + 1e-12:
-                against += _bits_against(total, values, has_word)
+                against += bits_against(total, values, has_word)
             elif total:
                 nonzero = [value for value in values if value]
                 # Columns in proportion, such as a count and its share, add up together.
                 shares = tuple(round(value / total, 3) for value in nonzero[:8])
-                matches[shares] = max(matches.get(shares, 0), _bits_of_sum(total, nonzero, miss, is_marked))
+                matches[shares] = max(matches.get(shares, 0), bits_of_sum(total, nonzero, miss, is_marked))
                 most_parts = max(most_parts, len(nonzero))
         if not matches or (most_parts < 2 and not has_word):
             return -math.inf
@@ -359,33 +358,3 @@ class _Link(NamedTuple):
 
 def _after(order: range, row: int) -> range:
     return range(row + order.step, order.stop, order.step)
-
-
-def _bits_of_sum(total: float, parts: list[float], miss: float, is_marked: bool) -> float:
-    """How many other values, as round as these, the total might have had."""
-    steps = {round(later - value, 9) for value, later in pairwise([*parts[-3:], total])}
-    is_doubling = len(parts) > 2 and total == 2 * parts[-1] == 4 * parts[-2]
-    if not is_marked and (len(steps) == 1 or is_doubling):
-        return 0
-    some = [total, *parts[:50]]
-    fitting = (each for each in _ROUND_STEPS if all(abs(math.remainder(v, each)) < 1e-12 * abs(v) for v in some))
-    step = next(fitting, 1e-7)
-    stands_out = len(parts) > 3 and abs(total) > max(map(abs, parts))
-    bits = math.log2(max(abs(total) / (step + 2 * miss), 1)) + (math.log2(len(parts) - 2) if stands_out else 0)
-    if not is_marked and abs(total) <= max(map(abs, parts)):
-        # Where gains and losses cancel out, a running sum often passes through an ordinary value.
-        bits -= 4
-    return min(bits, _MOST_BITS + math.log2(len(parts)))
-
-
-def _bits_against(value: float, parts: list[float], has_word: bool) -> float:
-    """For a column that doesn't add up. A totals row may repeat a key, or hold an average or a distinct count."""
-    least, most = min(parts), max(parts)
-    if least == most == value:
-        return 0
-    if has_word and value in (least, most):
-        return 1
-    is_serial = most - least == len(parts) - 1 and value in (least - 1, most + 1)
-    if least <= value <= most or (has_word and (is_serial or most < value < sum(parts))):
-        return 2 if has_word else 3
-    return 8
