@@ -113,6 +113,7 @@ def _marks(pages: list[Page]) -> dict[int, str]:
     marks = {}
     for page in pages:
         said = [f"printed {page.label}"] if page.label not in ("", str(page.number)) else []
+        said += [f"lines numbered {page.line_numbers}"] if page.line_numbers else []
         if not page.has_text:
             said.append("damaged" if page.damaged else NO_TEXT_LAYER if page.pictured else f"blank, {NO_TEXT_LAYER}")
         if said:

@@ -17,6 +17,19 @@ _SUSPENDED = frozenset(("and", "or", "und", "oder", "bzw"))
 _ENDINGS = frozenset(("er", "est", "ly", "ing", "ed", "en", "age", "ness", "less", "able", "ment", "ally", "ship"))
 
 
+_BROKEN = re.compile(rf"\b(\w+){BREAK}(\w+)")
+_PREFIX = re.compile(r"inter|under|over|trans|counter|super|with|there|where|here|\w*[^aeoy]i|\w*[^aeoy]u")
+_SUFFIX = re.compile(
+    r"[ts]ions?|ments?|[ts]ives?|tures?|[ct]ia\w+|[ai]?bl[ey]|it(?:y|ies)|ties|[ae]nc[ey]s?|ings?|[ts]ors?"
+)
+
+
+def _may_be_words(head: str, tail: str) -> bool:
+    """Whether the two sides of a break could each be a word, to judge by their length and their shape."""
+    is_piece = _PREFIX.fullmatch(head) or _SUFFIX.fullmatch(tail) or tail in _ENDINGS
+    return min(len(head), len(tail)) > 3 and not is_piece
+
+
 def join_wrapped(text: str, more: str) -> str:
     last = text[-1]
     if last == STROKE:
@@ -37,11 +50,18 @@ class Speller:
     """Settles each break by how the document spells that word elsewhere."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._texts = texts
+        self._text = " ".join(texts)
+
+    @cached_property
+    def _breaks_words(self) -> bool:
+        """Whether the document is hyphenated. Most word processors end a line only at a hyphen that was typed."""
+        breaks = [(head.lower(), tail.lower()) for head, tail in _BROKEN.findall(self._text)]
+        broken = sum(head + tail in self._words or not _may_be_words(head, tail) for head, tail in breaks)
+        return 4 * broken > len(breaks)
 
     @cached_property
     def _words(self) -> set[str]:
-        return {word.strip(_PUNCTUATION).lower() for word in set(" ".join(self._texts).split())}
+        return {word.strip(_PUNCTUATION).lower() for word in set(self._text.split())}
 
     def mend(self, text: str) -> str:
         mended, *rest = text.split(BREAK)
@@ -62,4 +82,5 @@ class Speller:
         if second in _ENDINGS or first + second in words:
             return ""
         both_words = first in words and second in words and ("-" in head + tail or min(len(first), len(second)) > 3)
+        both_words = both_words or (_may_be_words(first, second) and not self._breaks_words)
         return "-" if both_words or first in _KEEP_THEIR_HYPHEN else ""

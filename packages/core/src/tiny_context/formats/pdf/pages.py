@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
@@ -12,6 +12,7 @@ from pymupdf import mupdf
 
 from tiny_context.formats.pdf import overlays
 from tiny_context.formats.pdf.glyphs import RIGHT_TO_LEFT, pieces_from_glyphs, read_glyphs
+from tiny_context.formats.pdf.line_numbers import without_line_numbers
 from tiny_context.formats.pdf.opening import PAGE_FAULTS, take_complaints
 from tiny_context.formats.pdf.pieces import (
     DOWNWARD,
@@ -30,6 +31,8 @@ from tiny_context.formats.pdf.recovery import best_text
 from tiny_context.formats.pdf.rules import Rules, read_rules
 from tiny_context.formats.pdf.seams import part_at_seams
 from tiny_context.formats.pdf.strikes import STROKE, Strike, find_strikes, strike_glyphs, strike_pieces
+from tiny_context.formats.pdf.ticks import add_ticks
+from tiny_context.formats.pdf.turned_headers import stood_upright
 from tiny_context.model.context import report_progress
 
 _LOST_CONTENT = re.compile(
@@ -39,8 +42,6 @@ _ABOUT_APPEARANCE = re.compile(r"syntax error: .*(?:ICC profile|JPX|ExtGState).*
 _LABEL_BYTES = 64
 _LEAST_PICTURE = 14
 """In points: about a line of text."""
-_MOST_SHAPES = 20_000
-"""More than this make a map or a plan, in which lines tell nothing of tables."""
 _CAPTION_CHARACTERS = 120
 """A scan often carries a little real text, such as a stamp or a fax header."""
 
@@ -51,6 +52,8 @@ class Page:
     number: int
     label: str = ""
     """The page number that is printed on it."""
+    line_numbers: str = ""
+    """The first and last of those in its margin."""
     width: float = 0
     height: float = 0
     rows: list[Row] = field(default_factory=list)
@@ -155,7 +158,7 @@ def _fill(page: Page, stored: pymupdf.Page, text: PageText) -> None:
     found = text.by_direction
     written = {direction: "".join([piece.text for piece in pieces]) for direction, pieces in found.items()}
     try:
-        strikes = find_strikes(stored, text.layer, found[UPRIGHT], 0 < text.shapes < _MOST_SHAPES)
+        strikes = find_strikes(stored, text.shapes, found[UPRIGHT])
     except PAGE_FAULTS:
         strikes, page.damaged = [], True
     if not written[UPRIGHT].isascii() and (letters := len(RIGHT_TO_LEFT.findall(written[UPRIGHT]))):
@@ -166,7 +169,7 @@ def _fill(page: Page, stored: pymupdf.Page, text: PageText) -> None:
     if strikes and any(STROKE in piece.text for piece in found[UPRIGHT]):
         page.strikes = strikes
     characters = sum(map(len, written.values()))
-    page.has_text, page.by_codes = characters > 0, text.by_codes
+    page.has_text, page.by_codes = characters > 0 or bool(text.set_apart), text.by_codes
     page.pictures = _distinct_pictures(text.pictures, page.width * page.height) if page.has_text else []
     if characters < _CAPTION_CHARACTERS:
         page.pictured = _is_pictured(stored, page.has_text)
@@ -176,17 +179,25 @@ def _fill(page: Page, stored: pymupdf.Page, text: PageText) -> None:
         page.damaged = True
     if page.mirrored:
         page.mirror(found[UPRIGHT])
-    page.direction = max(written, key=lambda direction: 0 if direction == SLANTED else len(written[direction]))
-    if page.direction == UPRIGHT and UPWARD in found and not page.mirrored:
-        column_names, found[UPWARD] = _stood_upright(found[UPWARD], page.height)
-        found[UPRIGHT] += column_names
-    page.rows = part_at_seams(tidy_rows(found.pop(page.direction)))
+    page.direction = _main_direction(found, written)
+    for direction in (UPWARD, DOWNWARD) if page.direction == UPRIGHT and not page.mirrored else ():
+        if direction in found:
+            names, found[direction] = stood_upright(found[direction], direction, page.width, page.height, text.shapes)
+            found[UPRIGHT] += names
+    rows, numbers = without_line_numbers(tidy_rows(found.pop(page.direction)))
+    page.rows, page.line_numbers = part_at_seams(rows), f"{numbers[0]}-{numbers[-1]}" if numbers else ""
     page.turned = [[[piece] for piece in found.pop(SLANTED)]] if SLANTED in found else []
     page.turned += [tidy_rows(pieces) for pieces in found.values() if pieces]
-    page.has_rules = page.direction == UPRIGHT and 0 < text.shapes < _MOST_SHAPES and not page.damaged
+    page.has_rules = page.direction == UPRIGHT and bool(text.shapes) and not page.damaged
     page.has_uprights = page.has_rules and text.has_uprights(page.height)
     if page.direction in (UPWARD, DOWNWARD):
         page.width, page.height = page.height, page.width
+
+
+def _main_direction(found: dict[int, list[Piece]], written: dict[int, str]) -> int:
+    """The one with most text, unless that is only the long names of a table's columns."""
+    longest = max(written, key=lambda direction: 0 if direction == SLANTED else len(written[direction]))
+    return UPRIGHT if len(found[UPRIGHT]) > 2 * len(found[longest]) and len(found[longest]) < 60 else longest
 
 
 def _distinct_pictures(boxes: list[tuple[float, float, float, float]], page_area: float) -> list[float]:
@@ -203,34 +214,10 @@ def _distinct_pictures(boxes: list[tuple[float, float, float, float]], page_area
     return [top for left, top, right, bottom in merged if min(right - left, bottom - top) >= _LEAST_PICTURE]
 
 
-def _stood_upright(upward: list[Piece], page_height: float) -> tuple[list[Piece], list[Piece]]:
-    """Narrow columns have their names turned on end. Returns those as upright pieces, and the other turned text."""
-    by_foot = defaultdict(list)
-    for row in tidy_rows(upward):
-        for piece in row:
-            by_foot[round(piece.left / 4)].append(piece)
-    names, others = [], []
-    for lines in by_foot.values():
-        cells: list[Piece] = []
-        for line in lines:
-            if cells and line.baseline - cells[-1].right < 1.4 * line.size:
-                cells[-1].text, cells[-1].right = f"{cells[-1].text.strip()} {line.text.strip()}", line.baseline
-            else:
-                cells.append(
-                    replace(
-                        line, left=line.baseline - line.size / 2, right=line.baseline, baseline=page_height - line.left
-                    )
-                )
-        if len(cells) > 2:
-            names += cells
-        else:
-            others += lines
-    return names, others
-
-
 def _add_overlays(page: Page, stored: pymupdf.Page, text: PageText) -> None:
     pieces = text.by_direction[UPRIGHT]
-    page.remarks = overlays.add_links(stored, text.layer, pieces)
+    page.remarks = text.set_apart + overlays.add_links(stored, text.layer, pieces)
+    add_ticks(stored, text.shapes, pieces)
     own = mupdf.pdf_page_from_fz_page(stored.this)
     if mupdf.pdf_first_widget(own).m_internal:
         pieces[:] = [piece for row in tidy_rows(pieces) for piece in row]

@@ -14,20 +14,18 @@ from pymupdf import mupdf
 
 from tiny_context.formats.office.marks import PLAIN_WHEN_RAISED
 from tiny_context.formats.office.symbols import PRIVATE_CODES, SYMBOL_FONTS, from_symbol_font
+from tiny_context.formats.pdf.layer import MOST_SHAPES, PRECISION, Shape, walk
+from tiny_context.formats.pdf.letters import mend_letters
+from tiny_context.formats.pdf.visibility import set_apart
 
 CELL_GAP = 0.7
 """In ems: text further apart than this belongs to another cell or column, or is loosely justified."""
 UPRIGHT, UPWARD, DOWNWARD, INVERTED, SLANTED = range(5)
 
-_PRECISION = 10
-"""MuPDF's JSON holds whole numbers, so it is asked for tenths of a point."""
 _FLAGS = pymupdf.TEXT_PRESERVE_SPANS | pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_COLLECT_VECTORS
 _FLAGS |= pymupdf.TEXT_PRESERVE_IMAGES
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi$|CMBX|SFBX|CMB\d", re.IGNORECASE)
 _MONO = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|NimbusMon|CMTT|SFTT|CMSLTT", re.IGNORECASE)
-_TEX_FONT = re.compile(r"(?:^|\+)(?:CM[A-Z]|Nimbus|Times-)")
-_ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "˘": "\u0306", "ˇ": "\u030c", "˚": "\u030a"}
-_LOOSE_ACCENT = re.compile("([¨ˆ˜˘ˇ˚]|´(?=[aeiouıAEIOU]))([A-Za-zı])")
 _PARTED_AT_POINT = re.compile(r"\w\. [\da-z]")
 _LEADER = re.compile(r" *(?:\. ?){4,} *")
 _UNUSUAL = re.compile(
@@ -78,23 +76,20 @@ class PageText(NamedTuple):
     """MuPDF's structured text."""
     by_direction: dict[int, list[Piece]]
     """Each direction's pieces, one for each change of font, with the page turned so that they stand upright."""
-    shapes: int
-    """How many lines and shapes are drawn."""
+    shapes: list[Shape]
+    """The paths. Empty if there are too many to mean anything."""
     spans: list[Any]
     """As MuPDF gives them."""
     by_codes: bool
     """Whether a character with no Unicode mapping is taken to be its code in the font."""
     pictures: list[tuple[float, float, float, float]]
     """The left, top, right and bottom of each."""
+    set_apart: list[str]
+    """Hidden text and watermarks, as lines."""
 
     def has_uprights(self, page_height: float) -> bool:
         """Whether any shape is tall enough to be a cell's side, and is not the page's background."""
-        block = self.layer.m_internal.first_block
-        while block:
-            if block.type == mupdf.FZ_STEXT_BLOCK_VECTOR and 8 < block.bbox.y1 - block.bbox.y0 < 0.97 * page_height:
-                return True
-            block = block.next
-        return False
+        return any(8 < shape.bottom - shape.top < 0.97 * page_height for shape in self.shapes)
 
 
 def text_layer(page: pymupdf.Page, *, by_codes: bool) -> Any:
@@ -112,15 +107,18 @@ def extract_text(page: pymupdf.Page, *, by_codes: bool = False) -> PageText:
     layer, bounds = text_layer(page, by_codes=by_codes), mupdf.fz_bound_page(page.this)
     buffer = mupdf.fz_new_buffer(1 << 14)
     output = mupdf.FzOutput(buffer)
-    mupdf.fz_print_stext_page_as_json(output, layer, _PRECISION)
+    mupdf.fz_print_stext_page_as_json(output, layer, PRECISION)
     output.fz_close_output()
     blocks = json.loads(mupdf.fz_buffer_extract(buffer).decode(errors="replace"), strict=False)["blocks"]
     spans = [span for block in blocks for span in block.get("lines", ())]
+    lines, shapes = walk(layer, blocks)
+    mend_letters(spans, lines)
+    spans, others = set_apart(page, spans, lines, shapes)
     _close_up_points(spans, layer)
-    shapes = sum([block["type"] == "vector" for block in blocks])
-    by_direction = _read_spans(spans, bounds.x1 * _PRECISION, bounds.y1 * _PRECISION)
-    boxes = ([block["bbox"][key] / _PRECISION for key in "xywh"] for block in blocks if block["type"] == "image")
-    return PageText(layer, by_direction, shapes, spans, by_codes, [(x, y, x + w, y + h) for x, y, w, h in boxes])
+    by_direction = _read_spans(spans, bounds.x1 * PRECISION, bounds.y1 * PRECISION)
+    paths = [shape for shape in shapes if shape.argb is not None] if len(shapes) < MOST_SHAPES else []
+    pictures = [shape[:4] for shape in shapes if shape.argb is None]
+    return PageText(layer, by_direction, paths, spans, by_codes, pictures, list(map(plain_line, others)))
 
 
 def _close_up_points(spans: list[Any], layer: Any) -> None:
@@ -136,7 +134,7 @@ def _close_up_points(spans: list[Any], layer: Any) -> None:
     ends = [character for line in lines for span in line["spans"] for character in span["chars"][-1:]]
     points = [end["origin"] for end in ends if end["bbox"][2] - end["bbox"][0] < 0.01]
     for span in parted:
-        if any(abs(x * _PRECISION - span["x"]) < 2 and abs(y * _PRECISION - span["y"]) < 2 for x, y in points):
+        if any(abs(x * PRECISION - span["x"]) < 2 and abs(y * PRECISION - span["y"]) < 2 for x, y in points):
             span["text"] = span["text"][1:]
 
 
@@ -147,8 +145,6 @@ def _read_spans(spans: list[Any], page_width: float, page_height: float) -> dict
         text, box, font = span["text"], span["bbox"], span["font"]
         if not (text.isascii() and text.isprintable()):
             text = plain_characters(_with_symbols(text, font["name"]))
-            if _LOOSE_ACCENT.search(text) and _TEX_FONT.search(font["name"]):
-                text = _LOOSE_ACCENT.sub(_accented_letter, text)
         if not text or text.isspace():
             if pieces and text:
                 pieces[-1].text += " "
@@ -163,7 +159,7 @@ def _read_spans(spans: list[Any], page_width: float, page_height: float) -> dict
         elif direction == INVERTED:
             left, baseline = page_width - left - width, page_height - baseline
         if direction != SLANTED and not height / 5 < size < height * 5:
-            size = height or size or _PRECISION  # Bitmap fonts state any size at all.
+            size = height or size or PRECISION  # Bitmap fonts state any size at all.
         bold, mono = font_style(font["name"], font["weight"] == "bold", font["family"] == "monospace")
         right = left + width
         if text[0] == " " or text[-1] == " ":
@@ -173,7 +169,7 @@ def _read_spans(spans: list[Any], page_width: float, page_height: float) -> dict
         if direction not in found:
             found[direction] = []
         pieces = found[direction]
-        left, right, baseline, size = left / _PRECISION, right / _PRECISION, baseline / _PRECISION, size / _PRECISION
+        left, right, baseline, size = left / PRECISION, right / PRECISION, baseline / PRECISION, size / PRECISION
         pieces.append(Piece(text, left, right, baseline, size, bold, mono, order, bold, bold))
     return found
 
@@ -194,7 +190,7 @@ def _direction(span: Any) -> int:
     box, size = span["bbox"], span["font"]["size"]
     if span["wmode"]:
         return DOWNWARD
-    if min(box["w"], box["h"]) > 2.5 * size > 5 * _PRECISION and box["h"] > box["w"] / 6:
+    if min(box["w"], box["h"]) > 2.5 * size > 5 * PRECISION and box["h"] > box["w"] / 6:
         return SLANTED
     if span["x"] - box["x"] < 2:
         return UPRIGHT
@@ -226,12 +222,6 @@ def _plain_character(match: re.Match[str]) -> str:
     if match[0] in _REPLACEMENTS:
         return _REPLACEMENTS[match[0]]
     return "\ufffd" if match[0] < "\xa0" else unicodedata.normalize("NFKC", match[0])
-
-
-def _accented_letter(match: re.Match[str]) -> str:
-    """TeX's older fonts draw an accent and then its letter."""
-    letter = unicodedata.normalize("NFC", match[2].replace("ı", "i") + _ACCENTS[match[1]])
-    return letter if len(letter) == 1 else match[0]
 
 
 def join_neighbours(pieces: list[Piece]) -> list[Piece]:

@@ -14,6 +14,7 @@ import pymupdf
 from pymupdf import mupdf
 
 from tiny_context.formats.pdf.glyphs import read_glyphs
+from tiny_context.formats.pdf.layer import Shape
 from tiny_context.formats.pdf.pieces import Piece
 
 STROKE = "\u0336"
@@ -42,9 +43,9 @@ class Strike(NamedTuple):
         return is_level and piece.left < self.right and piece.right > self.left
 
 
-def find_strikes(page: pymupdf.Page, layer: Any, pieces: list[Piece], has_shapes: bool) -> list[Strike]:
+def find_strikes(page: pymupdf.Page, shapes: list[Shape], pieces: list[Piece]) -> list[Strike]:
     """The lines that strike out any of a page's upright text."""
-    lines = [*(_drawn_lines(layer) if has_shapes else ()), *_annotated_lines(page)]
+    lines = [*_drawn_lines(shapes), *_annotated_lines(page)]
     if not lines or not pieces:
         return []
     ordered = sorted(pieces, key=_BASELINE)
@@ -60,17 +61,13 @@ def find_strikes(page: pymupdf.Page, layer: Any, pieces: list[Piece], has_shapes
     return strikes
 
 
-def _drawn_lines(layer: Any) -> list[Strike]:
+def _drawn_lines(shapes: list[Shape]) -> list[Strike]:
     """Thin level shapes. A rule that is drawn in lengths, cell by cell or dash by dash, is one line."""
-    lengths = []
-    block = layer.m_internal.first_block
-    while block:
-        if block.type == mupdf.FZ_STEXT_BLOCK_VECTOR:
-            box = block.bbox
-            top, bottom = box.y0, box.y1
-            if bottom - top <= _THICKEST and box.x1 - box.x0 > 1.5 * (bottom - top):
-                lengths.append(Strike(round((top + bottom) / 2, 1), box.x0, box.x1))
-        block = block.next
+    lengths = [
+        Strike(round((top + bottom) / 2, 1), left, right)
+        for left, top, right, bottom, *_ in shapes
+        if bottom - top <= _THICKEST and right - left > 1.5 * (bottom - top)
+    ]
     lines: list[Strike] = []
     for length in sorted(lengths):
         if lines and lines[-1].at == length.at and length.left - lines[-1].right < 2:

@@ -1,0 +1,38 @@
+"""The names of narrow columns, which are turned on their side."""
+
+from dataclasses import replace
+
+from tiny_context.formats.pdf.layer import Shape
+from tiny_context.formats.pdf.pieces import UPWARD, Piece, tidy_rows
+
+
+def stood_upright(
+    turned: list[Piece], direction: int, width: float, height: float, shapes: list[Shape]
+) -> tuple[list[Piece], list[Piece]]:
+    """Such names as upright pieces, and the other text in that direction."""
+    bands: list[list[Piece]] = []
+    for line in sorted((piece for row in tidy_rows(turned) for piece in row), key=lambda piece: piece.left):
+        if not bands or line.left > min(each.right for each in bands[-1]) + line.size:
+            bands.append([])
+        bands[-1].append(line)
+    names, others = [], []
+    for lines in bands:
+        foot = height - lines[0].left if direction == UPWARD else max(line.right for line in lines)
+        walls = [e.left for e in shapes if e.top < foot - lines[0].size < e.bottom and e.bottom - e.top < 0.97 * height]
+        cells: list[Piece] = []
+        for line in sorted(lines, key=lambda piece: piece.baseline):
+            left = line.baseline - line.size / 2 if direction == UPWARD else width - line.baseline
+            piece = replace(line, left=left, right=left + line.size / 2, baseline=foot, seams=())
+            start, end = (min(cells[-1].right, piece.right), max(cells[-1].left, piece.left)) if cells else (0, 1e9)
+            if end - start < 0.9 * line.size and not any(start < wall < end for wall in walls):
+                last = cells[-1]
+                last.text = f"{last.text.strip()} {line.text.strip()}"
+                last.left, last.right = min(last.left, piece.left), max(last.right, piece.right)
+            else:
+                cells.append(piece)
+        are_boxed = all(any(0 < cell.left - wall < 4 * cell.size for wall in walls) for cell in cells)
+        if len(cells) > 2 or (are_boxed and len(set(map(round, walls))) > 2):
+            names += cells
+        else:
+            others += lines
+    return names, others
