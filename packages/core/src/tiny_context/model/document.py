@@ -6,13 +6,14 @@ each paragraph and each table row is a line of its own.
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.notes import Note, notes_from
+from tiny_context.model.redlines import Redline, redline_from, redline_text
 
 CELL_SEPARATOR = " | "
 """Between the cells of a table row in a document. Rows of a sheet or a Parquet file use a tab."""
@@ -83,6 +84,8 @@ class Document:
     """For text extracted from markup (HTML): the line of the file on which each block starts."""
     unshown: dict[str, list[str]] = field(default_factory=dict)
     """Content that the text leaves out, for comparing: by what it is (`Hidden words`, `Link targets`), in order."""
+    redlines: dict[int, Redline] = field(default_factory=dict)
+    """By block number, the blocks with tracked changes or comments. A deleted paragraph goes with the block before."""
     notes: list[Note] = field(default_factory=list)
     """What could not be read. They name no path, since they are cached."""
     outline_notes: list[Note] = field(default_factory=list)
@@ -159,6 +162,29 @@ class Document:
     def heading_path(self, offset: int) -> str:
         return " > ".join(heading.name or heading.title for heading in self.headings_at(offset))
 
+    def with_changes(self) -> "Document":
+        """The same blocks under the same numbers, with their tracked changes and comments in place."""
+        texts = [self.text[slice(*self.block_span(index))] for index in range(len(self.starts))] or [""]
+        for number, redline in self.redlines.items():
+            texts[number - 1] = redline_text(redline) + "\n"
+        return self.with_blocks(texts)
+
+    def with_blocks(self, texts: list[str]) -> "Document":
+        """With another text for each block, newline included. Its sections and tables must hold whole blocks."""
+        starts = list(accumulate(map(len, texts), initial=0))
+
+        def moved(offset: int) -> int:
+            return starts[-1 if offset >= len(self.text) else self.index_at(offset)]
+
+        return replace(
+            self,
+            text="".join(texts),
+            block_starts=starts[:-1] if starts[-1] else [],
+            headings=[each._replace(start=moved(each.start), end=moved(each.end)) for each in self.headings],
+            tables=[TableSpan(*map(moved, each)) for each in self.tables],
+            furniture=[Span(*map(moved, each)) for each in self.furniture],
+        )
+
     def to_data(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
@@ -167,7 +193,8 @@ class Document:
         records: dict[str, Any] = {"headings": Heading, "tables": TableSpan, "furniture": Span, "sheets": Sheet}
         typed: dict[str, Any] = {name: [record(*item) for item in data[name]] for name, record in records.items()}
         marks = {int(number): mark for number, mark in data["marks"].items()}
-        typed |= {"unit": Unit(data["unit"]), "marks": marks}
+        redlines = {int(number): redline_from(stored) for number, stored in data["redlines"].items()}
+        typed |= {"unit": Unit(data["unit"]), "marks": marks, "redlines": redlines}
         typed |= {name: notes_from(data[name]) for name in ("notes", "outline_notes")}
         return cls(**data | typed)
 

@@ -51,6 +51,11 @@ def first_part(source: Source) -> Document:
     return next(document_parts(source))
 
 
+def document_with_changes(source: Source) -> Document | None:
+    """The changes view: tracked changes and comments in place. None if the format doesn't offer it."""
+    return first_part(source).with_changes() if source.format.tracks_changes else None
+
+
 def raw_tokens(source: Source, part: Document) -> int:
     """For the ledger: the tokens of the whole file's text, judged from any one part."""
     if part.total is None:

@@ -17,6 +17,7 @@ FORMATS = [
         unit=Unit.PARAS,
         is_binary=True,
         furniture_name="",
+        tracks_changes=True,
         profile_names="docx",
         document=late(__name__, "reader.read_document"),
         grids=late(__name__, "reader.read_grids"),

@@ -23,7 +23,7 @@ def read_imported(chunk: Part | None, host: Part, references: References) -> lis
     items: list[Item] = []
     for index in range(len(document.starts)):
         if text := document.text[slice(*document.block_span(index))].strip():
-            items.append(Paragraph(text, text, level=levels.get(index, 0)))
+            items.append(Paragraph(text, text, level=levels.get(index, 0), redline=document.redlines.get(index + 1)))
     return items
 
 

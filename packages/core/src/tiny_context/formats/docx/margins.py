@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator
 
 from tiny_context.formats.docx.references import Anchor
+from tiny_context.formats.docx.revisions import change_of, stands_for
 from tiny_context.formats.docx.story import Definitions, StoryReader
 from tiny_context.formats.docx.styles import is_on
 from tiny_context.formats.office.blocks import BlockWriter
 from tiny_context.formats.office.markup import R, W, is_true
 from tiny_context.formats.office.package import Element
 from tiny_context.formats.office.parts import Part
-from tiny_context.formats.office.story import Item, introduced, paragraphs_in
+from tiny_context.formats.office.revisions import comment_on
+from tiny_context.formats.office.story import Item, former_text, introduced, is_removed, live_text, paragraphs_in
 from tiny_context.model.locator import Locator, Unit
+from tiny_context.model.redlines import Edit, Redline, merged
 from tiny_context.reply.phrases import one_line
 
 _PAGE_NUMBER = r"(?i)\W*(?:page\s*)?(?:\d{1,3}|[ivx]{1,5})?(?:\s*(?:of|/)\s*\d+)?\W*"
@@ -25,6 +28,27 @@ def write_margins(main: Part, definitions: Definitions, writer: BlockWriter) -> 
     writer.write_margin("Comments", list(_comments(main, definitions, writer)))
     writer.write_margin("Page headers", running["header"])
     writer.write_margin("Page footers", running["footer"])
+
+
+def filled_in(redlines: dict[int, Redline], main: Part, definitions: Definitions) -> dict[int, Redline]:
+    """With the text of each comment and deleted note in the place of its stand-in."""
+    wanted = {found[0] for redline in redlines.values() for each in redline if (found := stands_for(each))}
+    notes = {kind: next(_stories(main, definitions, kind), None) for kind in sorted(wanted - {"comment"})}
+    filled: dict[int, Redline] = {}
+    for number, redline in redlines.items():
+        segments: Redline = []
+        for segment in redline:
+            kind, story_id = stands_for(segment) or ("", "")
+            if not kind:
+                segments.append(segment)
+            elif kind == "comment" and story_id in definitions.references.comments:
+                segments.append(definitions.references.comments[story_id])
+            elif (part := notes.get(kind)) and story_id in part[1]:
+                text = former_text(part[0].read(part[1][story_id]))
+                segments.append(segment._replace(text=f"[{kind}: {text}]", edit=Edit.DELETED))
+        if any(each.edit for each in segments):
+            filled[number] = merged(segments)
+    return filled
 
 
 def _stories(main: Part, definitions: Definitions, kind: str) -> Iterator[tuple[StoryReader, dict[str, Element]]]:
@@ -63,9 +87,15 @@ def _comments(main: Part, definitions: Definitions, writer: BlockWriter) -> Iter
                 opening += f" by {one_line(author)}"
             if "paraIdParent" not in thread and comment_id in anchors:
                 opening += _subject(anchors[comment_id], writer)
-            yield from introduced(
-                opening + (", resolved" if is_true(thread.get("done")) else "") + ":", reader.read(comment)
+            content, state = reader.read(comment), "resolved" if is_true(thread.get("done")) else ""
+            is_reply = "paraIdParent" in thread
+            subject = "" if is_reply else comment_on(anchors.get(comment_id, Anchor()).words)
+            definitions.references.comments[comment_id] = change_of(comment)._replace(
+                text=live_text(content),
+                edit=Edit.REPLY if is_reply else Edit.COMMENT,
+                detail=", ".join(filter(None, [subject, state])),
             )
+            yield from introduced(f"{opening}, {state}:" if state else f"{opening}:", content)
 
 
 def _attributes(element: Element) -> dict[str, str]:
@@ -94,7 +124,9 @@ def _running_text(main: Part, definitions: Definitions, kind: str) -> Iterator[I
         for item in StoryReader(part, definitions).read(part.root):
             paragraphs = list(paragraphs_in([item]))
             text = " ".join(each.text for each in paragraphs)
-            if text not in seen and not (has_fields and re.fullmatch(_PAGE_NUMBER, text)):
+            if is_removed(item):
+                yield item
+            elif text not in seen and not (has_fields and re.fullmatch(_PAGE_NUMBER, text)):
                 seen.add(text)
                 for paragraph in paragraphs:
                     paragraph.level = 0

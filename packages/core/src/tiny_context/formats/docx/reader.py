@@ -2,7 +2,7 @@
 
 from tiny_context.formats.docx.contents import mark_typed_contents
 from tiny_context.formats.docx.headings import infer_headings, take_title
-from tiny_context.formats.docx.margins import write_margins
+from tiny_context.formats.docx.margins import filled_in, write_margins
 from tiny_context.formats.docx.numbering import Numbering
 from tiny_context.formats.docx.references import References
 from tiny_context.formats.docx.story import Definitions, StoryReader
@@ -11,6 +11,7 @@ from tiny_context.formats.office.blocks import BlockWriter, running_paragraphs
 from tiny_context.formats.office.markup import W
 from tiny_context.formats.office.package import open_package
 from tiny_context.formats.office.parts import main_part, stated_title
+from tiny_context.formats.office.revisions import deleted_texts, revision_notes
 from tiny_context.formats.office.story import paragraphs_in
 from tiny_context.formats.office.table_cells import Table
 from tiny_context.model.document import NO_TEXT_LAYER, Document, Span
@@ -44,12 +45,19 @@ def read_word_file(source: Source) -> tuple[Document, list[tuple[Table, Span]]]:
         tables = list(writer.tables)
         is_pictures = main.omissions.pictures > 0 and not any(each.bare for each in paragraphs_in(body))
         write_margins(main, definitions, writer)
+        redlines = filled_in(writer.redlines(), main, definitions)
         document = writer.builder.finish(
             title=title or stated_title(package),
             tables=writer.table_spans,
             furniture=writer.furniture,
-            unshown={"Hidden words": "".join(references.hidden).split(), "Tracked deletions": references.deleted},
-            notes=[*references.document_notes(), *main.omissions.notes(), *([_ONLY_PICTURES] if is_pictures else [])],
+            unshown={"Hidden words": "".join(references.hidden).split(), "Tracked deletions": deleted_texts(redlines)},
+            redlines=redlines,
+            notes=[
+                *revision_notes(redlines),
+                *references.document_notes(),
+                *main.omissions.notes(),
+                *([_ONLY_PICTURES] if is_pictures else []),
+            ],
             outline_notes=[Note(Code.INFERRED, f"{count(inferred, 'heading')} inferred from bold, capitals or size.")]
             if inferred
             else [],

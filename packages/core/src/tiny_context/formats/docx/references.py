@@ -1,17 +1,15 @@
-"""What the text refers to, gathered as it is read: notes, comments, revisions, and hidden words."""
+"""What the text refers to, gathered as it is read: notes, comments and hidden words."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 
 from tiny_context.formats.docx.styles import value_of
-from tiny_context.formats.office.markup import W, integer, local_name
+from tiny_context.formats.office.markup import W, integer
 from tiny_context.formats.office.numerals import numeral
 from tiny_context.formats.office.package import Element
 from tiny_context.formats.office.story import Paragraph
 from tiny_context.model.notes import Code, Note
-from tiny_context.reply.phrases import count, listing, one_line
-
-REVISIONS = {"ins": "insertion", "del": "deletion", "moveTo": "move"}
+from tiny_context.model.redlines import Segment
+from tiny_context.reply.phrases import count, one_line
 
 
 @dataclass
@@ -53,23 +51,13 @@ class References:
         self.anchors: dict[str, Anchor] = {}
         """By the comment's id, in reading order."""
         self.hidden: list[str] = []
-        self.deleted: list[str] = []
+        self.comments: dict[str, Segment] = {}
+        """By id, each as it is shown in place."""
         self.imported_notes: list[Note] = []
-        self._revisions: Counter[str] = Counter()
-        self._revisers: dict[str, None] = {}
-
-    def add_revision(self, revision: Element) -> None:
-        self._revisions[REVISIONS.get(local_name(revision), "deletion")] += 1
-        self.deleted += filter(None, ["".join(each.text or "" for each in revision.iter(W + "delText"))])
-        if author := revision.get(W + "author"):
-            self._revisers[author] = None
 
     def document_notes(self) -> list[Note]:
-        notes = list(dict.fromkeys(self.imported_notes))
-        if self._revisions:
-            changes = ", ".join(count(number, kind) for kind, number in sorted(self._revisions.items()))
-            authors = f" by {listing(list(self._revisers), 3)}" if self._revisers else ""
-            notes.append(Note(Code.TRACKED_CHANGES, f"Tracked changes are shown as if accepted ({changes}{authors})."))
+        # The host counts the tracked changes of what it imports with its own.
+        notes = [note for note in dict.fromkeys(self.imported_notes) if note.code is not Code.TRACKED_CHANGES]
         if words := "".join(self.hidden).split():
             notes.append(
                 Note(

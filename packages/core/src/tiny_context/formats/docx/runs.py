@@ -4,31 +4,52 @@ import re
 from collections.abc import Iterable
 
 from tiny_context.formats.docx.fields import Field, check_box, symbol, with_fragment
-from tiny_context.formats.docx.references import REVISIONS, Anchor, References
+from tiny_context.formats.docx.references import Anchor, References
+from tiny_context.formats.docx.revisions import (
+    CHARACTERS,
+    EDITS,
+    SCRIPTS,
+    Run,
+    change_of,
+    former_equation,
+    removed_runs,
+    stand_in,
+)
 from tiny_context.formats.docx.styles import VAL, Look, Styles
 from tiny_context.formats.office.equations import equation_text
 from tiny_context.formats.office.marks import Mark, marked_text
 from tiny_context.formats.office.markup import M, R, W, chosen_alternative, is_true, local_name
 from tiny_context.formats.office.package import Element
 from tiny_context.formats.office.parts import Part
+from tiny_context.formats.office.revisions import UNCHANGED, after_insertion, redline_of
 from tiny_context.formats.office.story import Paragraph
 from tiny_context.formats.office.symbols import SYMBOL_FONTS, from_symbol_font
 from tiny_context.formats.office.wording import link_suffix
+from tiny_context.model.redlines import ADDITIONS, PARAGRAPH_MARK, REMOVALS, Edit, Redline, Segment
 
 _RUN, _TEXT, _RUN_PROPERTIES, _ID = W + "r", W + "t", W + "rPr", W + "id"
-_CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
-_SILENT = {W + name for name in ("pPr", "bookmarkStart", "bookmarkEnd", "proofErr", "sdtPr", "sdtEndPr", "moveFrom")}
+_SILENT = {W + name for name in ("pPr", "bookmarkStart", "bookmarkEnd", "proofErr", "sdtPr", "sdtEndPr")}
 _DRAWINGS = ("drawing", "pict", "object", "contentPart")
 _ANCHOR_CHARACTERS = 200
-_SCRIPTS = {"superscript": Mark.RAISED, "subscript": Mark.LOWERED}
 
 
-class _Added(str):
+class _Piece(str):
+    mark = Mark.NONE
+    change = UNCHANGED
+
+
+class _Added(_Piece):
     """Text of ours, which the page doesn't show as words."""
 
 
-class _Marked(str):
-    mark = Mark.NONE
+class _Marked(_Piece):
+    pass
+
+
+class _Unshown(_Piece):
+    """Empty, in the place of deleted text or a comment."""
+
+    runs: list[Run]
 
 
 class RunReader:
@@ -40,7 +61,7 @@ class RunReader:
         self._references = references
         self._unusual_runs = unusual_runs
         self._pieces: list[str] = []
-        self._has_additions = self._has_marks = False
+        self._has_additions = self._has_marks = self._has_changes = False
         self._style = ""
         self._style_is_unusual = False
         self._fields: list[Field] = []
@@ -49,6 +70,8 @@ class RunReader:
         self._new_anchors: list[Anchor] = []
         self._automatic_numbers = 0
         self._link_start = 0
+        self.addition: Segment | None = None
+        """The change that added the row or the blocks now being read."""
         self.drawings: list[Element] = []
         """Those met so far, for the caller to read and clear."""
 
@@ -56,7 +79,62 @@ class RunReader:
         """Add to the current paragraph, which goes on past a deleted paragraph mark."""
         if style != self._style:
             self._style, self._style_is_unusual = style, _bears_on_text(Look(**self._styles[style].look))
+        start = len(self._pieces)
         self._read_children(paragraph)
+        if self.addition:
+            self._mark_added(start, self.addition)
+
+    def add_paragraph_mark(self, change: Segment) -> None:
+        """A tracked break is worth showing only after words that were not added or removed with it."""
+        if change.edit in ADDITIONS:
+            shown = [each for each in self._pieces if each.strip()]
+            is_news = bool(shown) and not getattr(shown[-1], "change", UNCHANGED).edit
+        else:
+            is_news = not self.is_empty
+        if is_news:
+            self._add_unshown([(change.saying(PARAGRAPH_MARK), Mark.NONE)])
+
+    def take_removed(self) -> list[Paragraph]:
+        """The current paragraph, if all its words are deleted."""
+        if not self._has_changes or not self.is_empty:
+            return []
+        redline = self._redline("")
+        self._pieces, self._has_changes = ["" if type(each) is _Unshown else each for each in self._pieces], False
+        return [Paragraph.removed(redline)] if redline else []
+
+    def _redline(self, label: str) -> Redline | None:
+        runs: list[Run] = [(Segment(f"{label} " if label else ""), Mark.NONE)]
+        for piece in self._pieces:
+            if isinstance(piece, _Unshown):
+                runs += piece.runs
+            elif isinstance(piece, _Piece):
+                runs.append((piece.change.saying(str(piece)), piece.mark))
+            else:
+                runs.append((Segment(piece), Mark.NONE))
+        redline = redline_of(runs)
+        return redline if any(each.edit for each in redline) and any(each.text.strip() for each in redline) else None
+
+    def _add_unshown(self, runs: list[Run]) -> None:
+        piece = _Unshown()
+        piece.runs, self._has_changes = runs, True
+        self._pieces.append(piece)
+
+    def _mark_added(self, start: int, change: Segment) -> None:
+        self._has_changes = True
+        for at, piece in enumerate(self._pieces[start:], start):
+            if isinstance(piece, _Unshown):
+                piece.runs = [
+                    (
+                        after_insertion(each, change)
+                        if each.edit in REMOVALS and change.edit is Edit.INSERTED
+                        else each,
+                        mark,
+                    )
+                    for each, mark in piece.runs
+                ]
+            else:
+                self._pieces[at] = piece = piece if isinstance(piece, _Piece) else _Piece(piece)
+                piece.change = piece.change if piece.change.edit else change
 
     def finish(self, label: str) -> Paragraph:
         pieces = self._pieces
@@ -69,6 +147,8 @@ class RunReader:
         text = _tidied(label, pieces)
         bare = text if bare_pieces is pieces else _tidied(label, bare_pieces)
         paragraph = Paragraph(text, bare, in_contents=self._ends_contents)
+        if self._has_changes:
+            paragraph.redline, self._has_changes = self._redline(label), False
         for field in self._fields:
             field.paragraphs.append(paragraph)
             if field.result_start is not None:
@@ -103,8 +183,8 @@ class RunReader:
             tag = child.tag
             if tag == _TEXT:
                 self._pieces.append(child.text or "")
-            elif tag in _CHARACTERS:
-                self._pieces.append(_CHARACTERS[tag])
+            elif tag in CHARACTERS:
+                self._pieces.append(CHARACTERS[tag])
             elif tag != _RUN_PROPERTIES:
                 self._read_special(child)
 
@@ -121,15 +201,18 @@ class RunReader:
             return
         if look.font in SYMBOL_FONTS:
             self._pieces[start:] = [from_symbol_font(each, look.font) for each in self._pieces[start:]]
-        if mark := _SCRIPTS.get(look.script, Mark.NONE) | (Mark.STRUCK if look.struck else Mark.NONE):
+        if mark := SCRIPTS.get(look.script, Mark.NONE) | (Mark.STRUCK if look.struck else Mark.NONE):
             piece = _Marked("".join(self._pieces[start:]))
             piece.mark, self._pieces[start:], self._has_marks = mark, [piece], True
 
     def _read_wrapper(self, element: Element) -> None:
         name, start = local_name(element), len(self._pieces)
-        if name in REVISIONS:
-            self._references.add_revision(element)
-        if name in ("oMath", "oMathPara"):
+        if name in ("del", "moveFrom"):
+            self._add_unshown(list(removed_runs(element, change_of(element), self._styles, self._style)))
+        elif name in EDITS:
+            self._read_children(element)
+            self._mark_added(start, change_of(element))
+        elif name in ("oMath", "oMathPara"):
             self._read_equation(element)
         elif name in ("commentRangeStart", "commentRangeEnd"):
             self._mark_comment(element)
@@ -147,7 +230,7 @@ class RunReader:
             self._part.omissions.things["linked subdocument"] += 1
         elif name == "hyperlink":
             self._read_link(element)
-        elif name != "del":
+        else:
             self._read_children(element)
             if name == "p":
                 self._pieces.append("\n")
@@ -167,10 +250,15 @@ class RunReader:
         return with_fragment(self._part.address(link.get(R + "id")), link.get(W + "anchor"))
 
     def _read_equation(self, equation: Element) -> None:
-        for revision in equation.iter(W + "ins", W + "del"):
-            self._references.add_revision(revision)
-        text = equation_text(equation)
-        self._pieces.append(f"\n{text}\n" if equation.tag == M + "oMathPara" else text)
+        edge, start = "\n" if equation.tag == M + "oMathPara" else "", len(self._pieces)
+        if (tracked := next(equation.iter(W + "ins", W + "del"), None)) is None:
+            self._pieces.append(edge + equation_text(equation) + edge)
+            return
+        # A change inside a fraction or a power has no place on one line, so the whole equation is shown as replaced.
+        change = change_of(tracked)
+        self._add_unshown([(change._replace(text=former_equation(equation), edit=Edit.DELETED), Mark.NONE)])
+        self._pieces.append(edge + equation_text(equation) + edge)
+        self._mark_added(start + 1, change._replace(edit=Edit.INSERTED))
 
     def _read_check_box(self, control: Element, box: Element) -> None:
         start = len(self._pieces)
@@ -190,6 +278,7 @@ class RunReader:
             self._add_note_mark(element, name.removesuffix("Reference"))
         elif name == "commentReference":
             self._anchor(element.get(_ID, ""))
+            self._add_unshown([(stand_in("comment", element.get(_ID, ""), UNCHANGED), Mark.NONE)])
         elif name == "sym" and re.fullmatch(r"[\da-fA-F]{1,6}", code := element.get(W + "char", "")):
             self._pieces.append(symbol(int(code, 16), element.get(W + "font")))
         elif name == "ruby":
@@ -221,11 +310,12 @@ class RunReader:
     def _end_link(self, start: int, address: str) -> None:
         words = "".join(self._pieces[start:])
         if address and (suffix := link_suffix(words, address)):
-            spaces = self._pieces[-1][len(self._pieces[-1].rstrip()) :] if words else ""
-            if type(self._pieces[-1] if spaces else "") is _Marked:
-                spaces = ""
-            elif spaces:
-                self._pieces[-1] = self._pieces[-1].rstrip()
+            at = next((at for at in reversed(range(start, len(self._pieces))) if self._pieces[at]), None)
+            last = "" if at is None else self._pieces[at]
+            spaces = "" if type(last) is _Marked else last[len(last.rstrip()) :]
+            if at is not None and spaces:
+                self._pieces[at] = trimmed = _Piece(last.rstrip())
+                trimmed.change = getattr(last, "change", UNCHANGED)
             self._add(suffix)
             self._pieces.append(spaces)
 

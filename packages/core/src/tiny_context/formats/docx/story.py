@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from tiny_context.formats.docx.imports import read_imported
 from tiny_context.formats.docx.numbering import Label, Numbering
-from tiny_context.formats.docx.references import REVISIONS, References
+from tiny_context.formats.docx.references import References
+from tiny_context.formats.docx.revisions import change_of, removed_runs
 from tiny_context.formats.docx.runs import RunReader, find_unusual_runs
 from tiny_context.formats.docx.styles import VAL, Styles, heading_level, is_on
 from tiny_context.formats.docx.table_reader import Settings, TableBuilder
@@ -23,15 +24,19 @@ from tiny_context.formats.office.markup import (
 )
 from tiny_context.formats.office.package import Element
 from tiny_context.formats.office.parts import Part
+from tiny_context.formats.office.revisions import redline_of
 from tiny_context.formats.office.story import Item, Paragraph, StoryTable, paragraphs_in
+from tiny_context.formats.office.table_changes import joined_cells
 from tiny_context.model.context import report_progress
 from tiny_context.model.document import picture_line
+from tiny_context.model.redlines import Redline, Segment
 
 _PARAGRAPH, _PROPERTIES, _STYLE, _NUMBERING = W + "p", W + "pPr", W + "pStyle", W + "numPr"
 _OUTLINE_LEVEL, _MARK, _SECTION = W + "outlineLvl", W + "rPr", W + "sectPr"
 _REMOVALS = (W + "del", W + "moveFrom")
+_ADDITIONS = (W + "ins", W + "moveTo")
 _ROW, _CELL = W + "tr", W + "tc"
-_CONTENT = {_PARAGRAPH, _ROW, _CELL, M + "oMath", M + "oMathPara"}
+_CONTENT = {_PARAGRAPH, _ROW, _CELL, M + "oMath", M + "oMathPara", *_REMOVALS}
 _CONTENT |= {W + name for name in ("tbl", "altChunk", "r", "hyperlink", "commentRangeStart", "commentRangeEnd")}
 _SETTINGS = {W + name for name in ("tblPr", "tblPrEx", "tblGrid", "trPr", "tcPr", "sectPr", "sdtPr", "sdtEndPr")}
 _CONTENTS_STYLE = re.compile(r"toc ?\d$|table of (?:figures|authorities)$")
@@ -57,8 +62,8 @@ class StoryReader:
         self._numbering = definitions.numbering
         self._references = definitions.references
         self._unusual_runs = find_unusual_runs(part.root, self._styles)
-        # Paragraph marks are seldom deleted or hidden, so the few are found in one pass.
-        settings = part.root.iter(*_REMOVALS, W + "vanish")
+        # Paragraph marks are seldom tracked or hidden, so the few are found in one pass.
+        settings = part.root.iter(*_REMOVALS, *_ADDITIONS, W + "vanish")
         self._unusual_marks = {each.getparent() for each in settings}
         self._paragraphs_read = 0
 
@@ -67,7 +72,7 @@ class StoryReader:
 
     def _read_blocks(self, parent: Element, runs: RunReader) -> list[Item]:
         items: list[Item] = []
-        for element in self._blocks(parent):
+        for element in self._blocks(parent, runs):
             self._read_block(element, runs, items)
         self._end_paragraph(runs, items)
         return items
@@ -83,22 +88,27 @@ class StoryReader:
             items += read_imported(self._part.follow(element.get(R + "id")), self._part, self._references)
         elif tag in (_ROW, _CELL):
             items += self._read_blocks(element, runs)
+        elif tag in _REMOVALS and element.find(_PARAGRAPH) is not None:
+            items += [Paragraph.removed(self._removed(each, change_of(element))) for each in element]
         else:
             runs.read([element], self._styles.default)
 
-    def _blocks(self, parent: Element) -> Iterator[Element]:
-        """The children, seen through content controls, revisions and other wrappers."""
+    def _blocks(self, parent: Element, runs: RunReader) -> Iterator[Element]:
+        """The children, seen through content controls, insertions and other wrappers."""
         for child in parent:
             tag = child.tag
             if tag in _CONTENT:
                 yield child
             elif tag == ALTERNATE_CONTENT:
-                yield from self._blocks(chosen_alternative(child))
+                yield from self._blocks(chosen_alternative(child), runs)
             elif tag not in _SETTINGS:
-                if local_name(child) in REVISIONS:
-                    self._references.add_revision(child)
-                if tag not in _REMOVALS:
-                    yield from self._blocks(child)
+                outer, runs.addition = runs.addition, change_of(child) if tag in _ADDITIONS else runs.addition
+                yield from self._blocks(child, runs)
+                runs.addition = outer
+
+    def _removed(self, element: Element, change: Segment) -> Redline:
+        redline = redline_of(removed_runs(element, change, self._styles, self._styles.default))
+        return [each.saying(re.sub(r"\s+", " ", each.text)) for each in redline]
 
     def _read_paragraph(self, element: Element, runs: RunReader, items: list[Item]) -> None:
         style_id, numbering, outline_level, mark, ends_section = self._styles.default, None, None, None, False
@@ -120,9 +130,11 @@ class StoryReader:
         if not self._paragraphs_read % _PROGRESS_STEP:
             report_progress(self._paragraphs_read, None, "Reading paragraphs")
         if mark is not None and (removal := next(mark.iterchildren(*_REMOVALS), None)) is not None:
-            if removal.tag == W + "del" and element.find(W + "del") is None:
-                self._references.add_revision(removal)
+            items += runs.take_removed()
+            runs.add_paragraph_mark(change_of(removal))
             return
+        if mark is not None and (addition := next(mark.iterchildren(*_ADDITIONS), None)) is not None:
+            runs.add_paragraph_mark(change_of(addition))
         style, label = self._styles[style_id], _NO_LABEL
         if numbering is not None or style.list_id:
             is_hidden = style.look.get("hidden") or (mark is not None and is_on(mark.find(W + "vanish")))
@@ -135,13 +147,14 @@ class StoryReader:
             if _CONTENTS_STYLE.match(style.name):
                 paragraph.in_contents = True
             items.append(paragraph)
+        elif paragraph.redline:
+            items.append(paragraph)
         if runs.drawings:
             self._read_drawings(runs, items)
 
     def _end_paragraph(self, runs: RunReader, items: list[Item]) -> None:
         """Keep what is left when a paragraph's mark was deleted and no paragraph follows to join."""
-        if not runs.is_empty:
-            items.append(runs.finish(""))
+        items += runs.take_removed() if runs.is_empty else [runs.finish("")]
         self._read_drawings(runs, items)
 
     def _read_drawings(self, runs: RunReader, items: list[Item]) -> None:
@@ -154,7 +167,11 @@ class StoryReader:
                 items += [] if is_control else [Paragraph(f"[embedded object: {program or 'unknown'}]", "")]
                 items += [item for box in drawing.iter(W + "txbxContent") for item in self.read(box)]
             else:
-                items += self._drawn_items(drawing, attribute(drawing, "*/{*}docPr", "descr"))
+                drawn = list(self._drawn_items(drawing, attribute(drawing, "*/{*}docPr", "descr")))
+                if (addition := next(drawing.iterancestors(*_ADDITIONS), None)) is not None:
+                    for paragraph in paragraphs_in(drawn):
+                        paragraph.redline = paragraph.redline or [change_of(addition).saying(paragraph.text)]
+                items += drawn
 
     def _drawn_items(self, element: Element, description: str | None) -> Iterator[Item]:
         name = local_name(element)
@@ -179,23 +196,33 @@ class StoryReader:
     def _read_table(self, element: Element, runs: RunReader) -> list[Item]:
         builder = TableBuilder()
         strays: list[Item] = []
-        for row in self._blocks(element):
-            if row.tag != _ROW:
+        for row in self._blocks(element, runs):
+            if row.tag in _REMOVALS and row.find(_ROW) is not None:
+                for each in row.iterfind(_ROW):
+                    builder.add_removed(self._removed_row(each, change_of(row)))
+            elif row.tag != _ROW:
                 self._read_block(row, runs, strays)
-            elif self._survives(settings := _settings(row, "trPr")):
+            elif "del" in (settings := _settings(row, "trPr")):
+                builder.add_removed(self._removed_row(row, change_of(settings["del"])))
+            else:
                 builder.start_row(settings)
-                for cell in self._blocks(row):
-                    if cell.tag != _CELL:
-                        self._read_block(cell, runs, strays)
-                    elif self._survives(settings := _settings(cell, "tcPr")):
-                        builder.add_cell(settings, self._read_blocks(cell, runs))
+                outer, runs.addition = runs.addition, change_of(settings["ins"]) if "ins" in settings else runs.addition
+                self._read_cells(row, runs, builder, strays)
+                runs.addition = outer
         return [*builder.finish(), *strays]
 
-    def _survives(self, settings: Settings) -> bool:
-        """Whether a row or cell is still there once changes are accepted."""
-        for name in settings.keys() & {"ins", "del", "cellDel"}:
-            self._references.add_revision(settings[name])
-        return "del" not in settings and "cellDel" not in settings
+    def _read_cells(self, row: Element, runs: RunReader, builder: TableBuilder, strays: list[Item]) -> None:
+        for cell in self._blocks(row, runs):
+            if cell.tag != _CELL:
+                self._read_block(cell, runs, strays)
+            elif "cellDel" in (settings := _settings(cell, "tcPr")):
+                builder.add_removed(self._removed(cell, change_of(settings["cellDel"])))
+            else:
+                builder.add_cell(settings, self._read_blocks(cell, runs))
+
+    def _removed_row(self, row: Element, change: Segment) -> Redline:
+        cells = (cell for cell in row.iter(_CELL) if next(cell.iterancestors(_ROW)) is row)
+        return joined_cells([self._removed(cell, change) for cell in cells])
 
 
 def _settings(element: Element, name: str) -> Settings:

@@ -15,6 +15,7 @@ FORMATS = [
         unit=Unit.PARAS,
         is_binary=True,
         furniture_name="",
+        tracks_changes=True,
         profile_names="odt",
         document=lambda source: _gather(source).document(),
         grids=lambda source: _gather(source).grids(),

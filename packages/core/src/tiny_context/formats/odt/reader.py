@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from lxml import etree
-
 from tiny_context.formats.office.marks import Mark
 from tiny_context.formats.office.numerals import numeral
 from tiny_context.formats.office.package import Element, open_package
-from tiny_context.formats.office.simple_document import Gathered, Runs, add_cell
-from tiny_context.formats.office.story import Item, StoryTable
+from tiny_context.formats.office.revisions import UNCHANGED, after_insertion, revision
+from tiny_context.formats.office.simple_document import Gathered, add_cell
+from tiny_context.formats.office.story import Item, StoryTable, live_text
 from tiny_context.formats.office.table_cells import Table
+from tiny_context.formats.office.tracked_runs import Position, TrackedRuns
 from tiny_context.formats.office.wording import link_suffix
 from tiny_context.model.document import picture_line
+from tiny_context.model.redlines import REMOVALS, Edit, Segment
 from tiny_context.sources.source import Source
 
 _NUMBER_STYLES = {
@@ -25,17 +26,22 @@ _NUMBER_STYLES = {
 }
 _MOST_REPEATS = 1_000
 _LEVELS = 10
+_SPACES = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
+_CHANGE_MARKS = ("change", "change-start", "change-end")
 _NOT_CONTENT = re.compile(r"tracked-changes|forms|.*-decls|.*-source|number")
 
 
 def _name(element: Element) -> str:
-    return etree.QName(element).localname if isinstance(element.tag, str) else ""
+    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
 def _get(element: Element | None, name: str, default: str = "") -> str:
     """An attribute by its local name."""
-    items = () if element is None else element.items()
-    return next((str(value) for key, value in items if str(key).endswith("}" + name)), default)
+    ending = "}" + name
+    for key, value in () if element is None else element.items():
+        if str(key).endswith(ending):
+            return str(value)
+    return default
 
 
 def _count(element: Element | None, name: str, default: int = 1) -> int:
@@ -60,6 +66,9 @@ class _Numbering:
         if own is None or _name(own) not in ("list-level-style-number", "outline-level-style"):
             return ""
         self._counts = {depth: number for depth, number in self._counts.items() if depth <= level}
+        # A level that was skipped counts as if it had had its first item.
+        for depth in range(1, min(level, _LEVELS)):
+            self._counts.setdefault(depth, _count(self._levels.get(depth), "start-value"))
         self._counts[level] = self._counts.get(level, _count(own, "start-value") - 1) + 1 if start is None else start
         shown = range(max(level - _count(own, "display-levels"), 0) + 1, level + 1)
         number = ".".join(filter(None, map(self._numeral, shown))) if _get(own, "num-format") else ""
@@ -84,23 +93,30 @@ class _Reader:
         self._lists: dict[str, _Numbering] = {}
         """By a list's ID, and by its style's name for the last list that had that style."""
         self._looks: dict[str, dict[str, str]] = {}
+        self._regions = {_get(each, "id"): each for root in roots for each in root.iter("{*}changed-region")}
+        self._change = UNCHANGED
+        """That of the text now being read."""
+        self._outer_changes: dict[str, Segment] = {}
+        """By the ID of each open change, the one that it interrupts."""
+        self._ranged = {_get(each, "name") for root in roots for each in root.iter("{*}annotation-end")}
+        self._comments: dict[str, tuple[Segment, Position]] = {}
+        """By name, those whose range has not ended."""
 
-    def blocks(self, parent: Element, *, in_contents: bool = False, label: str = "") -> list[Item]:
-        """`label` goes before the first paragraph."""
+    def blocks(self, parent: Element, *, in_contents: bool = False) -> list[Item]:
         items: list[Item] = []
         for child in parent:
             name = _name(child)
             if name in ("p", "h"):
-                items += self._paragraph(child, "" if items else label, in_contents=in_contents)
+                items += self._paragraph(child, "", in_contents=in_contents)
             elif name == "list":
                 items += self._list(child, self._numbering_of(child), 1)
             elif name == "table":
                 items.append(self._table(child))
             elif name == "section" and _get(child, "display") == "none":
                 self._found.hidden.append(_words(child) + " ")
-            elif name == "frame":
-                runs, boxes = Runs(), list[Item]()
-                self._drawing(child, runs, boxes)
+            elif name == "frame" or name in _CHANGE_MARKS:
+                runs, boxes = TrackedRuns(), list[Item]()
+                (self._drawing if name == "frame" else self._change_mark)(child, runs, boxes)
                 items += [*runs.paragraphs(), *boxes]
             elif name and not _NOT_CONTENT.fullmatch(name):
                 items += self.blocks(child, in_contents=in_contents or name == "table-of-content")
@@ -132,11 +148,11 @@ class _Reader:
         level = _count(element, "outline-level") if _name(element) == "h" else 0
         if level and not label and _get(element, "is-list-header") != "true":
             label = self._headings.label(level)
-        runs, boxes = Runs(), list[Item]()
-        runs.add(label)
+        runs, boxes = TrackedRuns(label), list[Item]()
         self._inline(element, runs, boxes, {})
-        is_blank = runs.words_since(1).strip() == "" and bool(label)
-        return [*([] if is_blank else runs.paragraphs(level, in_contents=in_contents)), *boxes]
+        if self._change.edit:
+            runs.add_break(self._change)
+        return [*runs.paragraphs(level, in_contents=in_contents), *boxes]
 
     def _look(self, style_name: str) -> dict[str, str]:
         """A style's text properties, with those that it inherits."""
@@ -149,47 +165,89 @@ class _Reader:
                 self._looks[style_name] = inherited | {name: _get(own, name) for name in names if _get(own, name)}
         return self._looks[style_name]
 
-    def _inline(self, element: Element, runs: Runs, boxes: list[Item], outer: dict[str, str]) -> None:
+    def _inline(self, element: Element, runs: TrackedRuns, boxes: list[Item], outer: dict[str, str]) -> None:
         look = outer | self._look(_get(element, "style-name"))
         mark = _mark(look)
 
         def add(text: str) -> None:
-            if look.get("display") == "none":
+            if look.get("display") != "none":
+                runs.add(text, mark, self._change)
+            elif self._change.edit not in REMOVALS:
                 self._found.hidden.append(text)
-            else:
-                runs.add(text, mark)
 
-        add(re.sub(r"[ \t\r\n]+", " ", element.text or ""))
+        if element.text:
+            add(_SPACES.sub(" ", element.text))
         for child in element:
             name = _name(child)
             if name in ("s", "tab", "line-break"):
                 add({"tab": "\t", "line-break": "\n"}.get(name, " " * min(_count(child, "c"), 80)))
             elif name == "note":
                 content = [item for body in child.iterfind("{*}note-body") for item in self.blocks(body)]
-                runs.add_aside(self._found.add_note(content, is_endnote=_get(child, "note-class") == "endnote"))
+                runs.add_note(self._found, content, self._change, is_endnote=_get(child, "note-class") == "endnote")
             elif name == "hidden-text" and _get(child, "is-hidden") == "true":
                 self._found.hidden.append(_get(child, "string-value") + " ")
             elif name == "annotation":
-                self._found.add_comment(_words(child.find("{*}creator")), self.blocks(child))
+                self._comment(child, runs)
+            elif name == "annotation-end" and _get(child, "name") in self._comments:
+                runs.add_comment(*self._comments.pop(_get(child, "name")))
+            elif name in _CHANGE_MARKS:
+                self._change_mark(child, runs, boxes)
             elif name and "drawing" in child.tag:
                 self._drawing(child, runs, boxes)
             elif name and name not in ("number", "ruby-text"):
                 start = runs.position
                 self._inline(child, runs, boxes, look)
-                if name == "a":
-                    runs.add_aside(link_suffix(runs.words_since(start), _get(child, "href")))
-            add(re.sub(r"[ \t\r\n]+", " ", child.tail or ""))
+                if name == "a" and self._change.edit not in REMOVALS:
+                    runs.add_aside(link_suffix(runs.words_since(start), _get(child, "href")), self._change)
+            if child.tail:
+                add(_SPACES.sub(" ", child.tail))
 
-    def _drawing(self, drawing: Element, runs: Runs, boxes: list[Item]) -> None:
+    def _comment(self, annotation: Element, runs: TrackedRuns) -> None:
+        outer, self._change = self._change, UNCHANGED
+        content, self._change = self.blocks(annotation), outer
+        comment = _signed(Edit.REPLY if _get(annotation, "parent-name") else Edit.COMMENT, annotation)
+        comment = comment._replace(
+            text=live_text(content), detail="resolved" if _get(annotation, "resolved") == "true" else ""
+        )
+        if outer.edit not in REMOVALS:
+            self._found.add_comment(comment.author, content)
+        if (name := _get(annotation, "name")) in self._ranged:
+            self._comments[name] = comment, Position(runs, runs.position)
+        else:
+            runs.add_comment(comment, None)
+
+    def _change_mark(self, mark: Element, runs: TrackedRuns, boxes: list[Item]) -> None:
+        """Inserted text lies between two marks. Deleted text is mostly kept apart, with one mark in its place."""
+        name, change_id = _name(mark), _get(mark, "change-id")
+        if name == "change-end":
+            self._change = self._outer_changes.pop(change_id, self._change)
+        elif (region := self._regions.get(change_id)) is None:
+            return
+        elif name == "change-start":
+            if (change := _change_in(region)).edit:
+                self._outer_changes[change_id], self._change = self._change, change
+        elif (deletion := region.find("{*}deletion")) is not None:
+            del self._regions[change_id]  # It may hold a mark that refers to itself.
+            outer, self._change = self._change, _change_in(region)
+            for at, paragraph in enumerate(_paragraphs_of(deletion)):
+                if at:
+                    runs.add_break(self._change)
+                self._inline(paragraph, runs, boxes, {})
+            self._change = outer
+
+    def _drawing(self, drawing: Element, runs: TrackedRuns, boxes: list[Item]) -> None:
         """A picture is marked where it stands. The text of a box or a shape follows its paragraph."""
         if _name(drawing) in ("a", "g"):
             for child in drawing:
                 self._drawing(child, runs, boxes)
         elif drawing.find("{*}object") is not None or drawing.find("{*}object-ole") is not None:
-            self._found.unread["embedded object or formula"] += 1
-            runs.add_aside("[object]")
+            if self._change.edit not in REMOVALS:
+                self._found.unread["embedded object or formula"] += 1
+            runs.add_aside("[object]", self._change)
         elif drawing.find("{*}image") is not None:
-            runs.add_aside(picture_line(_words(drawing.find("{*}desc")) or _words(drawing.find("{*}title"))))
+            runs.add_aside(
+                picture_line(_words(drawing.find("{*}desc")) or _words(drawing.find("{*}title"))), self._change
+            )
         else:
             boxes += self.blocks(drawing)
 
@@ -207,6 +265,31 @@ class _Reader:
                         add_cell(table, number, at, content, width, height)
                 column += repeats
         return table
+
+
+def _signed(edit: Edit, holder: Element | None) -> Segment:
+    author, time = (None if holder is None else holder.findtext("{*}" + name) for name in ("creator", "date"))
+    return revision(edit, author, time)
+
+
+def _change_in(region: Element) -> Segment:
+    """No change, for a region that is only formatted anew."""
+    deleted, inserted = (region.find(f"{{*}}{name}/{{*}}change-info") for name in ("deletion", "insertion"))
+    is_move = region.find("*/{*}change-info/{*}move-id") is not None
+    insertion = _signed(Edit.MOVED_HERE if is_move else Edit.INSERTED, inserted)
+    if region.find("{*}deletion") is None:
+        return UNCHANGED if region.find("{*}insertion") is None else insertion
+    deletion = _signed(Edit.MOVED_AWAY if is_move else Edit.DELETED, deleted)
+    return deletion if inserted is None else after_insertion(deletion, insertion)
+
+
+def _paragraphs_of(parent: Element) -> Iterator[Element]:
+    """Through lists and tables."""
+    for child in parent:
+        if _name(child) in ("p", "h"):
+            yield child
+        elif _name(child) != "change-info":
+            yield from _paragraphs_of(child)
 
 
 def _mark(look: dict[str, str]) -> Mark:
@@ -237,11 +320,6 @@ def gather(source: Source) -> Gathered:
         if (body := content.find("{*}body/{*}text")) is None:
             raise ValueError("it holds no text")
         found.body = _Reader([*shared, content], found).blocks(body)
-        for region in body.iter("{*}changed-region"):
-            found.has_tracked_changes = True
-            found.deleted += [
-                _words(each) + " " for each in region.iterfind("{*}deletion/*") if _name(each) != "change-info"
-            ]
         for part in (each for root in shared for each in root.iterfind(".//{*}master-page/*")):
             if _name(part).startswith(("header", "footer")) and _get(part, "display") != "false":
                 found.add_running_text(_Reader(shared, found).blocks(part), is_header=_name(part).startswith("header"))

@@ -14,6 +14,7 @@ FORMATS = [
         unit=Unit.PARAS,
         is_binary=True,
         furniture_name="",
+        tracks_changes=True,
         profile_names="rtf",
         document=lambda source: _gather(source).document(),
         grids=lambda source: _gather(source).grids(),

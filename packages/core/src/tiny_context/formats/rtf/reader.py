@@ -9,17 +9,21 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from tiny_context.formats.office.marks import Mark
-from tiny_context.formats.office.simple_document import Gathered, Runs, add_cell
-from tiny_context.formats.office.story import Item, Paragraph, StoryTable, paragraphs_in
+from tiny_context.formats.office.revisions import UNCHANGED, revision
+from tiny_context.formats.office.simple_document import Gathered
+from tiny_context.formats.office.story import Item, Paragraph, live_text, paragraphs_in, surviving
 from tiny_context.formats.office.symbols import from_symbol_font
-from tiny_context.formats.office.table_cells import Table
+from tiny_context.formats.office.tracked_runs import Position
 from tiny_context.formats.office.wording import link_suffix
+from tiny_context.formats.rtf.revisions import REVISION_WORDS, change_of, date_of
+from tiny_context.formats.rtf.story import Story
 from tiny_context.model.document import PICTURE_MARK
 from tiny_context.model.limits import MAX_NESTING
 from tiny_context.model.notes import Code, Note
+from tiny_context.model.redlines import REMOVALS, Edit, Segment
 from tiny_context.reply.phrases import count
 from tiny_context.sources.source import Source
 
@@ -28,81 +32,29 @@ _TOKEN = re.compile(
     rb"|(?P<brace>[{}])|(?P<text>[^\\{}]+)",
     re.DOTALL,
 )
+_SPACE = re.compile(rb"\s*")
 _CHARACTERS = {"tab": "\t", "line": "\n", "emdash": "—", "endash": "–", "bullet": "•", "~": "\xa0", "_": "-"}
 _CHARACTERS |= {"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "emspace": " ", "enspace": " "}
 _CODE_PAGES = {77: "mac_roman", 128: "cp932", 129: "cp949", 134: "gbk", 136: "cp950", 161: "cp1253", 162: "cp1254"}
 _CODE_PAGES |= {163: "cp1258", 177: "cp1255", 178: "cp1256", 186: "cp1257", 204: "cp1251", 222: "cp874", 238: "cp1250"}
 """By a font's character set."""
+_CHARACTER_SETS = {"mac": "mac_roman", "pc": "cp437", "pca": "cp850"}
 _MARKS = {"strike": Mark.STRUCK, "striked": Mark.STRUCK, "super": Mark.RAISED, "sub": Mark.LOWERED}
-_FLAGS = {"b": "is_bold", "v": "is_hidden", "deleted": "is_deleted"}
+_FLAGS = {"b": "is_bold", "v": "is_hidden"}
 _SKIPPED = {"colortbl", "listtable", "nonshppict", "shprslt", "nonesttables", "xe", "tc", "pntxta", "pntxtb"}
-_ENTERED = {"shppict", "shpinst", "ud", "nesttableprops", "moMath", "mmath"}
+_ENTERED = {"shppict", "shpinst", "ud", "moMath", "mmath"}
 """Optional groups that are read as if they were not there."""
 _STORIES = re.compile(r"footnote|annotation|shptxt|dptxbxtext|(?:header|footer)[lrf]?")
 _LONGEST_HEADING = 100
-_ORIGIN = 1 << 20
-"""Added to the edges of cells, which may lie left of the margin."""
-
-
-@dataclass
-class _Edge:
-    """The right edge of a cell."""
-
-    position: int = 0
-    joins_left: bool = False
-    joins_above: bool = False
-
-
-@dataclass
-class _Story:
-    """The body, a note, a header or a text box, while it is being read."""
-
-    items: list[Item] = field(default_factory=list)
-    runs: Runs = field(default_factory=Runs)
-    is_all_bold: bool = True
-    bold: list[Item] = field(default_factory=list)
-    """The paragraphs outside tables that are bold throughout."""
-    boxes: list[Item] = field(default_factory=list)
-    """Text boxes, which follow the paragraph that anchors them."""
-    cell: list[Item] = field(default_factory=list)
-    row: list[list[Item]] = field(default_factory=list)
-    edges: list[_Edge] = field(default_factory=lambda: [_Edge()])
-    """The last is still being defined."""
-    left: int = 0
-    rows_done: int = 0
-    is_endnote: bool = False
-
-    def end_paragraph(self, state: "_State", *, in_table: bool) -> None:
-        found = self.runs.paragraphs(state.level, in_contents=state.in_contents)
-        if self.is_all_bold and not in_table:
-            self.bold += found
-        (self.cell if in_table else self.items).extend([*found, *self.boxes])
-        self.runs, self.boxes, self.is_all_bold = Runs(), [], True
-
-    def end_row(self) -> None:
-        if not (self.items and isinstance(table := self.items[-1], StoryTable)):
-            self.items.append(table := StoryTable(Table()))
-            self.rows_done = 0
-        cells, left = table.table.cells, _ORIGIN + self.left
-        for at, content in enumerate(self.row):
-            edge = self.edges[min(at, len(self.edges) - 1)]
-            right = max(_ORIGIN + edge.position, left + 1)
-            above = next((each for each in reversed(cells) if each.column == left), None) if edge.joins_above else None
-            if above and not content:
-                above.height += 1
-            elif edge.joins_left and at and cells and not content:
-                cells[-1].width += right - left
-            else:
-                add_cell(table, self.rows_done, left, content, right - left)
-            left = right
-        self.row, self.rows_done = [], self.rows_done + 1
+_COMMENT_PROPERTIES = ("atnauthor", "atndate", "atnref", "atnparent")
+_DEEPEST_TABLE = 16
 
 
 @dataclass
 class _State:
     """What a group inherits from the one around it."""
 
-    story: _Story
+    story: Story
     collected: list[str] | None = None
     """Where the text goes, if it is no part of a story: a font's name, a field's code, or text to discard."""
     purpose: str = ""
@@ -111,11 +63,15 @@ class _State:
     mark: Mark = Mark.NONE
     is_bold: bool = False
     is_hidden: bool = False
-    is_deleted: bool = False
+    revision_words: tuple[tuple[str, int], ...] = ()
+    change: Segment = UNCHANGED
+    """What those words amount to."""
     font: int = 0
     fallback_length: int = 1
     """How many characters follow each Unicode one, for readers that don't know Unicode."""
-    in_table: bool = False
+    depth: int = 0
+    """How many tables the paragraph is inside."""
+    defines_nested_row: bool = False
     in_contents: bool = False
     level: int = 0
     style: int = 0
@@ -124,7 +80,7 @@ class _State:
 class _Reader:
     def __init__(self, source: Source) -> None:
         self.found, self.pictures = Gathered(), list[str]()
-        self._source, self._body = source, _Story()
+        self._source, self._body = source, Story()
         self._stack = [_State(self._body)]
         self._codec, self._default_font = "cp1252", 0
         self._font_codecs: dict[int, str] = {}
@@ -132,11 +88,16 @@ class _Reader:
         self._styles: dict[int, tuple[str, int]] = {}
         self._bytes = bytearray()
         """Text not yet decoded, since a character may take several escapes."""
-        self._high_surrogate = self._author = self._field_code = ""
+        self._high_surrogate = self._field_code = ""
+        self._revisers: list[str] = []
+        self._comment: dict[str, str] = {}
+        """By one of `_COMMENT_PROPERTIES`, for the comment now being read."""
+        self._comment_starts: dict[str, Position] = {}
         self._to_skip = 0
 
     def read(self) -> "_Reader":
         data, at, is_optional = self._source.read_bytes(), 0, False
+        group_start = 0
         while match := _TOKEN.match(data, at):
             at, kind = match.end(), match.lastgroup
             if kind in ("text", "byte") or match["symbol"] in (b"\\", b"{", b"}"):
@@ -149,6 +110,7 @@ class _Reader:
             self._to_skip = 0
             if match["brace"] == b"{":
                 self._open_group()
+                group_start = at
             elif match["brace"] and self._close_group():
                 return self._finish()
             elif match["word"] == b"bin":
@@ -156,7 +118,8 @@ class _Reader:
             elif kind != "brace" and match["symbol"] != b"*":
                 word = (match["word"] or match["symbol"]).decode("latin-1")
                 self._control(word, int(match["number"] or 1), is_optional)
-            is_optional = match["symbol"] == b"*"
+            # Some programs write `\*` in the middle of a group's formatting, where it starts nothing.
+            is_optional = match["symbol"] == b"*" and _SPACE.fullmatch(data, group_start, match.start()) is not None
         self._flush()
         self.found.notes.append(Note(Code.DAMAGED, "The file is truncated: this covers its readable start."))
         return self._finish()
@@ -182,7 +145,7 @@ class _Reader:
         self.found.body = self._ended(self._stack[min(len(self._stack) - 1, 1)])
         if not any(each.level for each in paragraphs_in(self.found.body)):
             bold = [each for each in paragraphs_in(self._body.bold) if _reads_as_heading(each)]
-            if 0 < len(bold) <= len(self.found.body) / 2:
+            if 0 < len(bold) <= len(surviving(self.found.body)) / 2:
                 for each in bold:
                     each.level = 1
                 self.found.outline_notes = [Note(Code.INFERRED, f"{count(len(bold), 'heading')} inferred from bold.")]
@@ -190,11 +153,9 @@ class _Reader:
 
     def _ended(self, state: _State) -> list[Item]:
         story = state.story
-        if story.row:
-            story.end_row()
-        story.items += story.cell
-        story.end_paragraph(state, in_table=False)
-        return story.items
+        story.close_below(0)
+        story.end_paragraph(0, state.level, in_contents=state.in_contents)
+        return story.level(0).items
 
     def _collect(self, purpose: str) -> list[str]:
         state = self._stack[-1]
@@ -217,11 +178,11 @@ class _Reader:
             self._font_names[state.font] = self._font_names.get(state.font, "") + text
         elif state.collected is not None:
             state.collected.append(text)
-        elif state.is_deleted or state.is_hidden:
-            (self.found.deleted if state.is_deleted else self.found.hidden).append(text)
+        elif state.is_hidden:
+            self.found.hidden.append("" if state.change.edit in REMOVALS else text)
         elif not is_data:
-            state.story.runs.add(text, state.mark)
-            state.story.is_all_bold &= state.is_bold or not text.strip()
+            state.story.runs.add(text, state.mark, state.change)
+            state.story.is_all_bold &= state.is_bold or not text.strip() or state.change.edit in REMOVALS
 
     def _control(self, word: str, number: int, is_optional: bool) -> None:
         state = self._stack[-1]
@@ -250,49 +211,70 @@ class _Reader:
     def _begin_destination(self, word: str) -> bool:
         """For a word that says what its group holds. Returns whether it is one."""
         state, story = self._stack[-1], self._stack[-1].story
-        is_shown = (state.collected is None or state.purpose == "sp") and not state.is_deleted and not state.is_hidden
+        is_shown = (state.collected is None or state.purpose == "sp") and not state.is_hidden
+        change = state.change
         if word in ("fonttbl", "stylesheet", "info", "upr", "sp"):
             self._collect(word)
         elif word == "ud":
             state.collected, state.purpose = self._stack[-3].collected, self._stack[-3].purpose
-        elif word in ("title", "atnauthor", "fldinst", "pict", "objdata"):
+        elif word in ("title", "revtbl", "atrfstart", "fldinst", *_COMMENT_PROPERTIES):
             texts = self._collect(word)
-            state.on_close = lambda: self._use_collected(word, "".join(texts).strip(), story, is_shown=is_shown)
-        elif word == "fldrslt" and is_shown:
+            state.on_close = lambda: self._use_collected(word, "".join(texts).strip(), story)
+        elif word in ("pict", "objdata"):
+            texts = self._collect(word)
+            state.on_close = lambda: is_shown and self._use_picture(word, "".join(texts).strip(), story, change)
+        elif word == "nesttableprops":
+            state.defines_nested_row = True
+        elif word == "fldrslt" and is_shown and change.edit not in REMOVALS:
             runs, start = story.runs, story.runs.position
             if link := re.match(r'HYPERLINK\s+"?([^"\s\\][^"]*)', self._field_code):
-                state.on_close = lambda: runs.add_aside(link_suffix(runs.words_since(start), link[1]))
+                state.on_close = lambda: runs.add_aside(link_suffix(runs.words_since(start), link[1]), change)
             self._field_code = ""
         elif word in ("listtext", "pntext") and is_shown:
-            state.story = _Story()
-            state.on_close = lambda: story.runs.add(_list_label(state.story.runs.words_since(0)))
+            state.story = Story()
+            state.on_close = lambda: setattr(story.runs, "label", _list_label(state.story.runs.words_since(0)))
         elif _STORIES.fullmatch(word) and is_shown:
-            state.story, state.mark, state.in_table, state.level = _Story(), Mark.NONE, False, 0
-            state.on_close = lambda: self._use_story(word, state, story)
+            state.story, state.mark, state.depth, state.level = Story(), Mark.NONE, 0, 0
+            if word == "annotation":
+                state.revision_words, state.change = (), UNCHANGED
+            state.on_close = lambda: self._use_story(word, state, story, change)
         else:
             return False
         return True
 
-    def _use_collected(self, word: str, text: str, story: _Story, *, is_shown: bool) -> None:
+    def _use_collected(self, word: str, text: str, story: Story) -> None:
         if word == "title":
             self.found.title = text
-        elif word == "atnauthor":
-            self._author = text
+        elif word == "revtbl":
+            self._revisers = text.split(";")
+        elif word == "atrfstart":
+            self._comment_starts[text] = Position(story.runs, story.runs.position)
         elif word == "fldinst":
             self._field_code = text
-        elif is_shown:
-            self.pictures.append(f"{zlib.crc32(text.encode('utf-8', 'replace'))}\tnumber {len(self.pictures) + 1}")
-            if word == "pict":
-                story.runs.add_aside(PICTURE_MARK)
-            else:
-                self.found.unread["embedded object"] += 1
+        else:
+            self._comment[word] = text
 
-    def _use_story(self, word: str, state: _State, outer: _Story) -> None:
+    def _use_picture(self, word: str, data: str, story: Story, change: Segment) -> None:
+        self.pictures.append(f"{zlib.crc32(data.encode('utf-8', 'replace'))}\tnumber {len(self.pictures) + 1}")
+        if word == "pict":
+            story.runs.add_aside(PICTURE_MARK, change)
+        elif change.edit not in REMOVALS:
+            self.found.unread["embedded object"] += 1
+
+    def _use_comment(self, content: list[Item], outer: Story) -> None:
+        said, self._comment = self._comment, {}
+        time = re.fullmatch(r"-?\d{1,10}", said.get("atndate", ""))
+        edit = Edit.REPLY if "atnparent" in said else Edit.COMMENT
+        comment = revision(edit, said.get("atnauthor"), date_of(int(time[0]) if time else 0))
+        outer.runs.add_comment(comment.saying(live_text(content)), self._comment_starts.get(said.get("atnref", "")))
+        self.found.add_comment(comment.author, content)
+
+    def _use_story(self, word: str, state: _State, outer: Story, change: Segment) -> None:
         content = self._ended(state)
         if word == "footnote":
-            outer.runs.add_aside(self.found.add_note(content, is_endnote=state.story.is_endnote))
+            outer.runs.add_note(self.found, content, change, is_endnote=state.story.is_endnote)
         elif word == "annotation":
-            self.found.add_comment(self._author, content)
+            self._use_comment(content, outer)
         elif word.startswith(("header", "footer")):
             self.found.add_running_text(content, is_header=word.startswith("header"))
         else:
@@ -305,21 +287,22 @@ class _Reader:
             state.mark = state.mark | _MARKS[word] if number else state.mark & ~_MARKS[word]
         elif word in _FLAGS:
             setattr(state, _FLAGS[word], bool(number))
-            self.found.has_tracked_changes |= state.is_deleted
-        elif word == "revised":
-            self.found.has_tracked_changes |= bool(number)
+        elif word in REVISION_WORDS:
+            words = dict(state.revision_words) | {word: number}
+            state.revision_words, state.change = tuple(words.items()), change_of(words, self._revisers)
         elif word == "nosupersub":
             state.mark &= Mark.STRUCK
         elif word == "plain":
             state.mark, state.font = Mark.NONE, self._default_font
-            state.is_bold = state.is_hidden = state.is_deleted = False
+            state.is_bold = state.is_hidden = False
+            state.revision_words, state.change = (), UNCHANGED
         elif word in ("f", "deff"):
             state.font, self._default_font = number, number if word == "deff" else self._default_font
         elif word == "fcharset" and number in _CODE_PAGES:
             self._font_codecs[state.font] = _CODE_PAGES[number]
-        elif word in ("ansicpg", "mac"):
+        elif word in ("ansicpg", *_CHARACTER_SETS):
             with suppress(LookupError):
-                self._codec = codecs.lookup("mac_roman" if word == "mac" else f"cp{number}").name
+                self._codec = codecs.lookup(_CHARACTER_SETS.get(word, f"cp{number}")).name
         elif word == "uc":
             state.fallback_length = number
         elif word == "outlinelevel":
@@ -335,29 +318,25 @@ class _Reader:
 
     def _structure(self, word: str, number: int) -> None:
         state, story = self._stack[-1], self._stack[-1].story
-        if word in ("par", "\n", "\r", "sect", "page", "nestrow") and not state.is_deleted:
-            story.end_paragraph(state, in_table=state.in_table or word == "nestrow")
+        nested = max(state.depth, 2)
+        if word in ("par", "\n", "\r", "sect", "page"):
+            if state.change.edit:
+                story.runs.add_break(state.change)
+            if state.change.edit not in REMOVALS:
+                story.end_paragraph(state.depth, state.level, in_contents=state.in_contents)
         elif word == "pard":
-            state.in_table, state.in_contents, state.level = False, False, 0
+            state.depth, state.in_contents, state.level = 0, False, 0
         elif word == "intbl":
-            state.in_table = True
-        elif word == "nestcell":
-            story.runs.add("; ")
-        elif word == "cell":
-            story.end_paragraph(state, in_table=True)
-            story.row, story.cell = [*story.row, story.cell], []
-        elif word == "row":
-            story.end_row()
-        elif word == "trowd":
-            story.edges, story.left = [_Edge()], 0
-        elif word == "trleft":
-            story.left = number
-        elif word == "cellx":
-            story.edges[-1].position = number
-            story.edges.append(_Edge())
-        elif word in ("clmrg", "clvmrg"):
-            story.edges[-1].joins_left |= word == "clmrg"
-            story.edges[-1].joins_above |= word == "clvmrg"
+            state.depth = max(state.depth, 1)
+        elif word == "itap" and number > 0:
+            state.depth = min(number, _DEEPEST_TABLE)
+        elif word in ("cell", "nestcell"):
+            story.end_paragraph(depth := 1 if word == "cell" else nested, state.level, in_contents=state.in_contents)
+            story.end_cell(depth)
+        elif word in ("row", "nestrow"):
+            story.end_row(1 if word == "row" else nested)
+        elif word in ("trowd", "trleft", "cellx", "clmrg", "clvmrg"):
+            story.level(nested if state.defines_nested_row else 1).define_row(word, number)
         elif word == "ftnalt":
             story.is_endnote = True
 
