@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tiny_context.formats import Layout
-from tiny_context.model.document import Document, Span
+from tiny_context.model.document import CELL_SEPARATOR, Document, Span
 from tiny_context.model.errors import UnreadableFile
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.reply.tokens import budget_cost
+from tiny_context.search.deletions import Deletions
 from tiny_context.search.passages import LONGEST_LINE, PASSAGE_CHARACTERS, is_closed, stretch_at, stretches, units_of
 from tiny_context.search.terms import breadth
 from tiny_context.sources.source import Source
@@ -49,6 +50,8 @@ class Hit(NamedTuple):
     lead_in: str = ""
     run_on: str = ""
     """The parts of its first and last sentences that lie over a page break, each after its location."""
+    versions: tuple[str, str] | None = None
+    """For a match in deleted words, whose text has its changes marked: that text before and after them."""
 
     def narrowed(self) -> "Hit":
         """Shorter by about an eighth, on the longer side of the match. Whole lines go first, and the match last."""
@@ -76,6 +79,10 @@ class Quoter:
         self._stretches = stretches(document, by_heading=self._layout.is_prose)
         self._heading_starts = {heading.start for heading in document.headings}
         self._taken: list[Span] = []
+        self._deletions = Deletions(document)
+
+    def text_at(self, span: Span) -> str:
+        return self.document.text[slice(*span)] if span.start < self._deletions.start else self._deletions.text_at(span)
 
     def has_quoted(self, span: Span) -> bool:
         return any(start < span.end and span.start < end for start, end in self._taken)
@@ -83,6 +90,8 @@ class Quoter:
     def quote(self, match: Span, *, brief: bool = False) -> Hit:
         """`brief` leaves out long sentences of context, so that more hits come within an early glance."""
         document, text = self.document, self.document.text
+        if match.start >= len(text):
+            return self._quote_deleted(match)
         low, high = stretch_at(self._stretches, match.start)
         low = max([low, *(end for _, end in self._taken if end <= match.start)])
         high = min([high, *(start for start, _ in self._taken if start >= match.end)])
@@ -115,6 +124,25 @@ class Quoter:
             cut_after=by_line and text[end : end + 1] not in ("\n", ""),
             lead_in=self._over_the_page(start, forward=False),
             run_on=self._over_the_page(end, forward=True),
+        )
+
+    def _quote_deleted(self, match: Span) -> Hit:
+        number, text, versions, covered = self._deletions.quote(match)
+        self._taken.append(covered)
+        start = self.document.block_span(number - 1).start
+        header = self._header(start, start) or next(
+            (self.document.text[top:end].rstrip("\n") for top, end, _ in self.document.tables if top <= start < end), ""
+        )
+        return Hit(
+            path=self._name,
+            locator=Locator.of(self.document.unit, number, number),
+            heading=self.document.heading_path(start),
+            text=text,
+            match=Span(0, 0),
+            match_at=max(text.find("[-"), 0),
+            header=header if CELL_SEPARATOR in text else "",
+            mark="deleted text",
+            versions=versions,
         )
 
     def _over_the_page(self, edge: int, *, forward: bool) -> str:

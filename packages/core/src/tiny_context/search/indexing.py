@@ -9,6 +9,7 @@ import json
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
+from itertools import chain
 from typing import NamedTuple
 
 from tiny_context import cache
@@ -18,6 +19,7 @@ from tiny_context.model.context import report_progress
 from tiny_context.model.document import Document
 from tiny_context.model.errors import UnreadableFile, UnsupportedFile
 from tiny_context.model.limits import DOCUMENT_SIZE, STREAM_SIZE
+from tiny_context.search.deletions import Deletions
 from tiny_context.search.languages import ENGLISH, language_of
 from tiny_context.search.passages import Passage, passages_of
 from tiny_context.search.segments import DamagedIndex, FileFacts, Segment, SegmentWriter
@@ -150,7 +152,9 @@ class _Indexer:
         if self._held_characters < _HELD_CHARACTERS:
             self.documents[position] = document
             self._held_characters += len(document.text)
-        return facts, passages_of(document, layout)
+        if (deletions := Deletions(document)).text:
+            facts = facts._replace(deletions_start=deletions.start)
+        return facts, chain(passages_of(document, layout), deletions.passages())
 
     def _add(self, facts: FileFacts, passages: Iterable[Passage]) -> None:
         self._writer.add(facts, passages)

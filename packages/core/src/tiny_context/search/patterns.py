@@ -11,6 +11,7 @@ from tiny_context.model.context import deadline
 from tiny_context.model.document import Document, Span
 from tiny_context.model.errors import ToolError
 from tiny_context.model.limits import RUNAWAY_SECONDS
+from tiny_context.search.deletions import Deletions
 from tiny_context.search.excerpts import Quoter
 from tiny_context.search.passages import stretch_at, stretches
 from tiny_context.search.results import Results
@@ -81,9 +82,12 @@ def _search_file(
             results.raw_tokens += raw_tokens(source, document)
             if document.notes and (source.size or not selection.is_batch):
                 results.notes[source.name] = document.notes
-        if not (spans := _outside_furniture(document, finder.spans(document.text))):
+        spans, deletions = _outside_furniture(document, finder.spans(document.text)), Deletions(document)
+        if deletions.text:
+            spans += [Span(deletions.start + a, deletions.start + b) for a, b in finder.spans(deletions.text)]
+        if not spans:
             continue
-        text = document.text
+        text = document.text + deletions.text
         results.total += 1 + sum(text.find("\n", a.start, b.start) >= 0 for a, b in pairwise(spans))
         if results.has_more:
             continue

@@ -36,7 +36,7 @@ def quote(index: Index, matches: list[Match], results: Results, most: int, conte
             if not quoter:
                 quoter = Quoter(source, _document(index, match), context)
                 quoters[position, match.part] = quoter
-            if quoter.document.text[slice(*match.span)] != match.text:
+            if quoter.text_at(match.span) != match.text:
                 raise source.error("it changed while being searched. Call again.")
         except UnreadableFile as error:
             index.errors[position] = error

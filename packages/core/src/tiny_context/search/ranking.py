@@ -20,6 +20,8 @@ _WORD_PAIR = 0.3
 _PHRASE = 1.0
 _KIN = 0.4
 _REPEAT = 0.8
+_DELETED = 0.7
+"""Deleted words are short passages, which BM25 would put above the live text that says the same."""
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -79,6 +81,8 @@ class _SentenceScorer:
             defines = defines and not is_signature
             if layout.is_prose:
                 score += _KIN * self._weight(matcher.kin_in(texts[at]) - held[at])
+            if file.facts.deletions_start is not None and passage.start >= file.facts.deletions_start:
+                score *= _DELETED
             span = Span(passage.start + start, passage.start + end)
             line = passage.line and passage.line + passage.text.count("\n", 0, start)
             yield Match(file, part, span, texts[at], score, is_signature, line, frozenset(held[at]))

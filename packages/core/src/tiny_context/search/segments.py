@@ -50,6 +50,8 @@ class FileFacts(NamedTuple):
     reader: str = ""
     """The module that read it. The file is indexed again when that module's version changes."""
     reader_version: str = ""
+    deletions_start: int | None = None
+    """The passages from this offset on are words that tracked changes delete."""
 
 
 def _packed(value: object) -> bytes:

@@ -21,13 +21,15 @@ class HitData(TypedDict):
     locator: LocatorData
     heading: str
     text: str
-    """Verbatim."""
+    """Verbatim, unless `deleted`."""
     match: MatchData
     """The best sentence or line in the text."""
     header: NotRequired[str]
     """For a table row, the header row, unless the text has it."""
     footnotes: NotRequired[list[str]]
     """Those that the best sentence or row refers to."""
+    deleted: NotRequired[bool]
+    """The match is in words that a tracked change deletes. The text marks them, and `match` is empty."""
 
 
 class QueryData(ReplyData):

@@ -55,8 +55,14 @@ def reply(result: Result) -> Draft[QueryData]:
 
 
 def _masked(hit: Hit, *, in_code: bool) -> Hit:
-    # A table's header tells which of a row's cells is a password.
-    text = masked(f"{hit.header}\n{hit.text}", in_code=in_code)[len(f"{hit.header}\n") :]
+    def under_header(text: str) -> str:
+        """A table's header tells which of a row's cells is a password."""
+        return masked(f"{hit.header}\n{text}", in_code=in_code)[len(f"{hit.header}\n") :]
+
+    text = under_header(hit.text)
+    # The marks of a change inside a credential would hide its shape.
+    if hit.versions and any(under_header(each) != each for each in hit.versions):
+        text = f"Before its tracked changes: {under_header(hit.versions[0])}"
     others = {name: masked(getattr(hit, name), in_code=in_code) for name in ("heading", "lead_in", "run_on")}
     return hit._replace(text=text, footnotes=tuple(map(masked, hit.footnotes)), **others)  # type: ignore[arg-type]
 
@@ -185,4 +191,6 @@ def _hit_data(hit: Hit) -> HitData:
         data["header"] = hit.header
     if hit.footnotes:
         data["footnotes"] = list(hit.footnotes)
+    if hit.versions:
+        data["deleted"] = True
     return data
