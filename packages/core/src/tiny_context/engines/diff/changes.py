@@ -36,6 +36,8 @@ class Comparison:
     """Changes to list."""
     changes: Callable[[int], Iterator[Change]]
     """The changes in order, after skipping so many."""
+    repeats: int = 0
+    """How many of the last changes repeat an earlier one, whose preview stands for them."""
     identical: bool
     raw_tokens: int
     preface: list[str] = field(default_factory=list)

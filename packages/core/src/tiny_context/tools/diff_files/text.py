@@ -25,13 +25,17 @@ def comparison_reply(result: Compared) -> Draft[DiffData]:
     if comparison.identical and comparison.mode == "document":
         page.add(_sameness(have_same_bytes))
     _add_preface(page, comparison.preface)
+    distinct = comparison.total - comparison.repeats
+    listed = distinct if request.offset < distinct else comparison.total
     for characters in _CHARACTERS_FOR_A_CHANGE:
-        previews = list(_previews(changes, characters))
+        previews = list(_previews(changes[: max(listed - request.offset, 0)], characters))
         if sum(budget_cost(text + "\n") for text, _ in previews) <= page.room:
             break
     shown = page.add_while_fitting(text for text, _ in previews)
     clipped = any(clipped for _, clipped in previews[:shown])
-    _close(page, request, "change", shown, comparison.total, clipped, output)
+    _close(page, request, "change", shown, comparison.total, clipped, output, listed)
+    if request.offset + shown == listed < comparison.total:
+        page.close(f"To see each repeat in its context: {request.again(offset=listed, max_hunks=_MOST_HUNKS)}")
     data: DiffData = {
         "mode": comparison.mode,
         "identical": comparison.identical,
@@ -78,13 +82,16 @@ def _sameness(have_same_bytes: bool) -> str:
     return "The content is identical; the files differ in layout, formatting, properties, line ends or encoding."
 
 
-def _close(page: Page, request: Request, noun: str, shown: int, total: int, clipped: bool, out: Output | None) -> None:
-    rest = total - request.offset - shown
+def _close(
+    page: Page, request: Request, noun: str, shown: int, total: int, clipped: bool, out: Output | None, listed: int
+) -> None:
+    """`listed` is the total without the repeats that the reply leaves out."""
+    rest = listed - request.offset - shown
     if total and request.offset >= total:
         page.close(f"offset {request.offset:,} is past the end: the total is {count(total, noun)}.")
     elif rest > 0:
         following = request.again(offset=request.offset + shown, max_hunks=_MOST_HUNKS)
-        page.close(f"Preview clipped: {shown:,} of {count(total, noun)} shown, {rest:,} more. Next: {following}")
+        page.close(f"Preview clipped: {shown:,} of {count(listed, noun)} shown, {rest:,} more. Next: {following}")
     if out:
         page.close(f"Wrote {'all ' if total > 1 else ''}{count(total, noun)} to {out.where}")
     elif clipped and rest <= 0:
@@ -112,7 +119,7 @@ def unified_reply(result: Unified) -> Draft[DiffData]:
     clipped = bool(asked) and not shown
     if clipped:
         _add_start_of_hunk(page, diff.hunk_lines(asked[0]))
-    _close(page, request, "hunk", shown + clipped, total, clipped, output)
+    _close(page, request, "hunk", shown + clipped, total, clipped, output, total)
     data: DiffData = {
         "mode": "unified",
         "identical": is_identical,

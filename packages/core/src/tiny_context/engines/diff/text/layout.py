@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from tiny_context.engines.diff.text.running_lines import PAGE_NUMBER, RunningLines
+from tiny_context.engines.diff.text.style import markup_in
 from tiny_context.formats import Format
 from tiny_context.model.document import Document, Span
 from tiny_context.reply.phrases import listing
@@ -25,6 +26,8 @@ class Side:
     format: Format
     skipped: list[Span] = field(default_factory=list)
     """Stretches to leave out of its words, besides its furniture."""
+    markup: list[Span] = field(default_factory=list)
+    """Likewise, but these are compared on their own."""
 
     def __post_init__(self) -> None:
         self.running = RunningLines(self.document, self.margins("Page "))
@@ -52,6 +55,7 @@ class Presentation:
                 self._set_format_aside(side, other)
             elif side.format.has_markup:
                 side.skip(_MARKDOWN_RULE)
+                side.markup = markup_in(side.document.text)
             for span in side.margins("Page "):
                 side.skip(PAGE_NUMBER, span)
         if old.format is not new.format:

@@ -13,30 +13,40 @@ from tiny_context.model.document import Document, Span
 from tiny_context.model.locator import Locator
 
 _UNSPACED = "\u2e80-\u2fff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff0f\uff1a-\uff20"
-_CLOSING = r""".,;:!?)\]"”’'"""
+_CLOSING = r""".,;:!?)\]"”’'»«“‘"""
 _BLANK = r"\s\u200b\ufeff"
-WORD = re.compile(rf"""[^{_BLANK}{_UNSPACED}{_CLOSING}|(\[“‘][^{_BLANK}{_UNSPACED}|]*(?<![{_CLOSING}])|[^{_BLANK}]""")
+WORD = re.compile(rf"""[^{_BLANK}{_UNSPACED}{_CLOSING}|(\[„‟‚‛][^{_BLANK}{_UNSPACED}|]*(?<![{_CLOSING}])|[^{_BLANK}]""")
 """A word without the punctuation around it, one mark, or one character of a script that has no spaces."""
-_SAME_LETTERS = str.maketrans(
+STRAIGHT_QUOTES = str.maketrans(dict.fromkeys("“”„‟«»", '"') | dict.fromkeys("‘’‚‛", "'"))
+_SAME_LETTERS = STRAIGHT_QUOTES | str.maketrans(
     {"\u00ad": "", "\u2010": "-", "\u2011": "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
 )
 _SENTENCE_END = re.compile(r"""[.!?]["”’')]*\s+(?![a-z])|[。！？]""")
 _OPENS_BLOCK = re.compile(r"\s*(?:[-*+•◦▪>|]\s|#{1,6} |```|\(?\w{1,3}(?:\.\d+)*[.)]\s)")
-_FENCED = re.compile(r"^[ ]*(```|~~~).*\n((?:.*\n)*?)(?:[ ]*\1|\Z)", re.MULTILINE)
+FENCED = re.compile(r"^[ ]*(```|~~~).*\n((?:.*\n)*?)(?:[ ]*\1|\Z)", re.MULTILINE)
+_INLINE_MARKUP = re.compile(r"<[^<>]*>|[*_`\\\[\]]")
 _SHORTEST_WRAPPED_LINE = 30
 _LABEL_KEY = 0
 
 
 class Words:
-    def __init__(self, document: Document, its_format: Format, skipped: Sequence[Span] = ()) -> None:
+    def __init__(
+        self, document: Document, its_format: Format, skipped: Sequence[Span] = (), markup: Sequence[Span] = ()
+    ) -> None:
+        """`markup` is skipped too, but remembered."""
         self.document = document
         self.format = its_format
         self.starts, self.ends = array("q"), array("q")
         self.keys = array("q")
         """Equal for equal words, and for all labels."""
         self.labels: list[int] = []
-        self._skipped = sorted([*document.furniture, *skipped])
+        self._skipped = sorted([*document.furniture, *skipped, *markup])
         self._read()
+        self.markup: dict[int, str] = {}
+        """By the word that it comes before."""
+        for start, end in markup:
+            at = bisect_left(self.starts, start)
+            self.markup[at] = self.markup.get(at, "") + document.text[start:end].strip()
 
     def _read(self) -> None:
         labels = clause_labels(self.document)
@@ -63,7 +73,7 @@ class Words:
 
     def _indents(self) -> Iterator[tuple[Span, int]]:
         """In a block of code, indentation counts as a word."""
-        for block in _FENCED.finditer(self.document.text) if self.format.has_markup else ():
+        for block in FENCED.finditer(self.document.text) if self.format.has_markup else ():
             for indent in re.compile(r"(?m)^[ \t]+(?=\S)").finditer(self.document.text, *block.span(2)):
                 yield Span(*indent.span()), hash(indent[0])
 
@@ -73,30 +83,37 @@ class Words:
     def word(self, index: int) -> str:
         return self.document.text[self.starts[index] : self.ends[index]]
 
+    def word_at(self, offset: int) -> int | None:
+        at = bisect_right(self.starts, offset) - 1
+        return at if at >= 0 and offset < self.ends[at] else None
+
     def space_before(self, index: int) -> str:
         """Nothing, a space or a line break."""
         if not 0 < index < len(self):
             return ""
         between = self.document.text[self.ends[index - 1] : self.starts[index]]
+        if len(between) > 1 or not between.isspace():
+            between = _INLINE_MARKUP.sub("", between)
         return "\n" if "\n" in between else (" " if between[:1].isspace() and not between.endswith(")") else "")
 
-    def text(self, words: range) -> str:
+    def text(self, words: range, *, without_labels: bool = False) -> str:
         """As written, with a line break only between paragraphs."""
         paragraphs = set(between(self.paragraph_starts, words.start + 1, words.stop))
         spaces = ("\n" if index in paragraphs else (" " if self.space_before(index) else "") for index in words[1:])
-        return "".join(space + self.word(index) for space, index in zip(["", *spaces], words, strict=False))
+        shown = ("•" if without_labels and self.keys[index] == _LABEL_KEY else self.word(index) for index in words)
+        return "".join(space + word for space, word in zip(["", *spaces], shown, strict=False))
 
-    def _span(self, words: range) -> Span:
+    def span(self, words: range) -> Span:
         if words:
             return Span(self.starts[words.start], self.ends[words.stop - 1])
         offset = self.starts[min(words.start, len(self) - 1)] if len(self) else 0
         return Span(offset, offset)
 
     def locate(self, words: range) -> Locator:
-        return self.document.locate(*self._span(words))
+        return self.document.locate(*self.span(words))
 
     def heading(self, words: range) -> str:
-        return self.document.heading_path(self._span(words).start)
+        return self.document.heading_path(self.span(words).start)
 
     def _first_words(self, offsets: Iterator[int]) -> list[int]:
         return sorted({0, len(self), *(bisect_left(self.starts, offset) for offset in offsets)})
@@ -128,7 +145,7 @@ class Words:
 
 
 def plain_letters(text: str) -> str:
-    """Without the ligatures, soft hyphens and split accents that typesetting brings."""
+    """Without the ligatures, soft hyphens, split accents and curly quotes that typesetting brings."""
     return unicodedata.normalize("NFC", text.translate(_SAME_LETTERS))
 
 
