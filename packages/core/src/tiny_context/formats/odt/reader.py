@@ -26,7 +26,6 @@ _NUMBER_STYLES = {
 }
 _MOST_REPEATS = 1_000
 _LEVELS = 10
-_SPACES = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 _CHANGE_MARKS = ("change", "change-start", "change-end")
 _NOT_CONTENT = re.compile(r"tracked-changes|forms|.*-decls|.*-source|number")
 
@@ -47,6 +46,11 @@ def _get(element: Element | None, name: str, default: str = "") -> str:
 def _count(element: Element | None, name: str, default: int = 1) -> int:
     written = _get(element, name)
     return int(written[:9]) if written.isdecimal() else default
+
+
+def _collapsed(text: str) -> str:
+    """Looking first is several times faster than the regex alone."""
+    return re.sub(r"[ \t\r\n]+", " ", text) if "  " in text or not text.isprintable() else text
 
 
 def _words(element: Element | None) -> str:
@@ -94,13 +98,19 @@ class _Reader:
         """By a list's ID, and by its style's name for the last list that had that style."""
         self._looks: dict[str, dict[str, str]] = {}
         self._regions = {_get(each, "id"): each for root in roots for each in root.iter("{*}changed-region")}
-        self._change = UNCHANGED
-        """That of the text now being read."""
-        self._outer_changes: dict[str, Segment] = {}
-        """By the ID of each open change, the one that it interrupts."""
+        self._open_changes: dict[str, Segment] = {}
+        """By ID, those that cover the text now being read."""
+        self._ended = {_get(each, "change-id") for root in roots for each in root.iter("{*}change-end")}
         self._ranged = {_get(each, "name") for root in roots for each in root.iter("{*}annotation-end")}
         self._comments: dict[str, tuple[Segment, Position]] = {}
         """By name, those whose range has not ended."""
+
+    @property
+    def _change(self) -> Segment:
+        """A deletion outweighs an insertion."""
+        if not self._open_changes:
+            return UNCHANGED
+        return max(reversed(self._open_changes.values()), key=lambda each: each.edit in REMOVALS)
 
     def blocks(self, parent: Element, *, in_contents: bool = False) -> list[Item]:
         items: list[Item] = []
@@ -167,7 +177,7 @@ class _Reader:
 
     def _inline(self, element: Element, runs: TrackedRuns, boxes: list[Item], outer: dict[str, str]) -> None:
         look = outer | self._look(_get(element, "style-name"))
-        mark = _mark(look)
+        mark = _mark(look) if look else Mark.NONE
 
         def add(text: str) -> None:
             if look.get("display") != "none":
@@ -176,7 +186,7 @@ class _Reader:
                 self._found.hidden.append(text)
 
         if element.text:
-            add(_SPACES.sub(" ", element.text))
+            add(_collapsed(element.text))
         for child in element:
             name = _name(child)
             if name in ("s", "tab", "line-break"):
@@ -200,16 +210,16 @@ class _Reader:
                 if name == "a" and self._change.edit not in REMOVALS:
                     runs.add_aside(link_suffix(runs.words_since(start), _get(child, "href")), self._change)
             if child.tail:
-                add(_SPACES.sub(" ", child.tail))
+                add(_collapsed(child.tail))
 
     def _comment(self, annotation: Element, runs: TrackedRuns) -> None:
-        outer, self._change = self._change, UNCHANGED
-        content, self._change = self.blocks(annotation), outer
+        outer, self._open_changes = self._open_changes, {}
+        content, self._open_changes = self.blocks(annotation), outer
         comment = _signed(Edit.REPLY if _get(annotation, "parent-name") else Edit.COMMENT, annotation)
         comment = comment._replace(
             text=live_text(content), detail="resolved" if _get(annotation, "resolved") == "true" else ""
         )
-        if outer.edit not in REMOVALS:
+        if self._change.edit not in REMOVALS:
             self._found.add_comment(comment.author, content)
         if (name := _get(annotation, "name")) in self._ranged:
             self._comments[name] = comment, Position(runs, runs.position)
@@ -220,20 +230,20 @@ class _Reader:
         """Inserted text lies between two marks. Deleted text is mostly kept apart, with one mark in its place."""
         name, change_id = _name(mark), _get(mark, "change-id")
         if name == "change-end":
-            self._change = self._outer_changes.pop(change_id, self._change)
+            self._open_changes.pop(change_id, None)
         elif (region := self._regions.get(change_id)) is None:
             return
         elif name == "change-start":
-            if (change := _change_in(region)).edit:
-                self._outer_changes[change_id], self._change = self._change, change
+            if (change := _change_in(region)).edit and change_id in self._ended:
+                self._open_changes[change_id] = change
         elif (deletion := region.find("{*}deletion")) is not None:
             del self._regions[change_id]  # It may hold a mark that refers to itself.
-            outer, self._change = self._change, _change_in(region)
+            self._open_changes[change_id] = _change_in(region)
             for at, paragraph in enumerate(_paragraphs_of(deletion)):
                 if at:
                     runs.add_break(self._change)
                 self._inline(paragraph, runs, boxes, {})
-            self._change = outer
+            self._open_changes.pop(change_id, None)
 
     def _drawing(self, drawing: Element, runs: TrackedRuns, boxes: list[Item]) -> None:
         """A picture is marked where it stands. The text of a box or a shape follows its paragraph."""

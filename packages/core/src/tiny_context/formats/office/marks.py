@@ -23,6 +23,9 @@ class Mark(IntFlag):
 
 def marked_text(runs: Iterable[tuple[str, Mark]], *, keep_struck: bool = True) -> str:
     """Runs of text joined, as in `[struck out: 90] 75`, `2^n` and `x_i`."""
+    runs = list(runs)
+    if not any(mark for _, mark in runs):
+        return "".join(text for text, _ in runs)
     parts = [
         (is_struck, _with_scripts(list(group)))
         for is_struck, group in groupby((run for run in runs if run[0]), key=lambda run: Mark.STRUCK in run[1])

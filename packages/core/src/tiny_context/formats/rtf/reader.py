@@ -15,7 +15,7 @@ from tiny_context.formats.office.marks import Mark
 from tiny_context.formats.office.revisions import UNCHANGED, revision
 from tiny_context.formats.office.simple_document import Gathered
 from tiny_context.formats.office.story import Item, Paragraph, live_text, paragraphs_in, surviving
-from tiny_context.formats.office.symbols import from_symbol_font
+from tiny_context.formats.office.symbols import SYMBOL_FONTS, from_symbol_font
 from tiny_context.formats.office.tracked_runs import Position
 from tiny_context.formats.office.wording import link_suffix
 from tiny_context.formats.rtf.revisions import REVISION_WORDS, change_of, date_of
@@ -44,10 +44,22 @@ _FLAGS = {"b": "is_bold", "v": "is_hidden"}
 _SKIPPED = {"colortbl", "listtable", "nonshppict", "shprslt", "nonesttables", "xe", "tc", "pntxta", "pntxtb"}
 _ENTERED = {"shppict", "shpinst", "ud", "moMath", "mmath"}
 """Optional groups that are read as if they were not there."""
-_STORIES = re.compile(r"footnote|annotation|shptxt|dptxbxtext|(?:header|footer)[lrf]?")
+_STORIES = {"footnote", "annotation", "shptxt", "dptxbxtext"}
+_STORIES |= {kind + pages for kind in ("header", "footer") for pages in ("", "l", "r", "f")}
 _LONGEST_HEADING = 100
 _COMMENT_PROPERTIES = ("atnauthor", "atndate", "atnref", "atnparent")
 _DEEPEST_TABLE = 16
+_OTHER_WORDS = """
+    u bin fonttbl stylesheet info upr sp ud title revtbl atrfstart fldinst pict objdata fldrslt listtext pntext
+    nosupersub plain f deff fcharset ansicpg uc outlinelevel s par sect page pard intbl itap cell nestcell row nestrow
+    nesttableprops trowd trleft cellx clmrg clvmrg ftnalt
+"""
+_WORDS = {
+    word.encode()
+    for words in (_CHARACTERS, _CHARACTER_SETS, _MARKS, _FLAGS, _SKIPPED, _STORIES, _COMMENT_PROPERTIES, REVISION_WORDS)
+    for word in words
+} | set(_OTHER_WORDS.encode().split())
+"""All that the reader acts on. Most of a file's words are others, which only set type."""
 
 
 @dataclass
@@ -100,6 +112,9 @@ class _Reader:
         group_start = 0
         while match := _TOKEN.match(data, at):
             at, kind = match.end(), match.lastgroup
+            if kind in ("word", "number") and not is_optional and match["word"] not in _WORDS:
+                self._to_skip = 0
+                continue
             if kind in ("text", "byte") or match["symbol"] in (b"\\", b"{", b"}"):
                 text = bytes.fromhex(match["byte"].decode()) if kind == "byte" else match[0].translate(None, b"\r\n")
                 text = match["symbol"] or text
@@ -167,7 +182,7 @@ class _Reader:
             state = self._stack[-1]
             font = self._font_names.get(state.font, "").partition(";")[0].strip() if state.collected is None else ""
             text = self._bytes.decode("latin-1")
-            if (shown := from_symbol_font(text, font) if font else text) == text:
+            if (shown := from_symbol_font(text, font) if font in SYMBOL_FONTS else text) == text:
                 shown = self._bytes.decode(self._font_codecs.get(state.font, self._codec), "replace")
             self._bytes.clear()
             self._emit(shown)
@@ -222,7 +237,8 @@ class _Reader:
             state.on_close = lambda: self._use_collected(word, "".join(texts).strip(), story)
         elif word in ("pict", "objdata"):
             texts = self._collect(word)
-            state.on_close = lambda: is_shown and self._use_picture(word, "".join(texts).strip(), story, change)
+            if is_shown:
+                state.on_close = lambda: self._use_picture(word, "".join(texts).strip(), story, change)
         elif word == "nesttableprops":
             state.defines_nested_row = True
         elif word == "fldrslt" and is_shown and change.edit not in REMOVALS:
@@ -233,7 +249,7 @@ class _Reader:
         elif word in ("listtext", "pntext") and is_shown:
             state.story = Story()
             state.on_close = lambda: setattr(story.runs, "label", _list_label(state.story.runs.words_since(0)))
-        elif _STORIES.fullmatch(word) and is_shown:
+        elif word in _STORIES and is_shown:
             state.story, state.mark, state.depth, state.level = Story(), Mark.NONE, 0, 0
             if word == "annotation":
                 state.revision_words, state.change = (), UNCHANGED
@@ -324,6 +340,8 @@ class _Reader:
                 story.runs.add_break(state.change)
             if state.change.edit not in REMOVALS:
                 story.end_paragraph(state.depth, state.level, in_contents=state.in_contents)
+            elif not story.runs.words_since(0).strip():
+                story.runs.label = ""
         elif word == "pard":
             state.depth, state.in_contents, state.level = 0, False, 0
         elif word == "intbl":
