@@ -58,9 +58,15 @@ class Deletions:
             for start, end in cut(self.text, Span(first - self.start, last - self.start), Layout.PARAGRAPHS):
                 yield Passage(self.start + start, self.text[start:end])
 
+    def _index_at(self, offset: int) -> int:
+        return bisect_right(self._deletions, offset, key=lambda each: each.start) - 1
+
+    def block_at(self, offset: int) -> int:
+        return self._deletions[self._index_at(offset)].block
+
     def quote(self, match: Span) -> Quoted:
         """The sentence in which the words stood."""
-        at = bisect_right(self._deletions, match.start, key=lambda each: each.start) - 1
+        at = self._index_at(match.start)
         origin, block, span = self._deletions[at]
         redline = self._document.redlines[block]
         start = span.start + match.start - origin

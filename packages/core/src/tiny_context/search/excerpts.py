@@ -79,10 +79,10 @@ class Quoter:
         self._stretches = stretches(document, by_heading=self._layout.is_prose)
         self._heading_starts = {heading.start for heading in document.headings}
         self._taken: list[Span] = []
-        self._deletions = Deletions(document)
+        self.deletions = Deletions(document)
 
     def text_at(self, span: Span) -> str:
-        return self.document.text[slice(*span)] if span.start < self._deletions.start else self._deletions.text_at(span)
+        return self.document.text[slice(*span)] if span.start < self.deletions.start else self.deletions.text_at(span)
 
     def has_quoted(self, span: Span) -> bool:
         return any(start < span.end and span.start < end for start, end in self._taken)
@@ -127,7 +127,7 @@ class Quoter:
         )
 
     def _quote_deleted(self, match: Span) -> Hit:
-        number, text, versions, covered = self._deletions.quote(match)
+        number, text, versions, covered = self.deletions.quote(match)
         self._taken.append(covered)
         start = self.document.block_span(number - 1).start
         header = self._header(start, start) or next(

@@ -83,21 +83,23 @@ def _search_file(
             if document.notes and (source.size or not selection.is_batch):
                 results.notes[source.name] = document.notes
         spans, deletions = _outside_furniture(document, finder.spans(document.text)), Deletions(document)
-        if deletions.text:
-            spans += [Span(deletions.start + a, deletions.start + b) for a, b in finder.spans(deletions.text)]
-        if not spans:
+        found = finder.spans(deletions.text) if deletions.text else []
+        deleted = [Span(deletions.start + start, deletions.start + end) for start, end in found]
+        if not (spans := spans + deleted):
             continue
         text = document.text + deletions.text
         results.total += 1 + sum(text.find("\n", a.start, b.start) >= 0 for a, b in pairwise(spans))
-        if results.has_more:
-            continue
-        quoter = Quoter(source, document, context)
-        for span in spans:
-            if not quoter.has_quoted(span):
+        quoter = None if results.has_more else Quoter(source, document, context)
+        for span in spans if quoter else ():
+            if quoter and not quoter.has_quoted(span):
                 if len(results.hits) == most:
                     results.has_more = True
                     break
                 results.hits.append(quoter.quote(span))
+        unquoted = (each for each in deleted if not (quoter and quoter.has_quoted(each)))
+        results.deleted_in += [
+            (source.name, at) for at in sorted({deletions.block_at(each.start) for each in unquoted})
+        ]
 
 
 def _outside_furniture(document: Document, spans: list[Span]) -> list[Span]:

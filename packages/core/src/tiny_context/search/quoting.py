@@ -1,7 +1,10 @@
 """The last stage of a search: choosing which ranked sentences to show, and quoting each with its context."""
 
+from contextlib import suppress
+
 from tiny_context.model.document import Document
 from tiny_context.model.errors import UnreadableFile
+from tiny_context.search.deletions import Deletions
 from tiny_context.search.excerpts import Quoter
 from tiny_context.search.index import Index
 from tiny_context.search.ranking import Match
@@ -31,6 +34,7 @@ def quote(index: Index, matches: list[Match], results: Results, most: int, conte
         if len(results.hits) == most or (match.score < least and not match.defines):
             results.has_more = True
             results.other_uses = _other_uses(matches, quoters)
+            results.deleted_in = _unquoted_deletions(index, matches, quoters)
             return
         try:
             if not quoter:
@@ -69,6 +73,24 @@ def _other_uses(matches: list[Match], quoters: dict[tuple[int, Part], Quoter]) -
         if match.line and match.concepts >= matches[0].concepts
         if not (quoter := quoters.get((match.file.position, match.part))) or not quoter.has_quoted(match.span)
     ]
+
+
+def _unquoted_deletions(
+    index: Index, matches: list[Match], quoters: dict[tuple[int, Part], Quoter]
+) -> list[tuple[str, int]]:
+    """Deleted words that hold all that the best hit does of the query. Live text would otherwise hide them."""
+    deletions: dict[int, Deletions] = {}
+    found = []
+    for match in matches:
+        position, source, facts = match.file
+        if not facts.is_deleted(match.span.start) or not match.concepts >= matches[0].concepts:
+            continue
+        if not ((quoter := quoters.get((position, match.part))) and quoter.has_quoted(match.span)):
+            with suppress(UnreadableFile, IndexError):  # It has changed since it was indexed.
+                if position not in deletions:
+                    deletions[position] = Deletions(index.document(position))
+                found.append((source.name, deletions[position].block_at(match.span.start)))
+    return sorted(set(found))
 
 
 def _is_contested(matches: list[Match]) -> bool:

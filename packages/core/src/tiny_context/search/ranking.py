@@ -81,7 +81,7 @@ class _SentenceScorer:
             defines = defines and not is_signature
             if layout.is_prose:
                 score += _KIN * self._weight(matcher.kin_in(texts[at]) - held[at])
-            if file.facts.deletions_start is not None and passage.start >= file.facts.deletions_start:
+            if file.facts.is_deleted(passage.start):
                 score *= _DELETED
             span = Span(passage.start + start, passage.start + end)
             line = passage.line and passage.line + passage.text.count("\n", 0, start)

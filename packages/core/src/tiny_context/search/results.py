@@ -14,6 +14,8 @@ class Results:
         """Whether asking for more results would give more."""
         self.other_uses: list[tuple[str, int]] = []
         """The file and line of further uses of a name whose definition was found."""
+        self.deleted_in: list[tuple[str, int]] = []
+        """The file and paragraph of the matches in deleted words that no hit shows."""
         self.files = 0
         self.raw_tokens = 0
         self.notes: dict[str, list[Note]] = {}

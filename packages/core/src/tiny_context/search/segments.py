@@ -53,6 +53,9 @@ class FileFacts(NamedTuple):
     deletions_start: int | None = None
     """The passages from this offset on are words that tracked changes delete."""
 
+    def is_deleted(self, offset: int) -> bool:
+        return self.deletions_start is not None and offset >= self.deletions_start
+
 
 def _packed(value: object) -> bytes:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode("utf-8", "surrogatepass")

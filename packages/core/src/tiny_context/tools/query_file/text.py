@@ -47,7 +47,9 @@ def reply(result: Result) -> Draft[QueryData]:
             break
         shown.append(hit)
     if results.other_uses and len(shown) == len(results.hits):
-        page.add(_other_uses(results.other_uses))
+        page.add("Also in: " + _places(results.other_uses, Unit.LINES))
+    if results.deleted_in:
+        page.add("Also in deleted text, which `changes` reads: " + _places(results.deleted_in, Unit.PARAS))
     if closing := _closing(request, results, len(shown)):
         page.close(closing)
     data: QueryData = {"hits": list(map(_hit_data, shown)), "total": results.total, "skipped": selection.skipped}
@@ -110,12 +112,12 @@ def _fitted(hit: Hit, room: float, *, named: bool) -> Hit:
     return hit
 
 
-def _other_uses(uses: list[tuple[str, int]]) -> str:
+def _places(uses: list[tuple[str, int]], unit: Unit) -> str:
     lines_by_file = defaultdict(list)
     for name, line in uses:
         lines_by_file[name].append(str(line))
-    places = [f"{name} lines {listing(lines, 8)}" for name, lines in lines_by_file.items()]
-    return "Also in: " + listing(places, 20, "; ")
+    places = [f"{name} {unit} {listing(lines, 8)}" for name, lines in lines_by_file.items()]
+    return listing(places, 20, "; ")
 
 
 def _closing(request: Request, results: Results, shown: int) -> str:
