@@ -43,7 +43,7 @@ def test_the_locations_of_a_change_can_be_read(write):
     texts = paragraphs(30)
     write("a.docx", word_file([*texts, "Notice is 30 days."]))
     write("b.docx", word_file(["A new opening paragraph.", *texts, "Notice is 45 days."]))
-    change = diff_files(a="a.docx", b="b.docx").data["changes"][1]
+    change = diff_files(a="a.docx", b="b.docx").data["changes"][0]
     assert read_section(path="a.docx", locator=change["before"]["locator"]).data["text"] == "Notice is 30 days.\n"
     assert read_section(path="b.docx", locator=change["after"]["locator"]).data["text"] == "Notice is 45 days.\n"
 
@@ -56,7 +56,7 @@ def test_an_inserted_clause_is_one_change(compare, label):
     clauses = paragraphs(25)
     reply = compare(numbered(clauses), numbered([*clauses[:3], "The supplier shall insure the goods.", *clauses[3:]]))
     assert [change["after"]["text"] for change in reply.data["changes"]] == [
-        f"{label.format(4)} The supplier shall insure the goods."
+        f"{label.format(4).removeprefix('## ')} The supplier shall insure the goods."
     ]
     assert "22 clauses renumbered" in reply.text
 
@@ -142,14 +142,14 @@ def test_reformatted_json_says_that_its_values_are_the_same(compare):
 
 
 def test_counts_cover_everything_and_paging_reaches_it(compare):
-    before = "".join(f"Item {number} costs 10 euros today.\n\n" for number in range(300))
-    after = before.replace("costs 10", "costs 12")
+    before = "".join(f"Item {number} costs {number} euros today.\n\n" for number in range(300))
+    after = before.replace(" euros", ".5 euros")
     reply = compare(before, after, max_hunks=5, out="all.jsonl")
     assert reply.data["counts"]["changed"] == 300
     assert "Preview clipped: 5 of 300 changes shown" in reply.text
     assert "Item 5 costs" in diff_files(**reply.follow_ups[0].arguments).text.splitlines()[1]
     summary, *rows = map(json.loads, Path("all.jsonl").read_text().splitlines())
-    assert (summary["version"], len(rows), rows[-1]["after"]["text"]) == (1, 300, "12")
+    assert (summary["version"], len(rows), rows[-1]["after"]["text"]) == (1, 300, "299.5")
 
 
 def test_a_text_that_repeats_itself_is_still_aligned(compare):

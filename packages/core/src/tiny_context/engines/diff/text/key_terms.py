@@ -36,7 +36,7 @@ _DATE = re.compile(
 _REFERENCE = re.compile(
     r"(?i)(?:\b(?:section|clause|article|paragraph|schedule|exhibit|annex|appendix|chapter|part|page|table|figure)s?|§)"
     r"\s*[A-Z]?[.\d]*\d(?:(?: ?\([^()]*\))?(?:,|,? and|,? or) \d+\.\d+\b(?! ?%))*"
-    r"|\S*://\S+|\]\([^\s)]*|\[\^\w+\]"
+    r"|://\S+|\]\([^\s)]*|\[\^\w+\]"
 )
 """Digits that are no amount: cross-references, addresses and the marks of notes."""
 _NEGATION = re.compile(
@@ -52,7 +52,7 @@ _COMPANY = (
     r"(?:(?:[A-Z][\w&'-]*|&),?\s+){1,5}"
     r"(?:Inc|Ltd|LLC|LLP|Limited(?!\s+[A-Z])|Corp|Corporation|GmbH|AG|[Pp]lc|PLC|B\.?V|S\.A)\b"
 )
-_DEFINED_PARTY = re.compile(rf"{_COMPANY}[^()\n]{{0,200}}\((?:the\s+)?\W*\"\W*([A-Z][\w ]{{1,30}})")
+_DEFINED_PARTY = re.compile(rf"\b{_COMPANY}[^()\n]{{0,200}}\((?:the\s+)?\W*\"\W*([A-Z][\w ]{{1,30}})")
 
 
 class KeyTerms:
