@@ -23,6 +23,8 @@ class Peer(NamedTuple):
 
 TOKENIZER = Peer("mistral-common", "1.13.1")
 DRAIN3 = Peer("drain3", "0.9.11")
+ODFPY = Peer("odfpy", "1.4.1")
+STRIPRTF = Peer("striprtf", "0.0.35")
 MARKITDOWN = Peer("markitdown", "0.1.10", "[docx,pdf,xlsx]", brings_model_runtime=True)
 KREUZBERG = Peer("kreuzberg", "4.10.4", brings_model_runtime=True)
 

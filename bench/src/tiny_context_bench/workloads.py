@@ -10,7 +10,7 @@ import psutil
 
 from tiny_context_bench import peers
 from tiny_context_bench.clients import McpClient
-from tiny_context_bench.inputs import code, documents, logs, tables
+from tiny_context_bench.inputs import code, documents, logs, tables, text_documents
 from tiny_context_bench.run import Input, Run, Writer
 
 _PATH_ARGUMENTS = ("path", "a", "b", "profile")
@@ -61,6 +61,12 @@ DOCX = Workload(
     tiny_size=450,
     tool="query_file",
     arguments={"path": "manual.docx", "query": documents.QUESTION},
+)
+ODT = replace(
+    DOCX, name="Search an ODT", write=text_documents.write_odt, arguments=DOCX.arguments | {"path": "manual.odt"}
+)
+RTF = replace(
+    DOCX, name="Search an RTF", write=text_documents.write_rtf, arguments=DOCX.arguments | {"path": "manual.rtf"}
 )
 CSV = Workload(
     name="Group-by on a CSV",

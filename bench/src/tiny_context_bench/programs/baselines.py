@@ -37,6 +37,18 @@ def python_docx_paragraphs() -> Work:
     )
 
 
+def odfpy_text() -> Work:
+    from odf import opendocument, teletype
+
+    return lambda: "\n".join(map(teletype.extractText, opendocument.load("manual.odt").text.childNodes))
+
+
+def striprtf_text() -> Work:
+    from striprtf.striprtf import rtf_to_text
+
+    return lambda: str(rtf_to_text(Path("manual.rtf").read_text("cp1252")))
+
+
 def duckdb_group_by() -> Work:
     import duckdb
 

@@ -96,6 +96,9 @@ class Format(NamedTuple):
     is_prose: "Callable[[Source], bool] | None" = None
     """For a format that only sometimes holds prose. Otherwise `layout` decides."""
 
+    tracks_changes: bool = False
+    """It offers the changes view: its document has redlines, from which the changes are shown in place."""
+
     grids: "Callable[[Source], list[Grid]] | None" = None
     """The tables inside a document, in reading order."""
     named_tables: NamedTables | None = None

@@ -45,7 +45,7 @@ def search(folders: list[str], source_code: bool, query: str, encoding: str) -> 
             else:
                 view, lines = viewed(path)
                 line, column = view.position_of(locator | {"offset": match["offset"]})
-            if line > lines.last:
+            if line > lines.last or hit.get("deleted"):
                 span, text = lines.span(line, 1, 0), hit["text"]
             else:
                 span, text = lines.span(line, column, match["length"]), lines[line][column - 1 :]

@@ -46,9 +46,12 @@ class NoSuchHeading(UnreadableFile):
     """The message without its list of all the headings."""
 
 
-def find_place(source: Source, locator: Locator) -> Place:
+def find_place(source: Source, locator: Locator, view: Document | None = None) -> Place:
+    """`view` is read in place of the file's own document."""
     if locator.heading is not None:
-        return _section(source, locator)
+        return _section(source, locator, view)
+    if view:
+        return _numbered(source, locator, lambda _: iter([view]))
     unit = locator.unit
     if unit is Unit.ROWS and source.format.is_delimited:
         cells = CellRange.parse(locator.range or "")
@@ -184,8 +187,8 @@ def _chosen_cells(row: str, columns: list[int], cells: CellRange) -> str:
     return "\t".join(chosen).rstrip("\t") + "\n"
 
 
-def _section(source: Source, locator: Locator) -> Place:
-    document, wanted = first_part(source), locator.heading or ""
+def _section(source: Source, locator: Locator, view: Document | None) -> Place:
+    document, wanted = view or first_part(source), locator.heading or ""
     matches = matching_headings(document, wanted)
     if not matches and source.format.layout.is_prose and document.unit is not Unit.SLIDES:
         matches = clauses_named(document, wanted)
@@ -197,7 +200,7 @@ def _section(source: Source, locator: Locator) -> Place:
         return _rows(source, document, replace(locator, heading=None, sheet=sheet.name))
     start = min(best.start + locator.offset, best.end)
     end = min(best.end, best.end if locator.length is None else start + locator.length)
-    place = find_place(source, exact_locator(document, start, end))
+    place = find_place(source, exact_locator(document, start, end), view)
     place.label = f"{one_line(_path_to(document, best), 160)} · {place.label}"
     if others := [f"{one_line(_path_to(document, each), 80)} ({document.locate(*each[2:4])})" for each in matches[1:7]]:
         more = f"; and {len(matches) - 7:,} more" if len(matches) > 7 else ""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from tiny_context.formats.office.blocks import BlockWriter
 from tiny_context.formats.office.marks import Mark, marked_text
+from tiny_context.formats.office.revisions import deleted_texts, revision_notes
 from tiny_context.formats.office.story import Item, Paragraph, StoryTable, introduced, paragraphs_in
 from tiny_context.formats.office.table_cells import TableCell
 from tiny_context.model.document import NO_TEXT_LAYER, PICTURE_MARK, Document
@@ -81,9 +82,10 @@ class Gathered:
         """Each distinct header or footer once, without those that are only a page number."""
         margin = self.margins["Page headers" if is_header else "Page footers"]
         seen = {each.text for each in paragraphs_in(margin)}
-        for each in paragraphs_in(content):
-            if each.text not in seen and not re.fullmatch(r"(?i)\W*(?:page)?[\W\d]{,8}(?:of \d+)?", each.text):
-                margin.append(Paragraph(each.text, each.bare))
+        for each in paragraphs_in(content, with_removed=True):
+            is_known = each.text in seen or re.fullmatch(r"(?i)\W*(?:page)?[\W\d]{,8}(?:of \d+)?", each.text)
+            if not is_known or not each.text:
+                margin.append(Paragraph(each.text, each.bare, redline=each.redline))
 
     def document(self) -> Document:
         return self._written()[0]
@@ -102,12 +104,15 @@ class Gathered:
         tables = list(writer.tables)
         for title in _MARGINS:
             writer.write_margin(title, self.margins[title])
+        redlines = writer.redlines()
+        deleted = [*"".join(self.deleted).split(), *deleted_texts(redlines)]
         document = writer.builder.finish(
             title=self.title,
             tables=writer.table_spans,
             furniture=writer.furniture,
-            unshown={"Hidden words": "".join(self.hidden).split(), "Tracked deletions": "".join(self.deleted).split()},
-            notes=[*self.notes, *self._omissions()],
+            unshown={"Hidden words": "".join(self.hidden).split(), "Tracked deletions": deleted},
+            redlines=redlines,
+            notes=[*self.notes, *revision_notes(redlines), *self._omissions()],
             outline_notes=self.outline_notes,
         )
         return document, [table.grid(at, document.locate(*span)) for at, (table, span) in enumerate(tables, 1)]

@@ -36,6 +36,7 @@ def read_section(
         ),
     ] = None,
     max_tokens: Annotated[int, Arg(minimum=1, maximum=8_000, flags="-t --max-tokens")] = DEFAULT_TOKENS,
+    changes: Annotated[bool, Arg("Show tracked changes and comments in place")] = False,
     encoding: EncodingName = None,
 ) -> Draft[SectionData]:
     """Read a section, pages, lines, slides or cells."""
@@ -43,4 +44,4 @@ def read_section(
     from tiny_context.tools.read_section.text import reply
 
     given = list(locator) if isinstance(locator, list | tuple) else [locator or {}]
-    return reply(find_places(os.fspath(path), given or [{}]), max_tokens)
+    return reply(find_places(os.fspath(path), given or [{}], changes=changes), max_tokens, changes=changes)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tiny_context.engines.read.changes import find_changes
 from tiny_context.engines.read.places import Place, find_place
 from tiny_context.inputs.selection import select_one
 from tiny_context.model.errors import ToolError
@@ -21,13 +22,13 @@ class Result(NamedTuple):
     raw_tokens: int
 
 
-def find_places(path: str, given: Sequence[object]) -> Result:
+def find_places(path: str, given: Sequence[object], *, changes: bool) -> Result:
     """One wrong locator among several doesn't fail the call, so that the others still get their answer."""
     source, locators = select_one(path), [Locator.parse(each) for each in given]
     places, failures = [], []
     for locator in locators[:MOST_LOCATORS]:
         try:
-            places.append((locator, find_place(source, locator)))
+            places.append((locator, (find_changes if changes else find_place)(source, locator)))
         except ToolError as error:
             failures.append(error)
     if not places:

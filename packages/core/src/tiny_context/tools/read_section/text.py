@@ -13,12 +13,14 @@ from tiny_context.tools.read_section.data import DEFAULT_TOKENS, SectionData
 from tiny_context.tools.read_section.result import MOST_LOCATORS, Result
 
 
-def reply(result: Result, max_tokens: int) -> Draft[SectionData]:
+def reply(result: Result, max_tokens: int, *, changes: bool) -> Draft[SectionData]:
     source, locators, places, failures, raw_tokens = result
 
     def call_for(rest: list[Locator]) -> str:
         tokens = None if max_tokens == DEFAULT_TOKENS else max_tokens
-        return hint("read_section", path=source.name, locator=_as_data(rest), max_tokens=tokens)
+        return hint(
+            "read_section", path=source.name, locator=_as_data(rest), max_tokens=tokens, changes=changes or None
+        )
 
     several = len(locators) > 1
     title = f"{source.name} · {f'{len(places)} places' if several else places[0][1].label}"
