@@ -34,6 +34,8 @@ class Grid:
     """Likewise for the cells of a row, so that a lone cell at XFD1048576 costs nothing."""
     merges: list[CellRange] = field(default_factory=list)
     """In sheet rows and columns. The value is in the top left cell only."""
+    header_rows: int | None = None
+    """Where the reader knows that this is one table with no titles or notes: how many rows name its columns."""
     hidden: bool = False
     hidden_rows: set[int] = field(default_factory=set)
     struck_cells: set[tuple[int, int]] = field(default_factory=set)

@@ -153,9 +153,17 @@ def _first_table(rows: Sequence[Row]) -> tuple[int, int, int]:
         top = 1
     elif top == start > 0 and sizes[top - 1] >= least and _is_header_apart(rows, top, end):
         top -= 1
-    if end - top < 4 and not Columns(rows[top:end]).sorts:
+    if end - top < 4 and not _has_values(rows[top:end]):
         end = len(rows)
     return top, min(end, top + _ROWS_JUDGED), width
+
+
+def _has_values(rows: Sequence[Row]) -> bool:
+    """A last row of years is more of a header that a blank row parts from its table."""
+    *above, last = rows
+    numbers = [label_at(last, column) for column in used_columns(last) if sort_at(last, column) is Sort.NUMBER]
+    is_years = len(numbers) > 1 and all(map(_is_year, numbers))
+    return bool(Columns(above if is_years else rows).sorts)
 
 
 def _first_stretch(rows: Sequence[Row], sizes: Sequence[int]) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """The outline of prose or code: its headings, or failing those, how each page or stretch begins."""
 
 import re
+from heapq import nlargest
 
 from tiny_context.formats import Layout
 from tiny_context.model.document import NO_TEXT_LAYER, Document, Heading
@@ -9,9 +10,12 @@ from tiny_context.model.notes import Code, Note
 from tiny_context.model.outline import Entry, Outline
 from tiny_context.reply.phrases import byte_size, count, listing, one_line
 from tiny_context.sources.source import Source
+from tiny_context.tables.captions import caption_of, is_table
 from tiny_context.views.documents import first_part, raw_tokens
 
 _STRETCHES = 12
+_TABLES_LISTED = 10
+_FIGURE = re.compile(r"\| [-($€£]*\d")
 _IDEOGRAPHS = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 
 
@@ -43,6 +47,7 @@ def outline_document(source: Source) -> Outline:
                 f"{count(_words(document.text[:lead]), 'word')} precede the first heading: {document.locate(0, lead)}.",
             )
         )
+    notes += _table_notes(document)
     return Outline(
         summary=", ".join(facts),
         entries=entries,
@@ -50,6 +55,20 @@ def outline_document(source: Source) -> Outline:
         notes=notes,
         raw_tokens=raw_tokens(source, document),
     )
+
+
+def _table_notes(document: Document) -> list[Note]:
+    """The captions that the outline doesn't already show. Of many tables, those with the most figures."""
+    spans = [] if document.sheets else [span for span in document.tables if is_table(document, span)]
+    fullest = nlargest(
+        _TABLES_LISTED, spans, key=lambda span: len(_FIGURE.findall(document.text, span.start, span.end))
+    )
+    captions = dict.fromkeys(filter(None, (caption_of(document, span) for span in sorted(fullest))))
+    if not captions or (len(spans) == len(fullest) and captions.keys() <= {each.title for each in document.headings}):
+        return []
+    which = "Tables" if len(spans) == len(fullest) else "The tables with the most figures"
+    listed = "; ".join(one_line(caption, 70) for caption in captions)
+    return [Note(Code.OTHER_TABLES, f"{which}, by the caption to give as sheet: {listed}.")]
 
 
 def _words(text: str) -> int:

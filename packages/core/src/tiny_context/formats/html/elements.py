@@ -1,7 +1,8 @@
 """What each HTML element means to a reader."""
 
 import re
-from typing import cast
+from functools import lru_cache
+from typing import NamedTuple, cast
 
 from lxml import etree
 
@@ -27,7 +28,11 @@ BLOCKS = frozenset(
         *("figure", "figcaption", "details", "summary", "dialog", "form", "fieldset", "legend"),
     }
 )
-SILENT = frozenset({"script", "style", "template", "title", "datalist", "rp", "rt", "noembed", "noframes", "xml"})
+XBRL_HEADER = "ix:header"
+"""In a filing, the facts and contexts that are meant for programs."""
+SILENT = frozenset(
+    {"script", "style", "template", "title", "datalist", "rp", "rt", "noembed", "noframes", "xml", XBRL_HEADER}
+)
 UNREAD = {
     **dict.fromkeys(["iframe", "frame"], "frame"),
     **dict.fromkeys(["video", "audio"], "recording"),
@@ -46,11 +51,43 @@ _NUMBERINGS = {
 }
 
 
+def declarations(style: str) -> list[tuple[str, str]]:
+    pairs = (each.partition(":") for each in style.lower().replace("!important", "").split(";"))
+    return [(name.strip(), value.strip()) for name, _, value in pairs if value.strip()]
+
+
+class Box(NamedTuple):
+    """What an element's own style says about its place on the page."""
+
+    is_hidden: bool
+    is_inline: bool
+    is_set_apart: bool
+    """From the words before it, as a list's text is from its number."""
+    is_slot: bool
+    """Of a set width within a line, so that the words after it stand apart."""
+    breaks_before: bool
+    breaks_after: bool
+
+
+@lru_cache(maxsize=4096)
+def box_of(style: str) -> Box:
+    own = dict(declarations(style))
+    before, after = (own.get(f"page-break-{side}") or own.get(f"break-{side}") for side in ("before", "after"))
+    return Box(
+        is_hidden=_HIDING_STYLE.search(style) is not None,
+        is_inline=own.get("display") == "inline",
+        is_set_apart=any(re.match(r"[3-9]|[1-9]\d", own.get(side, "")) for side in ("padding-left", "margin-left")),
+        is_slot=own.get("display", "").startswith("inline-") and ("width" in own or "min-width" in own),
+        breaks_before=before in ("always", "page"),
+        breaks_after=after in ("always", "page"),
+    )
+
+
 def is_hidden(element: Element) -> bool:
     # A page that hides its whole body shows it as soon as its scripts have run.
     if not element.keys() or element.tag in ("html", "body"):
         return False
-    return element.get("hidden") not in (None, "until-found") or bool(_HIDING_STYLE.search(element.get("style", "")))
+    return element.get("hidden") not in (None, "until-found") or box_of(element.get("style", "")).is_hidden
 
 
 def is_navigation(element: Element) -> bool:

@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import groupby
 
 from tiny_context.formats.html.elements import (
     BLOCKS,
     SILENT,
     UNREAD,
     Element,
+    XBRL_HEADER,
     all_text,
+    box_of,
     heading_level,
     is_hidden,
     is_navigation,
@@ -18,35 +21,38 @@ from tiny_context.formats.html.elements import (
     source_line,
     stand_in,
 )
+from tiny_context.formats.html.looks import Look
+from tiny_context.formats.html.paragraphs import Paragraph
 from tiny_context.formats.html.styles import Styles
-from tiny_context.formats.html.table_reader import footer_rows, header_row_count, holds_data, placed_cells
+from tiny_context.formats.html.table_layout import BULLET, laid_out, on_one_line
+from tiny_context.formats.html.table_reader import holds_data, placed_cells
 from tiny_context.formats.office.marks import Mark, marked_text
-from tiny_context.formats.office.table_cells import Table, TableCell
 from tiny_context.model.context import report_progress
-from tiny_context.model.document import CELL_SEPARATOR, PICTURE_MARK
+from tiny_context.model.document import PICTURE_MARK
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\ufeff"))
 _LONGEST_PREFORMATTED = 2_000
+_NOTE_MARKS = re.compile(r"\s*(?:(?:\(\w{1,2}(?:, ?\w{1,2})*\)|[*†‡])[,\s]*)+")
+_BLOCK_ROLES = ("heading", "navigation")
+_UNSTYLED = Look()
 _PERMALINKS = ("¶", "#", "§", "🔗", "\uf0c1")
 
 
 @dataclass
-class Paragraph:
-    text: str
-    bare: str
-    """Without link targets, markers and footnote marks."""
-    source_line: int
-    is_furniture: bool = False
-    heading: str = ""
-    level: int = 0
-    table: Table | None = None
-    """On the first of its rows."""
+class Reading:
+    """What the flows of one page, and of all its cells, have in common."""
+
+    styles: Styles
+    unread: Counter[str] = field(default_factory=Counter)
+    anchors_passed: set[str] = field(default_factory=set)
+    page: int = 0
 
 
 class Flow:
-    def __init__(self, styles: Styles, unread: Counter[str] | None = None, mark: Mark = Mark.NONE) -> None:
-        self._styles, self._mark = styles, mark
-        self.unread = Counter[str]() if unread is None else unread
+    def __init__(self, reading: Reading, mark: Mark = Mark.NONE, look: Look = _UNSTYLED) -> None:
+        self._reading, self._styles, self._mark, self._look = reading, reading.styles, mark, look
+        self._runs: list[tuple[str, Look]] = []
+        self._links_ahead = False
         self._paragraphs: list[Paragraph] = []
         self._pieces: list[tuple[str, Mark]] = []
         self._bare_pieces: list[tuple[str, Mark]] = []
@@ -66,26 +72,40 @@ class Flow:
         if not isinstance(tag, str) or tag in SILENT:
             return
         self._line = max(self._line, source_line(element))
-        outer = self._mark
+        outer, outer_look = self._mark, self._look
+        self._look = self._styles.look_of(element, outer_look)
+        if anchor := element.get("id") or element.get("name"):
+            self._reading.anchors_passed.add(anchor)
         if own := self._styles.mark_of(element):
             self._mark = own | (outer & Mark.STRUCK)
         self._read_element(element, tag)
-        self._mark = outer
+        self._mark, self._look = outer, outer_look
 
     def _read_element(self, element: Element, tag: str) -> None:
+        box = box_of(element.get("style", ""))
+        if box.breaks_before:
+            self._end_page()
         if is_hidden(element):
-            if all_text(element):
-                self.unread["hidden element"] += 1
+            if _collapsed(all_text(element)) and next(element.iter(XBRL_HEADER), None) is None:
+                self._reading.unread["hidden element"] += 1
         elif tag in UNREAD:
-            self.unread[UNREAD[tag]] += 1
+            self._reading.unread[UNREAD[tag]] += 1
         elif (text := stand_in(element)) is not None:
             self._write(text, is_aside=text.strip() == PICTURE_MARK)
         elif tag == "br":
             self._break_line()
-        elif tag in BLOCKS or element.get("role") in ("heading", "navigation"):
+        elif (tag in BLOCKS and not (tag == "div" and box.is_inline)) or element.get("role") in _BLOCK_ROLES:
             self._read_block(element)
         else:
+            self._write(" " if box.is_set_apart and not self._preformatted else "")
             self._read_inline(element)
+            self._write(" " if box.is_slot and not self._preformatted else "")
+        if box.breaks_after:
+            self._end_page()
+
+    def _end_page(self) -> None:
+        self._end_paragraph()
+        self._reading.page += 1
 
     def _read_children(self, element: Element) -> None:
         self._write(element.text)
@@ -100,6 +120,8 @@ class Flow:
         self._pieces.append(piece)
         if not is_aside:
             self._bare_pieces.append(piece)
+            if not self._mark and not self._list_depth and not self._preformatted:
+                self._runs.append((text, self._look))
         if not self._first_line and not text.isspace():
             self._first_line = self._line + text.count("\n", 0, len(text) - len(text.lstrip()))
         self._line += text.count("\n")
@@ -118,7 +140,8 @@ class Flow:
                 self._pieces if self._preformatted else [(re.sub(r"\s+", " ", t), mark) for t, mark in self._pieces]
             )
             text = marked_text(pieces)
-            bare = _collapsed(marked_text(self._bare_pieces, keep_struck=False)) or _collapsed(text)
+            kept = _without_note_marks(self._bare_pieces)
+            bare = _collapsed(marked_text(kept, keep_struck=False)) or (_collapsed(text) if kept else "")
         else:
             text, bare = ("".join(text for text, _ in each) for each in (self._pieces, self._bare_pieces))
             bare = _collapsed(bare)
@@ -126,6 +149,7 @@ class Flow:
         self._pieces, self._bare_pieces, self._first_line = [], [], 0
         if not self._preformatted:
             self._add(_collapsed(text), bare, line)
+            self._runs, self._links_ahead = [], False
             return
         for stretch in _stretches(re.sub(r"\A\s*\n", "", text).rstrip()):
             self._add(stretch, _collapsed(stretch), line)
@@ -133,10 +157,18 @@ class Flow:
 
     def _add(self, text: str, bare: str, line: int) -> None:
         if text:
-            self._paragraphs.append(Paragraph(self._marker + text, bare, line, self._navigation_depth > 0))
-            self._marker = ""
-            if len(self._paragraphs) % 2_000 == 0:
-                report_progress(len(self._paragraphs), None, "Reading paragraphs")
+            is_furniture = self._navigation_depth > 0
+            self._append(Paragraph(text, bare, line, is_furniture, runs=self._runs, links_ahead=self._links_ahead))
+
+    def _append(self, paragraph: Paragraph) -> None:
+        last = self._paragraphs[-1] if self._paragraphs else None
+        if last and BULLET.fullmatch(last.text) and not last.is_row and not paragraph.is_row and not last.heading:
+            # A bullet in a box of its own stands beside the text that follows.
+            paragraph.text, paragraph.runs = f"{self._paragraphs.pop().text} {paragraph.text}", []
+        paragraph.text, paragraph.page, self._marker = self._marker + paragraph.text, self._reading.page, ""
+        self._paragraphs.append(paragraph)
+        if len(self._paragraphs) % 2_000 == 0:
+            report_progress(len(self._paragraphs), None, "Reading paragraphs")
 
     def _read_inline(self, element: Element) -> None:
         tag = element.tag
@@ -146,6 +178,8 @@ class Flow:
         if tag == "sup" and words and not self._preformatted:
             self._read_superscript(element, words)
             return
+        if words and (target := element.get("href", "")).startswith("#") and not self._mark:
+            self._links_ahead |= len(words) > 3 and target[1:] not in self._reading.anchors_passed
         before, after = "", ""
         if tag == "q":
             before, after = "“", "”"
@@ -202,7 +236,7 @@ class Flow:
         """One paragraph from its lines, unless it was left open and took in the text after it."""
         lines = self._paragraphs[first:]
         if len(lines) > 1 and sum(len(line.bare) for line in lines) < 200 and not any(line.table for line in lines):
-            lines[0].text, lines[0].bare = _on_one_line(lines)
+            lines[0].text, lines[0].bare = on_one_line(lines)
             del self._paragraphs[first + 1 :]
         if lines:
             lines[0].heading, lines[0].level = lines[0].bare, level
@@ -216,35 +250,30 @@ class Flow:
             else:
                 self.read(stray)
         self._end_paragraph()
-        table = Table(repeated_rows=header_row_count(placed), footer_rows=footer_rows(placed))
-        source_lines: dict[int, int] = {}
+        filled = []
         for cell in placed:
-            struck = any(Mark.STRUCK in self._styles.mark_of(row) for row in cell.element.iterancestors("tr"))
-            inner = Flow(self._styles, self.unread, Mark.STRUCK if struck else self._mark)
+            if not len(cell.element) and not (cell.element.text or "").strip():
+                continue
+            row = next(cell.element.iterancestors("tr"), element)
+            struck = any(Mark.STRUCK in self._styles.mark_of(each) for each in cell.element.iterancestors("tr"))
+            inner = Flow(self._reading, Mark.STRUCK if struck else self._mark, self._styles.look_of(row, self._look))
+            inner._line = self._line
             inner.read(cell.element)
-            text, bare = _on_one_line(inner.finish())
-            table.cells.append(TableCell(cell.row, cell.column, text, bare, cell.height, cell.width))
-            source_lines[cell.row] = source_lines.get(cell.row) or max(self._line, source_line(cell.element))
-        first = len(self._paragraphs)
-        for row, text in table.lines().items():
-            self._add(text, text, source_lines[row])
-        if table.rows:
-            self._paragraphs[first].table = table
+            if content := inner.finish():
+                filled.append((cell, content))
+        for paragraph in laid_out(placed, filled):
+            paragraph.is_furniture |= self._navigation_depth > 0
+            self._append(paragraph)
 
 
 def _collapsed(text: str) -> str:
     return " ".join((text if text.isascii() else text.translate(_INVISIBLE)).split())
 
 
-def _on_one_line(paragraphs: list[Paragraph]) -> tuple[str, str]:
-    """The text of a cell, and the same bare. A table inside it must not look like more cells of the outer one."""
-    texts, bare_texts, rows_left = [], [], 0
-    for paragraph in paragraphs:
-        rows_left = len(paragraph.table.rows) if paragraph.table else rows_left - 1
-        text = paragraph.text.replace(CELL_SEPARATOR, ", ") + (";" if rows_left > 1 else "")
-        texts.append(text if rows_left > 0 else paragraph.text)
-        bare_texts.append(text if rows_left > 0 else paragraph.bare)
-    return _collapsed(" ".join(texts)), _collapsed(" ".join(bare_texts))
+def _without_note_marks(pieces: list[tuple[str, Mark]]) -> list[tuple[str, Mark]]:
+    """A raised `(1)` is no part of a value, and would read as minus one."""
+    runs = [("".join(text for text, _ in run), mark) for mark, run in groupby(pieces, key=lambda piece: piece[1])]
+    return [(text, mark) for text, mark in runs if mark != Mark.RAISED or not _NOTE_MARKS.fullmatch(text)]
 
 
 def _follows_link(element: Element) -> bool:

@@ -9,7 +9,10 @@ from typing import cast
 from lxml import etree
 
 from tiny_context.formats.html.elements import Element, all_text, is_hidden
-from tiny_context.formats.html.flow import Flow, Paragraph
+from tiny_context.formats.html.flow import Flow, Reading
+from tiny_context.formats.html.furniture import mark_contents, mark_running_lines
+from tiny_context.formats.html.headings import infer_headings
+from tiny_context.formats.html.paragraphs import Paragraph
 from tiny_context.formats.html.styles import Styles, map_symbol_fonts
 from tiny_context.formats.office.table_cells import Table
 from tiny_context.model.document import Document, DocumentBuilder, Span, TableSpan
@@ -26,6 +29,7 @@ _EARLY_END = re.compile(r"(?i)</(?:body|html)>")
 _DOCTYPE_WITH_ENTITIES = re.compile(r"(?is)<!doctype[^>\[]*\[.*?\]\s*>")
 _SELF_CLOSED = re.compile(r"(?i)<(script|style|title|textarea|iframe)\b([^<>]*)/>")
 _SCRIPTED_PAGE_CHARACTERS = 200
+_DEEPEST_FONT = 8
 
 
 @dataclass
@@ -43,16 +47,23 @@ class Page:
 def read_page(source: Source) -> Page:
     with source.reading():
         root = _parse(read_text(source))
-        flow = Flow(Styles(root))
+        reading = Reading(Styles(root))
+        flow = Flow(reading)
         flow.read(root)
         paragraphs = flow.finish()
+    mark_running_lines(paragraphs)
+    mark_contents(paragraphs)
+    inferred = infer_headings(paragraphs)
     page = _assemble(paragraphs)
     document = page.document
+    if inferred:
+        text = f"{count(inferred, 'heading')} inferred from bold, capitals or size."
+        document.outline_notes.append(Note(Code.INFERRED, text))
     titles = (title for title in root.iter("title") if next(title.iterancestors("svg"), None) is None)
     document.title = next((" ".join((title.text or "").split()) for title in titles), "")
     document.unshown = _unshown(root)
-    if flow.unread:
-        parts = ", ".join(count(number, noun) for noun, number in flow.unread.items())
+    if reading.unread:
+        parts = ", ".join(count(number, noun) for noun, number in reading.unread.items())
         document.notes.append(Note(Code.NOT_READ, f"Not read: {parts}. Reading by lines gives the markup."))
     if len(document.text) < _SCRIPTED_PAGE_CHARACTERS < source.size and root.find(".//script") is not None:
         document.notes.append(Note(Code.NOT_READ, "Scripts were not run, so any text that they would add is missing."))
@@ -90,12 +101,24 @@ def _parse(text: str) -> Element:
     if root is None:
         return etree.Element("html")
     map_symbol_fonts(root)
-    for font in root.iter("font"):
-        if "style" in font.attrib and re.search("line-through|super|sub", font.get("style", "")):
-            font.tag = "span"
-    # Old pages leave these open, paragraph after paragraph, which nests them deeper than we can follow.
-    etree.strip_tags(root, "font", "u", "big", "nobr")
+    _unwrap_unclosed(root)
     return root
+
+
+def _unwrap_unclosed(root: Element) -> None:
+    """Old pages leave these tags open, paragraph after paragraph, which nests them deeper than we can follow."""
+    depths: dict[Element | None, int] = {}
+    tags = ("font", "u", "big", "nobr")
+    for element in root.iter(*tags):
+        depths[element] = depths.get(next(element.iterancestors(*tags), None), 0) + 1
+    for each, depth in depths.items():
+        if (
+            each is not None
+            and depth > _DEEPEST_FONT
+            and not re.search("line-through|super|sub", each.get("style", ""))
+        ):
+            each.tag = "unclosed"
+    etree.strip_tags(root, "unclosed")
 
 
 def _assemble(paragraphs: list[Paragraph]) -> Page:
@@ -115,7 +138,9 @@ def _assemble(paragraphs: list[Paragraph]) -> Page:
             rows, header = list(paragraph.table.rows), paragraph.table.header
             edges = bisect_left(rows, header.start), bisect_left(rows, max(header.start, header.stop)), len(rows)
             span = TableSpan(*(starts[index + edge] for edge in edges))
-            spans += [span] if span.start < span.header_end else []
-            tables.append((paragraph.table, Span(block.start, span.end)))
+            spans += [span] if span.start < span.end else []
+            # A lone row only lays out a line, unless it is a header with nothing under it.
+            if len(rows) > 1 or paragraph.table.repeated_rows:
+                tables.append((paragraph.table, Span(block.start, span.end)))
     lines = [paragraph.source_line for paragraph in paragraphs]
     return Page(builder.finish(tables=spans, furniture=furniture, source_lines=lines), tables)

@@ -55,12 +55,15 @@ def placed_cells(table: Element) -> tuple[list[PlacedCell], list[Element | str]]
 
 
 def header_row_count(cells: list[PlacedCell]) -> int:
-    """The rows before the first that holds data."""
+    """The rows that the markup sets before the first that holds data."""
     for cell in cells:
-        in_head = next(cell.element.iterancestors("thead", "table")).tag == "thead"
-        if cell.element.tag == "td" and not in_head and all_text(cell.element):
-            return cell.row
+        if not _is_header_cell(cell.element) and all_text(cell.element):
+            return cell.row if any(_is_header_cell(each.element) for each in cells if each.row < cell.row) else 0
     return 1
+
+
+def _is_header_cell(cell: Element) -> bool:
+    return cell.tag == "th" or next(cell.iterancestors("thead", "table")).tag == "thead"
 
 
 def footer_rows(cells: list[PlacedCell]) -> set[int]:
