@@ -19,7 +19,7 @@ _QUALIFIER = re.compile(r"(?i)\(.*\)$|(?:\w+ ){0,2}in (?:thousands|millions|bill
 _NO_TITLE = re.compile(r"[-•*†(\[^]|\d+\)|(?i:sources?|notes?):|\W*\d*\W*$|.*[.!?,;。]\W?$")
 _LEADS_IN = re.compile(r"(?i).*(?:[:：]$|\b(?:tables?|following|follows|below)\b)")
 _FILLER = re.compile(
-    r"(?i)^the (?:following tables?|tables? below|following) (?:sets? (?:forth|out)|shows?|presents?|\w+[es]) (?:the |our )?"
+    r"(?i)^the (?:following tables?|tables? below) (?:sets? (?:forth|out)|show|present|provide|\w+s) (?:the |our )?"
 )
 
 

@@ -14,6 +14,8 @@ _CLOSING = re.compile(r"[)%][ )%]*(?:\(\w{1,2}\)|\*+)?|\) ?(?:x|bps?|pp|p?pts?\.
 _UNIT = re.compile(r"x|bps?|pp|p?pts?\.?")
 _NOTE_MARK = re.compile(r"(?:\([a-z]\),? ?)+|[*†‡]+")
 _NO_AMOUNT = re.compile(rf"(?:{CURRENCY})? ?([-–—−]+) ?%?")
+_NOTED_AMOUNT = re.compile(r"([$€£¥][\d(][\d.,)]*|\(?\d{1,3}(?:,\d{3})+[\d.)]*|\(?[\d.]+\)?%) ?\^[\d(), ]+")
+"""No one raises money or a percentage to a power."""
 _INNER_SPACE = re.compile(r"(?<=[($€£¥]) | (?=[)%])")
 
 
@@ -28,7 +30,7 @@ def with_signs_joined(cells: list[TableCell]) -> list[TableCell]:
             joined[-1] = _joined(last, cell)
         else:
             joined.append(cell)
-    return [_tidied(cell) if is_number(cell.value) else cell for cell in joined]
+    return list(map(_tidied, joined))
 
 
 def _belong_together(left: TableCell, right: TableCell, others: set[tuple[int, int]]) -> bool:
@@ -36,7 +38,7 @@ def _belong_together(left: TableCell, right: TableCell, others: set[tuple[int, i
         return (is_number(right.value) or right.value[:1].isdigit()) and not _OPENING.match(right.value.lstrip("("))
     if _CLOSING.fullmatch(right.value):
         return is_number(left.value) or right.value[0] == ")"
-    if not _may_trail(right) or not is_number(left.value):
+    if not _may_trail(right) or not (is_number(left.value) or _is_raised(right)):
         return False
     # An `x` or `**` in a column that holds other things stands in place of a value.
     edge = left.column + left.width
@@ -48,9 +50,12 @@ def _may_trail(cell: TableCell) -> bool:
 
 
 def _is_note_mark(cell: TableCell) -> bool:
-    """A raised mark is in a cell's text but not in its value."""
-    is_raised = not cell.value and cell.text[0] in "(*†‡"
-    return is_raised or _NOTE_MARK.fullmatch(cell.value) is not None
+    return _is_raised(cell) or _NOTE_MARK.fullmatch(cell.value) is not None
+
+
+def _is_raised(cell: TableCell) -> bool:
+    """A raised `(1)` is in a cell's text but not in its value, and a raised `1` is written `^1`."""
+    return cell.text == f"^{cell.value}" or (not cell.value and cell.text[0] in "(*†‡")
 
 
 def _are_headed_apart(left: TableCell, right: TableCell, top: list[TableCell]) -> bool:
@@ -72,6 +77,10 @@ def _joined(left: TableCell, right: TableCell) -> TableCell:
 
 
 def _tidied(cell: TableCell) -> TableCell:
+    if noted := _NOTED_AMOUNT.fullmatch(cell.value):
+        cell = replace(cell, value=noted[1])
+    if not is_number(cell.value):
+        return cell
     dash = _NO_AMOUNT.fullmatch(cell.value)
     value = dash[1] if dash else _INNER_SPACE.sub("", cell.value)
     return replace(cell, text=_INNER_SPACE.sub("", cell.text), value=value)

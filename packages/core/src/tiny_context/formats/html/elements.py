@@ -41,6 +41,7 @@ UNREAD = {
 
 _FORMULA_CLASSES = frozenset({"katex", "MathJax", "MathJax_CHTML", "MathJax_SVG", "mwe-math-element"})
 _HIDING_STYLE = re.compile(r"(?i)(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)")
+_WHOLE_NUMBER = re.compile(r"\s*([-+]?[0-9]{1,9})")
 _NAVIGATION_ROLES = ("navigation", "menu", "menubar", "search", "doc-toc")
 _NAVIGATION_NAME = re.compile(r"(?i)\b(?:nav(?:bar|box|igation|header|footer)?|breadcrumbs?|toc|table-of-contents)\b")
 _NUMBERINGS = {
@@ -128,7 +129,7 @@ def heading_level(element: Element) -> int:
 
 
 def whole_number(element: Element, attribute: str, default: int) -> int:
-    match = re.match(r"\s*([-+]?[0-9]{1,9})", element.get(attribute, ""))
+    match = _WHOLE_NUMBER.match(element.get(attribute, ""))
     return int(match[1]) if match else default
 
 

@@ -9,8 +9,8 @@ from tiny_context.formats.html.elements import (
     BLOCKS,
     SILENT,
     UNREAD,
-    Element,
     XBRL_HEADER,
+    Element,
     all_text,
     box_of,
     heading_level,
@@ -25,7 +25,7 @@ from tiny_context.formats.html.looks import Look
 from tiny_context.formats.html.paragraphs import Paragraph
 from tiny_context.formats.html.styles import Styles
 from tiny_context.formats.html.table_layout import BULLET, laid_out, on_one_line
-from tiny_context.formats.html.table_reader import holds_data, placed_cells
+from tiny_context.formats.html.table_reader import holds_data, is_spacer, placed_cells
 from tiny_context.formats.office.marks import Mark, marked_text
 from tiny_context.model.context import report_progress
 from tiny_context.model.document import PICTURE_MARK
@@ -33,6 +33,7 @@ from tiny_context.model.document import PICTURE_MARK
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\ufeff"))
 _LONGEST_PREFORMATTED = 2_000
 _NOTE_MARKS = re.compile(r"\s*(?:(?:\(\w{1,2}(?:, ?\w{1,2})*\)|[*†‡])[,\s]*)+")
+_NOTE_NUMBERS = re.compile(r"\A\s*(\d\d?(?:, ?\d\d?)*)\s*\Z")
 _BLOCK_ROLES = ("heading", "navigation")
 _UNSTYLED = Look()
 _PERMALINKS = ("¶", "#", "§", "🔗", "\uf0c1")
@@ -140,6 +141,8 @@ class Flow:
                 self._pieces if self._preformatted else [(re.sub(r"\s+", " ", t), mark) for t, mark in self._pieces]
             )
             text = marked_text(pieces)
+            if all(mark == Mark.RAISED or piece.isspace() for piece, mark in pieces):
+                text = _NOTE_NUMBERS.sub(r"^\1", text)
             kept = _without_note_marks(self._bare_pieces)
             bare = _collapsed(marked_text(kept, keep_struck=False)) or (_collapsed(text) if kept else "")
         else:
@@ -251,16 +254,15 @@ class Flow:
                 self.read(stray)
         self._end_paragraph()
         filled = []
-        for cell in placed:
-            if not len(cell.element) and not (cell.element.text or "").strip():
-                continue
-            row = next(cell.element.iterancestors("tr"), element)
-            struck = any(Mark.STRUCK in self._styles.mark_of(each) for each in cell.element.iterancestors("tr"))
-            inner = Flow(self._reading, Mark.STRUCK if struck else self._mark, self._styles.look_of(row, self._look))
-            inner._line = self._line
-            inner.read(cell.element)
-            if content := inner.finish():
-                filled.append((cell, content))
+        for row, cells in groupby(placed, key=lambda cell: next(cell.element.iterancestors("tr"), element)):
+            mark = Mark.STRUCK if Mark.STRUCK in self._styles.mark_of(row) else self._mark
+            look = self._styles.look_of(row, self._look)
+            for cell in cells:
+                if not is_spacer(cell.element):
+                    inner = Flow(self._reading, mark, look)
+                    inner._line = self._line
+                    inner.read(cell.element)
+                    filled += [(cell, content)] if (content := inner.finish()) else []
         for paragraph in laid_out(placed, filled):
             paragraph.is_furniture |= self._navigation_depth > 0
             self._append(paragraph)

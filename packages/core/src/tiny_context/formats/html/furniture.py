@@ -90,7 +90,7 @@ def mark_contents(paragraphs: list[Paragraph]) -> None:
             row.links_ahead or last_seen.get(letters_of(each["title"]), 0) > at for row, each in entries.items()
         )
         # Under `Region | Stores` the numbers are data, whatever the rows link to.
-        heads = [row.text for row in takewhile(lambda row: row not in entries, rows) if CELL_SEPARATOR in row.text]  # noqa: B023
+        heads = [row.text for row in rows[: rows.index(next(iter(entries)))] if CELL_SEPARATOR in row.text]
         is_paged = not heads or any(_PAGE_COLUMN.search(text) or DIVISION.match(text) for text in heads)
         if is_paged and named >= len(entries) / 2 and sum(a > b for a, b in pairwise(pages)) <= len(pages) / 10:
             for row in rows:

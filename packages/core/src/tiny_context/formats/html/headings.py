@@ -1,7 +1,6 @@
 """Headings that were only set to look like headings: in bold, in capitals, underlined or large."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby, pairwise, takewhile
 
@@ -26,7 +25,8 @@ _NUMBER = re.compile(r"(?P<decimal>\d{1,2}(?:\.\d{1,2})+)\.? |\(?(?P<count>\d{1,
 _RUNS_ON = re.compile(r"(?i)\.{4}|\bcontinued\W*$|\(cont(?:inued|\W)")
 """An entry in a table of contents, or a heading repeated on a later page."""
 _NOT_A_HEADING = re.compile(
-    r"(?i)(?:table|figure|fig\.|chart)\s*\d|table of contents$|[^\w\"“‘$(]|/s/|\(.*\)$|(?:for the|as of|as at|at) .*\d{4}"
+    r"(?i)(?:table|figure|fig\.|chart)\s*\d|table of contents$|[^\w\"“‘$(]|\(.*\)$"
+    r"|(?:for the|as of|as at|at) .*\d{4}"
     r"|(?:\w+ ){0,4}(?:years?|months|weeks) ended|\w+ \d\d?, \d{4}(?:$| and)|(?:\w+ )?in (?:thousands|millions)"
     r"|.*(?:[,;，；。]$|_{4}|:\s+\S*\d|://)"
 )
@@ -82,9 +82,9 @@ def _heading(paragraph: Paragraph, usual: Look) -> _Heading | None:
         return None
     # A number is often left plain.
     look = _shared_look([run for run in runs if not DIVISION.fullmatch(" ".join(run[0].split()))] or runs)
-    if len(text) <= (_DIVISION_CHARACTERS if division else _HEADING_CHARACTERS) and _is_title(text, look, usual):
-        if _stands_out(look, usual):
-            return _Heading(paragraph, text, look, series, number)
+    is_short = len(text) <= (_DIVISION_CHARACTERS if division else _HEADING_CHARACTERS)
+    if is_short and _stands_out(look, usual) and _is_title(text, look, usual):
+        return _Heading(paragraph, text, look, series, number)
     if series and (title := _opening(paragraph, usual)):
         return _Heading(paragraph, title, _shared_look(runs[:1]), series, number)
     if division and look.size >= usual.size and (title := _plain_title(text, division)):
@@ -173,10 +173,11 @@ def _join_wrapped(body: list[Paragraph], found: dict[Paragraph, _Heading]) -> No
     """`ARTICLE II` on one line and its name on the next are one heading."""
     for above, below in pairwise(body):
         label, name = found.get(above), found.get(below)
-        if label and name and DIVISION.fullmatch(label.title) and not name.series and not below.heading:
-            if name.look.size == label.look.size and label.series != "part":
-                label.title += f" {name.title}"
-                del found[below]
+        if not label or not name or name.series or below.heading or label.series == "part":
+            continue
+        if DIVISION.fullmatch(label.title) and name.look.size == label.look.size:
+            label.title += f" {name.title}"
+            del found[below]
 
 
 def _drop_stacks(body: list[Paragraph], found: dict[Paragraph, _Heading]) -> None:
@@ -205,7 +206,10 @@ def _without_repeats(headings: list[_Heading], page_tops: set[Paragraph]) -> lis
         before = last.get(kind) if may_repeat and not each.paragraph.heading else None
         is_shortened = before and each.series and letters_of(each.title) in letters_of(before.title)
         is_repeat = before and before.number == each.number and (is_shortened or each.title == before.title)
-        if not is_repeat and not (each.is_plain and (each.series, each.number) in stressed):
+        # Under `Item 1A. Risk Factors`, a second `Risk Factors` would be found in place of the whole item.
+        item = last.get("item") if not each.series and not each.paragraph.heading else None
+        is_echo = item and letters_of(DIVISION.sub("", item.title, 1)) == letters_of(each.title)
+        if not (is_repeat or is_echo or (each.is_plain and (each.series, each.number) in stressed)):
             kept.append(each)
             last[kind] = each
     return kept
@@ -233,9 +237,9 @@ def _assign_levels(headings: list[_Heading], preceding: dict[Paragraph, Paragrap
     last_page = {each.look: each.paragraph.page for each in headings}
     for heading in headings:
         # Type that is used only on a cover heads nothing beyond it.
-        if open_headings and not (top := open_headings[0]).series and not top.paragraph.level:
-            if last_page[top.look] < min(heading.paragraph.page, headings[0].paragraph.page + _COVER_PAGES):
-                open_headings.clear()
+        top, past_cover = open_headings[0] if open_headings else heading, headings[0].paragraph.page + _COVER_PAGES
+        if not (top.series or top.paragraph.level) and last_page[top.look] < min(heading.paragraph.page, past_cover):
+            open_headings.clear()
         above = open_headings[-1] if open_headings else None
         # Of two lines set alike, such as a company's name and a statement's, the first would head nothing.
         is_subtitle = above and preceding.get(heading.paragraph) is above.paragraph and not heading.series
@@ -257,7 +261,9 @@ def _depth(heading: _Heading, open_headings: list[_Heading]) -> int:
         return series.index(heading.series)
     least = max((at + 1 for at, each in enumerate(open_headings) if each.has_sequel), default=0)
     for at, each in enumerate(open_headings[least:], least):
-        is_part = heading.series and each.series and heading.rank == each.rank
+        # A number outweighs capitals and underlining.
+        is_alike = heading.rank == each.rank if heading.series else heading.rank[:4] == each.rank[:4]
+        is_part = is_alike and each.series and each.series not in _MAIN_DIVISIONS
         is_peer = each.series not in _MAIN_DIVISIONS or heading.look == each.look or heading.look.centred
         if heading.rank >= each.rank and is_peer and not is_part:
             return at

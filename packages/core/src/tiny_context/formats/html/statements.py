@@ -114,7 +114,9 @@ def _header_size(rows: list[Row], stressed: set[int]) -> int:
             if stub or is_named or not _stub(rows[at + 1]) or any(re.search(CURRENCY, cell.value) for cell in row):
                 break
         elif is_named and stub and row[0].row not in stressed and not _UNITS.fullmatch(stub):
-            if any(map(_stub, rows[:size])) or rows[size - 1][0].row in stressed:
+            # Once the columns have names, a plain labelled row is data, unless it ends a header that wraps.
+            wraps = not any(map(_stub, rows[:size])) and rows[size - 1][0].row not in stressed
+            if not wraps:
                 break
         size, is_named = at + 1, is_named or _names_columns(row)
     return size

@@ -43,7 +43,9 @@ class Styles:
                         self._by_name[min(steps[0][1], default=steps[0][0])].append((steps[0], declarations))
 
     def look_of(self, element: Element, outer: Look) -> Look:
-        names = [str(element.tag), *_names(element)] if self._by_name else []
+        if not self._by_name:
+            return look_of(element, "", outer)
+        names = [str(element.tag), *_names(element)]
         rules = (rule for name in names for rule in self._by_name.get(name, ()))
         return look_of(element, ";".join(style for step, style in rules if _fits(step, element)), outer)
 

@@ -34,13 +34,15 @@ def laid_out(placed: list[PlacedCell], filled: Filled) -> list[Paragraph]:
         is_one_column = len({cell.column for cell, _ in filled}) == 1
         if is_one_column or (any(map(_is_item, rows)) and all(len(row) == 1 or _is_item(row) for row in rows)):
             return [paragraph for row in rows for paragraph in _run_together(row)]
-    contents = {number: [each for content in row for each in content] for number, row in _numbered(filled, rows)}
+    contents: dict[int, Content] = {}
+    for cell, content in filled:
+        contents.setdefault(cell.row, []).extend(content)
     written = _cells(filled)
     cells = in_visible_columns(with_signs_joined(written))
     stressed = {number for number, content in contents.items() if _is_stressed(content)}
     is_typeset = len(cells) < len(written) or _width(cells) < _width(written)
-    figured = [row for _, row in groupby(cells, key=lambda cell: cell.row) if _has_figures_beside(list(row))]
-    if header_rows or not is_typeset or not figured:
+    beside_labels = groupby((cell for cell in cells if cell.column), key=lambda cell: cell.row)
+    if header_rows or not is_typeset or not any(has_figures(list(row)) for _, row in beside_labels):
         return _rows(Table(cells, header_rows, footer_rows(placed)), contents)
     titles, statements = statements_in(cells, stressed)
     above = [paragraph for row in titles for paragraph in contents[row[0].row]]
@@ -58,20 +60,12 @@ def on_one_line(paragraphs: Content) -> tuple[str, str]:
     return " ".join(" ".join(texts).split()), " ".join(" ".join(bare_texts).split())
 
 
-def _numbered(filled: Filled, rows: list[list[Content]]) -> list[tuple[int, list[Content]]]:
-    return list(zip(dict.fromkeys(cell.row for cell, _ in filled), rows, strict=True))
-
-
 def _cells(filled: Filled) -> list[TableCell]:
     return [TableCell(cell.row, cell.column, *on_one_line(each), cell.height, cell.width) for cell, each in filled]
 
 
 def _width(cells: list[TableCell]) -> int:
     return max((cell.column + cell.width for cell in cells), default=0)
-
-
-def _has_figures_beside(row: list[TableCell]) -> bool:
-    return has_figures([cell for cell in row if cell.column])
 
 
 def _is_stressed(content: Content) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tiny_context.formats.html.elements import Element, all_text, is_hidden, whole_number
 
 _CELLS = ("td", "th")
+_WRAPPERS = frozenset({*_CELLS, "p", "div", "span", "font", "b", "br"})
 _MOST_COLUMNS_SPANNED = 1000
 
 
@@ -52,6 +53,11 @@ def placed_cells(table: Element) -> tuple[list[PlacedCell], list[Element | str]]
                 column += width
             row += 1
     return placed, strays
+
+
+def is_spacer(cell: Element) -> bool:
+    """Most cells of a typeset table are, and need not be laid out."""
+    return all(each.tag in _WRAPPERS for each in cell.iter()) and not all_text(cell)
 
 
 def header_row_count(cells: list[PlacedCell]) -> int:
