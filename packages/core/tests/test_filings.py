@@ -206,6 +206,12 @@ def test_columns_are_those_that_a_reader_sees(query, rows, expected):
     assert query(table(*rows)) == expected
 
 
+def test_a_statement_is_listed_with_its_totals_and_summed_without(query):
+    markup = table("|2~2031", "Cider|$|5,217", "Perry||1,846", "Total sales|$|7,063")
+    assert query(markup)[-1] == ["Total sales", 7063]
+    assert query(markup, sql='SELECT sum("2031") FROM t')[1] == [7063]
+
+
 def test_a_number_raised_by_position_is_no_digit_of_the_figure(lines):
     assert lines('<p>120<span style="font-size:6pt;position:relative;top:-3.5pt">1</span>') == ["120^1"]
 
