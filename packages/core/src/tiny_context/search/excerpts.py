@@ -13,6 +13,7 @@ from tiny_context.search.passages import LONGEST_LINE, PASSAGE_CHARACTERS, is_cl
 from tiny_context.search.terms import breadth
 from tiny_context.sources.source import Source
 from tiny_context.sources.text import text_pieces
+from tiny_context.tables.captions import caption_at
 
 _BRIEF_SENTENCE = 100
 """In a brief excerpt, the breadth allowed for each sentence of context."""
@@ -40,6 +41,8 @@ class Hit(NamedTuple):
     """Of the lines or rows, where the text is shown line by line."""
     header: str = ""
     """The header of the table that the match is in, unless the text has it."""
+    table: str = ""
+    """Its caption."""
     footnotes: tuple[str, ...] = ()
     """Those that the match refers to."""
     mark: str = ""
@@ -109,6 +112,7 @@ class Quoter:
             match_at=match.start - start,
             numbers=[document.number_of(index) for index in indexes] if by_line else None,
             header=self._header(match.start, start),
+            table=caption_at(document, match.start),
             footnotes=self._footnotes(match, Span(start, end)),
             mark=document.marks.get(document.number_of(indexes[0]), ""),
             cut_before=by_line and start + lead > block_start,

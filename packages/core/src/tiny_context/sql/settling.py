@@ -128,6 +128,8 @@ def _sorted_as_text(session: Session, uses: Uses, plan: _Plan) -> Caveat | None:
 def _check_totals_wanted(session: Session, uses: Uses) -> None:
     """A query that asks for some rows by name, a totals row among them, would silently miss that one."""
     for name, table in session.tables.items():
+        if table.is_statement and table.totals and uses.only_lists_rows and not uses.wanted_values:
+            raise TotalsWanted
         wanted = [(column, text) for column, text in uses.wanted_values if table.totals]
         for row, (column, text) in product(table.totals, wanted):
             matters = uses.only_lists_rows or sum(each == column for each, _ in wanted) > 1

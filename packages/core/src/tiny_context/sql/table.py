@@ -66,6 +66,8 @@ class Table:
     """The first of the totals rows that were left out."""
     possible_totals: dict[str, int] = field(default_factory=dict)
     """By a description, the index of each row that may or may not be a total. They are among the stored rows."""
+    is_statement: bool = False
+    """Its totals are lines to be read like the others, so a plain listing keeps them."""
     row_unit: str = "row"
     """What `source_number` counts: `line`, `row` or `record`."""
     row_runs: list[tuple[int, int]] = field(default_factory=list)

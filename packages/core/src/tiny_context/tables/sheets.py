@@ -29,6 +29,8 @@ _EVERY_COLUMN = range(1, 1 << 30)
 
 def tables_in_grid(grid: Grid, cells: CellRange | None = None, header_rows: int | None = None) -> Iterator[Found]:
     rows, numbers = sheet_rows(grid.rows, grid.row_numbers), grid.column_numbers or _EVERY_COLUMN
+    if grid.header_rows is not None and cells is None:
+        cells, header_rows = CellRange(1, 1, None, None), grid.header_rows if header_rows is None else header_rows
     if grid.column_numbers:
         rows, numbers = _with_gaps(rows, grid.column_numbers)
     return tables_in(rows, cells, header_rows, numbers, grid.merges)

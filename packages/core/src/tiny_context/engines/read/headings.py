@@ -7,7 +7,10 @@ from tiny_context.model.document import Document, Heading
 from tiny_context.model.errors import nearest
 
 _WORD = r"\d+(?:\.\d+)*|[^\W\d_]+[+#]*"
-_LABEL = r"(?:(?:chapter|section|clause|article|part|appendix|schedule|annex|slide) )?(?:\d[\d.]*|[a-z]|[ivxlc]+) "
+_LABEL = (
+    r"item \d+ [a-z] |(?:(?:chapter|section|clause|article|part|appendix|schedule|annex|slide|item|note) )?"
+    r"(?:\d[\d.]*|[a-z]|[ivxlc]+) "
+)
 _EXACT = 7
 
 
@@ -69,4 +72,4 @@ def _words(text: str) -> str:
 
 
 def _unlabelled(title: str) -> str:
-    return re.sub(f"^{_LABEL}", "", title)
+    return re.sub(f"^(?:{_LABEL})", "", title)

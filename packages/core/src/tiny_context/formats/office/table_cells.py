@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from tiny_context.formats.office.figures import is_record
 from tiny_context.formats.office.wording import names_something
 from tiny_context.model.document import CELL_SEPARATOR
 from tiny_context.model.grid import Cell, Grid
@@ -90,6 +91,8 @@ class Table:
         first = next((number for number, row in self.rows.items() if len(row) > 1), None)
         if first is None:
             return range(max(self.rows, default=0) + 1, 0)
+        if first >= self.repeated_rows and is_record([cell.value for cell in self.rows[first]]):
+            return range(first, first)
         has_groups = any(cell.row == _NOWHERE and cell.text for cell in self.rows[first])
         end = max(first + 1 + has_groups, self.repeated_rows)
         return range(first, end if end <= max(self.rows) else first)

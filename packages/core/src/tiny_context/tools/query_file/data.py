@@ -26,6 +26,8 @@ class HitData(TypedDict):
     """The best sentence or line in the text."""
     header: NotRequired[str]
     """For a table row, the header row, unless the text has it."""
+    table: NotRequired[str]
+    """For a row of a table in a document, its caption, which query_table takes as `sheet`."""
     footnotes: NotRequired[list[str]]
     """Those that the best sentence or row refers to."""
 

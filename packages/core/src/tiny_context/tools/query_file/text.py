@@ -57,7 +57,7 @@ def reply(result: Result) -> Draft[QueryData]:
 def _masked(hit: Hit, *, in_code: bool) -> Hit:
     # A table's header tells which of a row's cells is a password.
     text = masked(f"{hit.header}\n{hit.text}", in_code=in_code)[len(f"{hit.header}\n") :]
-    others = {name: masked(getattr(hit, name), in_code=in_code) for name in ("heading", "lead_in", "run_on")}
+    others = {name: masked(getattr(hit, name), in_code=in_code) for name in ("heading", "table", "lead_in", "run_on")}
     return hit._replace(text=text, footnotes=tuple(map(masked, hit.footnotes)), **others)  # type: ignore[arg-type]
 
 
@@ -66,6 +66,8 @@ def _shown(hit: Hit, *, named: bool) -> str:
     heading = "" if hit.heading == hit.locator.sheet else _short_heading(hit.heading)
     lines = [f"[{place}] {heading}".rstrip()]
     is_grid = hit.locator.unit is Unit.ROWS
+    if hit.table and not heading.endswith(hit.table):
+        lines.append(f"table: {one_line(hit.table, 140)}")
     if hit.header:
         header = CELL_SEPARATOR.join(hit.header.split("\t")) if is_grid else hit.header
         lines.append("header: " + clip(header.replace("\n", "\nheader: "), 600))
@@ -183,6 +185,8 @@ def _hit_data(hit: Hit) -> HitData:
     }
     if hit.header:
         data["header"] = hit.header
+    if hit.table:
+        data["table"] = hit.table
     if hit.footnotes:
         data["footnotes"] = list(hit.footnotes)
     return data

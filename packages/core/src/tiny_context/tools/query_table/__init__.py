@@ -21,9 +21,7 @@ def query_table(
     path: Annotated[AnyPath, Arg("File, or a glob to stack (adds filename)", flags="PATH")],
     sql: Annotated[str | None, Arg("e.g. SELECT region, sum(total) FROM t GROUP BY 1", flags="SQL")] = None,
     max_rows: Annotated[int, Arg("Rows to show", minimum=0, maximum=200, flags="-n --max-rows")] = 50,
-    sheet: Annotated[
-        str | None, Arg("Sheet name, table number in a document, or JSON array", flags="-s --sheet")
-    ] = None,
+    sheet: Annotated[str | None, Arg("Sheet name, table number or caption, or JSON array", flags="-s --sheet")] = None,
     out: Annotated[AnyPath | None, Arg("Write the full result: .csv, .jsonl or .parquet", flags="-o --out")] = None,
     timeout_ms: Annotated[int, Arg("Time limit for the query", minimum=1)] = 15_000,
     range: Annotated[str | None, Arg("Cells of the table, header included, e.g. B4:F90")] = None,
