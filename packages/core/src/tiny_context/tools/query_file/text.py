@@ -65,7 +65,7 @@ def _masked(hit: Hit, *, in_code: bool) -> Hit:
     # The marks of a change inside a credential would hide its shape.
     if hit.versions and any(under_header(each) != each for each in hit.versions):
         text = f"Before its tracked changes: {under_header(hit.versions[0])}"
-    others = {name: masked(getattr(hit, name), in_code=in_code) for name in ("heading", "lead_in", "run_on")}
+    others = {name: masked(getattr(hit, name), in_code=in_code) for name in ("heading", "table", "lead_in", "run_on")}
     return hit._replace(text=text, footnotes=tuple(map(masked, hit.footnotes)), **others)  # type: ignore[arg-type]
 
 
@@ -74,6 +74,8 @@ def _shown(hit: Hit, *, named: bool) -> str:
     heading = "" if hit.heading == hit.locator.sheet else _short_heading(hit.heading)
     lines = [f"[{place}] {heading}".rstrip()]
     is_grid = hit.locator.unit is Unit.ROWS
+    if hit.table and not heading.endswith(hit.table):
+        lines.append(f"table: {one_line(hit.table, 140)}")
     if hit.header:
         header = CELL_SEPARATOR.join(hit.header.split("\t")) if is_grid else hit.header
         lines.append("header: " + clip(header.replace("\n", "\nheader: "), 600))
@@ -191,6 +193,8 @@ def _hit_data(hit: Hit) -> HitData:
     }
     if hit.header:
         data["header"] = hit.header
+    if hit.table:
+        data["table"] = hit.table
     if hit.footnotes:
         data["footnotes"] = list(hit.footnotes)
     if hit.versions:
