@@ -1,16 +1,19 @@
 """Building a DocumentView."""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Callable
 from itertools import islice
 
 from tiny_context.engines.outline.choice import outline_of
 from tiny_context.engines.outline.documents import openings
+from tiny_context.engines.outline.names import name_entries
 from tiny_context.engines.read.pieces import block_mark, sheet_mark
 from tiny_context.formats import Format, Layout
 from tiny_context.model.document import Document
 from tiny_context.model.errors import ToolError
-from tiny_context.model.locator import Unit, parse_numbers
+from tiny_context.model.locator import CellRange, Unit, parse_numbers
 from tiny_context.model.notes import Code, Note
 from tiny_context.model.view import BlockLines, DocumentView, Symbol, line_at
 from tiny_context.reply.phrases import count
@@ -100,6 +103,19 @@ def _markup_view(source: Source, document: Document) -> DocumentView:
     )
 
 
+def _tables_and_names(source: Source) -> dict[str | None, list[tuple[CellRange, str, str]]]:
+    """By sheet, from top to bottom: the cells, title and kind of each that file_map gives a place."""
+    found: dict[str | None, list[tuple[CellRange, str, str]]] = defaultdict(list)
+    names = set(name_entries(source))
+    for entry in outline_of(source).entries:
+        if entry.locator and entry.locator.range:
+            kind = "variable" if entry in names else "table"
+            found[entry.locator.sheet].append((CellRange.parse(entry.locator.range), entry.title, kind))
+    for symbols in found.values():
+        symbols.sort(key=lambda each: each[0].top)
+    return found
+
+
 def _extracted_view(source: Source, document: Document, notes: list[Note]) -> DocumentView:
     marks: dict[int, list[str]] = {}
     """Lines to put before a block, by its index."""
@@ -127,11 +143,15 @@ def _extracted_view(source: Source, document: Document, notes: list[Note]) -> Do
     symbols = _symbols(document, line_of)
     blocks: dict[str | None, BlockLines] = {}
     if document.sheets:
-        symbols, line = [], 1
+        symbols, line, inside = [], 1, _tables_and_names(source)
         for sheet in document.sheets:
             lines = block_lines[sheet.first_block : sheet.first_block + len(sheet.rows)] or [line]
             blocks[sheet.name] = BlockLines(sheet.rows or [1], lines)
             symbols.append(Symbol(sheet.name, sheet.name, "sheet", 1, line, lines[-1]))
+            for cells, title, kind in inside[sheet.name]:
+                first = min(bisect_left(sheet.rows, cells.top), len(lines) - 1)
+                last = max(bisect_right(sheet.rows, cells.bottom or cells.top) - 1, first)
+                symbols.append(Symbol(title, title, kind, 2, lines[first], lines[last]))
             line = lines[-1] + 1
     else:
         blocks[None] = BlockLines(list(range(1, len(block_lines) + 1)), block_lines)

@@ -73,6 +73,8 @@ def _body(place: Place, block: Block) -> list[str]:
     if not text.strip():
         return [""] if unit is Unit.LINES else []
     text = "…" + text if block.skipped else text
+    if block.is_listing:
+        return [text]
     if unit is Unit.ROWS:
         return [CELL_SEPARATOR.join([str(block.number), *text.split("\t")])]
     return [f"{block.number}\t{text}"]
@@ -92,8 +94,11 @@ def _opening(place: Place, block: Block, previous: Block | None, tokens: float) 
     document = place.document
     if document.unit in (Unit.PAGES, Unit.SLIDES):
         return [block_mark(document, block.number, continued=block.skipped > 0)]
-    if document.unit is not Unit.ROWS or (previous and previous.sheet is block.sheet):
+    goes_on = previous and previous.sheet is block.sheet and previous.is_listing == block.is_listing
+    if document.unit is not Unit.ROWS or goes_on:
         return []
+    if block.is_listing:
+        return [f'[formulas of sheet "{block.sheet.name}", each as in its first cell]'] if block.sheet else []
     sheet, cells = block.sheet, place.cells
     columns = sheet.columns if sheet else list(range(1, len(document.column_names) + 1))
     chosen = [index for index, column in enumerate(columns) if cells.left <= column <= (cells.right or column)]
@@ -117,6 +122,8 @@ def _header_rows(place: Place, sheet: Sheet, row: int) -> list[tuple[int, list[s
 
 
 def _remainder(place: Place, rest: Block) -> str:
+    if place.remainder and (said := place.remainder(rest)):
+        return said
     if place.last_number is not None:
         return count(place.last_number - rest.number + 1, place.document.unit.noun)
     assert rest.sheet

@@ -11,7 +11,7 @@ from tiny_context.engines.read.headings import matching_headings
 from tiny_context.model.context import hint
 from tiny_context.model.document import Document, Heading, Sheet
 from tiny_context.model.errors import ToolError, UnreadableFile, nearest
-from tiny_context.model.locator import CellRange, Locator, Unit, parse_numbers
+from tiny_context.model.locator import CellRange, Locator, Unit, parse_numbers, split_sheet
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count, listing, one_line
 from tiny_context.sources.source import Source
@@ -24,6 +24,8 @@ class Block(NamedTuple):
     skipped: int = 0
     """Characters of the block that come before `text`."""
     sheet: Sheet | None = None
+    is_listing: bool = False
+    """It is a line about formulas, and no row of the sheet."""
 
 
 @dataclass
@@ -39,6 +41,9 @@ class Place:
     last_number: int | None = None
     cells: CellRange = field(default_factory=CellRange)
     notes: list[Note] = field(default_factory=list)
+    sheets: list[Sheet] = field(default_factory=list)
+    remainder: Callable[[Block], str] | None = None
+    """How much is left from a block on, where the count of blocks doesn't tell."""
 
 
 class NoSuchHeading(UnreadableFile):
@@ -99,7 +104,7 @@ def _numbered(source: Source, locator: Locator, parts_from: Callable[[int], Iter
         return _continuing(rest, block, before, locator)
 
     label = f"{Locator.of(unit, first, final)} of {total:,}" if total else f"no {unit.noun}s"
-    return Place(document, label, _trimmed(blocks(), locator), resume, final, cells)
+    return Place(document, label, trimmed(blocks(), locator), resume, final, cells)
 
 
 def _wrong_unit(source: Source, document: Document, locator: Locator, first: int, last: int | None) -> ToolError:
@@ -134,7 +139,7 @@ def _rows(source: Source, document: Document, locator: Locator) -> Place:
         return _continuing(Locator(sheet=block.sheet.name, range=str(rest)), block, before, locator)
 
     if whole:
-        return Place(document, count(len(sheets), "sheet"), _trimmed(blocks(), locator), resume)
+        return Place(document, count(len(sheets), "sheet"), trimmed(blocks(), locator), resume, sheets=sheets)
     sheet, notes = sheets[0], []
     if locator.sheet is None and len(document.sheets) > 1:
         notes.append(
@@ -150,13 +155,20 @@ def _rows(source: Source, document: Document, locator: Locator) -> Place:
             if used
             else Note(Code.EMPTY, "The sheet is empty.")
         )
-    elif (cells.top, cells.left) == (cells.bottom, cells.right) and (tables := source.format.named_tables):
-        formula = tables.formula and tables.formula(source, document.sheets.index(sheet), cells.top, cells.left)
-        if formula and formula not in next(blocks()).text:
-            notes.append(Note(Code.METHOD, f"Its formula: {one_line(formula, 1_000)}"))
+    elif cells[:2] == cells[2:]:
+        notes += _own_formula(document, sheet, cells.top, cells.left)
     label = str(Locator(sheet=sheet.name, range=locator.range))
     last_row = sheet.rows[indexes(sheet)[-1]] if indexes(sheet) else None
-    return Place(document, label, _trimmed(blocks(), locator), resume, last_row, cells, notes)
+    return Place(document, label, trimmed(blocks(), locator), resume, last_row, cells, notes, sheets)
+
+
+def _own_formula(document: Document, sheet: Sheet, row: int, column: int) -> Iterator[Note]:
+    from tiny_context.tables.cells.formulas import Formula
+
+    for run in document.formulas:
+        if run.sheet == sheet.name and run.values and run.top <= row <= run.bottom and run.left <= column <= run.right:
+            formula = Formula(run.text, run.top, run.left, run.is_array).at(row, column)
+            yield Note(Code.METHOD, f"Its formula: {one_line(formula, 1_000)}")
 
 
 def _sheet(source: Source, document: Document, name: str | None) -> Sheet:
@@ -186,6 +198,8 @@ def _chosen_cells(row: str, columns: list[int], cells: CellRange) -> str:
 
 def _section(source: Source, locator: Locator) -> Place:
     document, wanted = first_part(source), locator.heading or ""
+    if document.sheets and (named := _named_cells(source, document, wanted)):
+        return _rows(source, document, replace(named, offset=locator.offset, length=locator.length))
     matches = matching_headings(document, wanted)
     if not matches and source.format.layout.is_prose and document.unit is not Unit.SLIDES:
         matches = clauses_named(document, wanted)
@@ -203,6 +217,20 @@ def _section(source: Source, locator: Locator) -> Place:
         more = f"; and {len(matches) - 7:,} more" if len(matches) > 7 else ""
         place.notes.append(Note(Code.METHOD, f"Other matches: {'; '.join(others)}{more}."))
     return place
+
+
+def _named_cells(source: Source, document: Document, wanted: str) -> Locator | None:
+    """Where a defined name points, unless a sheet is called the same."""
+    from tiny_context.tables.cells.formulas import range_name
+    from tiny_context.tables.cells.references import Resolver
+    from tiny_context.views.workbooks import defined_names
+
+    sheets, (scope, bare) = [sheet.name for sheet in document.sheets], split_sheet(wanted.strip())
+    if wanted.strip().casefold() in map(str.casefold, sheets):
+        return None
+    resolver = Resolver(sheets, defined_names(source))
+    area = (name := resolver.name(bare, scope)) and resolver.area_of(name)
+    return Locator(sheet=area.sheet, range=range_name(area.cells)) if area else None
 
 
 def exact_locator(document: Document, start: int, end: int) -> Locator:
@@ -239,7 +267,7 @@ def _no_such_heading(source: Source, document: Document, wanted: str) -> ToolErr
     return error
 
 
-def _trimmed(blocks: Iterator[Block], locator: Locator) -> Iterator[Block]:
+def trimmed(blocks: Iterator[Block], locator: Locator) -> Iterator[Block]:
     skip, left = locator.offset, locator.length
     for block in blocks:
         if skip >= len(block.text):

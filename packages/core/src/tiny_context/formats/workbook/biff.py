@@ -15,8 +15,11 @@ class Type(IntEnum):
     END = 0x0A
     HEADER = 0x14
     FOOTER = 0x15
+    SHEET_SPANS = 0x17
+    NAME = 0x18
     NOTE = 0x1C
     DATE_SYSTEM = 0x22
+    LINKED_NAME = 0x23
     PASSWORD = 0x2F
     FONT = 0x31
     CODE_PAGE = 0x42
@@ -30,6 +33,7 @@ class Type(IntEnum):
     DRAWING = 0xEC
     SHARED_STRINGS = 0xFC
     SHARED_LABEL = 0xFD
+    LINKED_BOOK = 0x1AE
     OBJECT_TEXT = 0x1B6
     LINK = 0x1B8
     NUMBER = 0x203
@@ -38,8 +42,11 @@ class Type(IntEnum):
     PICTURES = 0xEB
     FORMULA_TEXT = 0x207
     ROW = 0x208
+    ARRAY_FORMULA = 0x221
+    DATA_TABLE = 0x236
     PACKED_NUMBER = 0x27E
     FORMAT = 0x41E
+    SHARED_FORMULA = 0x4BC
     START = 0x809
     CHART_TEXT = 0x100D
 

@@ -9,10 +9,12 @@ from tiny_context.formats.office.marks import STRUCK_OUT, struck_out
 from tiny_context.formats.office.wording import link_suffix
 from tiny_context.formats.workbook.headers import FoundTable, found_tables
 from tiny_context.model.document import Document, DocumentBuilder, Heading, Sheet, TableSpan
+from tiny_context.model.formula_runs import FormulaRun
 from tiny_context.model.locator import CellRange, Unit, column_letters
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import clip, count, listing, number_ranges
 from tiny_context.tables.cells.content import SheetContent, cell_name, shown_text, unsaved_notes
+from tiny_context.tables.cells.runs import formula_runs
 
 Texts = dict[int, dict[int, str]]
 """By row and then column."""
@@ -23,7 +25,7 @@ _LABEL_CHARACTERS = 80
 
 def build_document(contents: Iterable[SheetContent]) -> Document:
     builder, notes = DocumentBuilder(Unit.ROWS), _Notes()
-    sheets, headings, spans = [], [], []
+    sheets, headings, spans, formulas = [], [], [], list[FormulaRun]()
     for content in contents:
         tables = found_tables(content)
         texts = _cell_texts(content, tables)
@@ -39,8 +41,9 @@ def build_document(contents: Iterable[SheetContent]) -> Document:
             spans.append(TableSpan(*(starts[edge] for edge in edges)))
         sheets.append(Sheet(content.info.name, first_block, rows, columns, content.info.hidden))
         headings.append(Heading(content.info.name, 1, start, builder.size, kind="sheet"))
+        formulas += formula_runs(content)
         notes.add(content, sheets[-1])
-    document = builder.finish(sheets=sheets, tables=spans, notes=notes.lines())
+    document = builder.finish(sheets=sheets, tables=spans, formulas=formulas, notes=notes.lines())
     document.headings = headings
     return document
 
@@ -106,6 +109,7 @@ class _Notes:
         self._hidden: list[str] = []
         self._unsaved: list[str] = []
         self._unread = Counter[str]()
+        self._compiled: list[str] = []
 
     def add(self, content: SheetContent, sheet: Sheet) -> None:
         rows = content.hidden_rows.intersection(sheet.rows)
@@ -116,9 +120,17 @@ class _Notes:
             self._hidden.append(f'"{sheet.name}" {" and ".join(parts)}')
         self._unsaved += [f"{sheet.name}!{cell_name(position)}" for position in content.unsaved]
         self._unread += content.unread
+        self._compiled += [f"{sheet.name}!{cell_name(position)}" for position in content.formula_codes]
 
     def lines(self) -> list[Note]:
         lines = unsaved_notes(self._unsaved)
+        if self._compiled:
+            cells = listing(self._compiled, 4)
+            text = (
+                f"The text of {count(len(self._compiled), 'formula')} ({cells}) can't be shown or searched, "
+                "only the saved values. Save the file as XLSX to get it."
+            )
+            lines.append(Note(Code.NOT_READ, text, cells))
         if self._hidden:
             lines.append(
                 Note(Code.HIDDEN, f"Hidden in the workbook, but shown here: {listing(self._hidden, 5, '; ')}.")

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 from functools import cached_property
+from itertools import product
 
 from tiny_context.formats.office.marks import Mark, marked_text
 from tiny_context.formats.office.package import Element, Package
 from tiny_context.formats.workbook.margins import has_words
-from tiny_context.formats.workbook.references import LAST_COLUMN, LAST_ROW
+from tiny_context.formats.workbook.open_formula import plain_address, plain_formula
+from tiny_context.formats.workbook.references import cell_range
 from tiny_context.formats.workbook.streaming import streamed_elements
 from tiny_context.model.context import report_progress
 from tiny_context.model.grid import Cell
@@ -17,13 +19,14 @@ from tiny_context.model.limits import DOCUMENT_SIZE
 from tiny_context.model.locator import CellRange
 from tiny_context.sources.source import Source
 from tiny_context.tables.cells.content import Displayed, Entry, Position, SheetContent, SheetInfo, shown_text
-from tiny_context.tables.cells.formulas import Formula
+from tiny_context.tables.cells.formulas import LAST_COLUMN, LAST_ROW, DefinedName, Formula
 
 _OFFICE, _TABLE, _TEXT, _STYLE, _DRAW = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "table", "text", "style", "drawing")
 )
 _LINK = "{http://www.w3.org/1999/xlink}href"
 _PARAGRAPHS = (f"{_TEXT}p", f"{_TEXT}h")
+_NAMES = (f"{_TABLE}named-range", f"{_TABLE}named-expression", f"{_TABLE}database-range")
 _STAND_INS = {"tab": "\t", "line-break": "\n", "page-number": "#", "page-count": "#"}
 _STAND_INS |= dict.fromkeys(["sheet-name", "title", "file-name", "ruby-text", "date", "time"], "")
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
@@ -39,17 +42,25 @@ class OdsBook:
         self._page_styles: list[str | None] = []
         self.sheets: list[SheetInfo] = []
         self._marks: dict[str | None, Mark] = {}
+        self._names: list[DefinedName] = []
+        self._arrays: list[tuple[CellRange, str]] = []
+        """Of the sheet that is being read."""
         styles = {}
-        for element in streamed_elements(package, "content.xml", [f"{_STYLE}style", *_table_tags("", "-row")]):
+        for element in streamed_elements(package, "content.xml", [f"{_STYLE}style", *_table_tags("", "-row"), *_NAMES]):
             if element.tag == f"{_STYLE}style":
                 if mark := _mark_of(element):
                     self._marks[element.get(f"{_STYLE}name")] = mark
                 hidden = any(each.get(f"{_TABLE}display") == "false" for each in element)
                 styles[element.get(f"{_STYLE}name")] = hidden, element.get(f"{_STYLE}master-page-name")
+            elif element.tag in _NAMES:
+                self._names.append(_defined_name(element))
             elif _is_sheet(element):
                 hidden, page_style = styles.get(element.get(f"{_TABLE}style-name"), (False, None))
                 self.sheets.append(SheetInfo(element.get(f"{_TABLE}name") or f"Sheet{len(self.sheets) + 1}", hidden))
                 self._page_styles.append(page_style)
+
+    def defined_names(self) -> list[DefinedName]:
+        return [each for each in self._names if not each.name.startswith(("_xl", "Excel_BuiltIn", "__Anonymous"))]
 
     def read_cells(self, index: int) -> SheetContent:
         return next(self._read(only=index))
@@ -81,6 +92,8 @@ class OdsBook:
         tags = [*_table_tags("", "-row", "-column"), f"{_TABLE}shapes"]
         for element in streamed_elements(self._package, "content.xml", tags):
             if _is_sheet(element):
+                while self._arrays:
+                    content.fill_array(*self._arrays.pop())
                 if only in (None, index):
                     yield content
                 if (index := index + 1) == len(self.sheets):
@@ -109,6 +122,9 @@ class OdsBook:
                 if width * repeats > 1:
                     self._source.check_size(DOCUMENT_SIZE, self._expanded_bytes)
                 cells.update(dict.fromkeys(range(column, column + width), value))
+                if width * repeats > 1 and (formula := content.formulas.get((row, column))):
+                    for down, across in product(range(row, row + repeats), range(column, column + width)):
+                        content.formulas[down, across] = formula._replace(row=down, column=across)
             column += width
         if cells:
             content.rows.update(dict.fromkeys(range(row, row + repeats), cells))
@@ -139,12 +155,14 @@ class OdsBook:
             content.struck.add(position)
         value = _stored(cell, text)
         if written := cell.get(f"{_TABLE}formula"):
-            # OpenDocument writes B2:B5 as [.B2:.B5].
-            plain = re.sub(r"\[\.([$\w]+)(:?)\.?([$\w]*)\]", r"\1\2\3", re.sub(r"^(?:\w+:)?=", "", written))
-            content.formulas[position] = Formula(plain, *position)
+            height, width = _number(cell, "matrix-rows-spanned"), _number(cell, "matrix-columns-spanned")
+            is_array = cell.get(f"{_TABLE}number-matrix-rows-spanned") is not None
+            formula = content.formulas[position] = Formula(plain_formula(written), row, column, is_array)
+            if is_array:
+                self._arrays.append((CellRange(row, column, row + height - 1, column + width - 1), formula.text))
             if value is None and not lines:
                 content.unsaved.append(position)
-                return f"={plain}"
+                return formula.at(row, column)
         if value is None or isinstance(value, str):
             return text or value or ""
         return Displayed(value, text or (shown_text(value) if isinstance(value, float | bool) else str(value)))
@@ -173,6 +191,17 @@ def _table_tags(*endings: str) -> list[str]:
 def _is_sheet(element: Element) -> bool:
     parent = element.getparent()
     return element.tag == f"{_TABLE}table" and parent is not None and parent.tag == f"{_OFFICE}spreadsheet"
+
+
+def _defined_name(element: Element) -> DefinedName:
+    address = element.get(f"{_TABLE}cell-range-address") or element.get(f"{_TABLE}target-range-address")
+    text = plain_address(address) if address else plain_formula(element.get(f"{_TABLE}expression", ""))
+    if element.tag == f"{_TABLE}database-range":
+        text = re.sub(r"(?<=[!:])([A-Z]+)(\d+)(?=:|$)", r"$\1$\2", text)
+    elif base := cell_range(element.get(f"{_TABLE}base-cell-address", "").rpartition(".")[2]):
+        text = Formula(text, base.top, base.left).at(1, 1)[1:]
+    scope = next((sheet.get(f"{_TABLE}name", "") for sheet in element.iterancestors(f"{_TABLE}table")), "")
+    return DefinedName(element.get(f"{_TABLE}name", ""), text, scope)
 
 
 def _is_hidden(element: Element) -> bool:

@@ -9,7 +9,8 @@ from tiny_context.model.grid import Grid
 from tiny_context.model.limits import DOCUMENT_SIZE
 from tiny_context.reply.phrases import listing, one_line
 from tiny_context.sources.source import Source
-from tiny_context.tables.cells.content import Book, SheetContent
+from tiny_context.tables.cells.content import Book, SheetContent, Workbook
+from tiny_context.tables.cells.formulas import DefinedName
 
 
 def sheet_names(source: Source) -> dict[str, bool]:
@@ -31,9 +32,15 @@ def read_grid(source: Source, sheet_name: str) -> Grid:
         return grid or next(_within_limit(source, [book.read_cells(index)])).to_grid()
 
 
-def read_sheets(source: Source) -> dict[str, SheetContent]:
+def read_workbook(source: Source) -> Workbook:
     with _open_book(source) as book:
-        return {each.info.name: each for each in _within_limit(source, map(book.read_sheet, range(len(book.sheets))))}
+        sheets = _within_limit(source, map(book.read_sheet, range(len(book.sheets))))
+        return Workbook({each.info.name: each for each in sheets}, book.defined_names())
+
+
+def defined_names(source: Source) -> list[DefinedName]:
+    with _open_book(source) as book:
+        return book.defined_names()
 
 
 def fingerprints(source: Source) -> dict[str, list[str]]:
@@ -48,14 +55,6 @@ def read_document(source: Source) -> Document:
 
     with _open_book(source) as book:
         return build_document(_within_limit(source, map(book.read_sheet, range(len(book.sheets)))))
-
-
-def formula_at(source: Source, sheet_index: int, row: int, column: int) -> str:
-    """Empty if the cell has none."""
-    from tiny_context.formats.workbook.xlsx import XlsxBook
-
-    with _open_book(source) as book:
-        return book.formula_at(sheet_index, (row, column)) if isinstance(book, XlsxBook) else ""
 
 
 def glance(source: Source) -> str:

@@ -2,8 +2,7 @@
 
 from tiny_context.model.errors import ToolError
 from tiny_context.model.locator import CellRange
-
-LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
+from tiny_context.tables.cells.formulas import LAST_COLUMN, LAST_ROW
 
 
 def cell_range(reference: str) -> CellRange | None:

@@ -11,13 +11,16 @@ import olefile
 from tiny_context.formats.office.marks import Mark
 from tiny_context.formats.workbook.biff import Record, Strings, Type, records
 from tiny_context.formats.workbook.binary import double, error_text, font_mark, integer, packed_number
+from tiny_context.formats.workbook.compiled import Decompiler, SheetFormulas
 from tiny_context.formats.workbook.margins import margin_words
+from tiny_context.formats.workbook.xls_links import read_links
 from tiny_context.formats.workbook.xls_protection import without_protection
 from tiny_context.model.context import report_progress
 from tiny_context.model.locator import CellRange
 from tiny_context.sources.source import Source
 from tiny_context.tables.cells.content import SheetContent, SheetInfo, entry
 from tiny_context.tables.cells.format_codes import BUILT_IN
+from tiny_context.tables.cells.formulas import DefinedName
 from tiny_context.tables.cells.number_formats import number_format
 
 _EXCEL_5 = 0x500
@@ -26,6 +29,7 @@ _CHART, _PICTURE, _COMMENT = 5, 8, 25
 _ANCHOR = b"\x10\xf0\x12\x00\x00\x00"
 _URL_LINK, _FILE_LINK = b"\xe0\xc9\xea\x79", b"\x03\x03\x00\x00"
 _LOCALE_DATES = (14, 22)
+_FORMULA_RECORDS = frozenset([Type.FORMULA, Type.SHARED_FORMULA, Type.ARRAY_FORMULA, Type.DATA_TABLE])
 _CODECS = {367: "cp1252", 1200: "cp1252", 10000: "mac_roman", 32768: "mac_roman", 32769: "cp1252"}
 
 
@@ -88,6 +92,19 @@ class XlsBook:
                 found.append(strings.read())
         return found
 
+    @cached_property
+    def _links(self) -> tuple[Decompiler | None, list[DefinedName]]:
+        """Before Excel 97, formulas had other tokens, which are not read."""
+        sheets = [self._string(each, 6, 1) for each in self._of_type(Type.SHEET)]
+        if links := not self._codec and read_links(self._globals, sheets):
+            return links
+        # The names can still be compared as they were saved.
+        saved = enumerate(self._of_type(Type.NAME), 1)
+        return None, [DefinedName(f"name {at}", f"(compiled) {each.data.hex()}", hidden=True) for at, each in saved]
+
+    def defined_names(self) -> list[DefinedName]:
+        return self._links[1]
+
     def read_cells(self, index: int) -> SheetContent:
         content, listed = SheetContent(self.sheets[index]), self._entries[index].data
         report_progress(index, len(self.sheets), f"Reading sheet {content.info.name}")
@@ -97,11 +114,11 @@ class XlsBook:
             raise ValueError(f"its sheet {content.info.name} is missing")
         if listed[5] == _CHART_SHEET:
             objects.read_chart(stream)
-        formula = b""
+        formula, formulas = b"", SheetFormulas(self._links[0], content)
         for record in stream:
             kind, data, _ = record
-            if kind == Type.FORMULA:
-                content.formula_codes[integer(data, size=2) + 1, integer(data, 2, size=2) + 1] = data[20:]
+            if kind in _FORMULA_RECORDS:
+                _read_formula(record, formulas)
             if (value := self._value(record)) is not None:
                 self._put(content, data, value)
             elif kind == Type.PACKED_NUMBERS:
@@ -223,6 +240,17 @@ class _Objects:
             elif record.type == Type.OBJECT_TEXT:
                 words.append(self._text(record))
         self._content.remark(self._position, "chart", "; ".join(filter(None, words)))
+
+
+def _read_formula(record: Record, formulas: SheetFormulas) -> None:
+    data = b"".join([record.data, *record.continued])
+    if record.type == Type.FORMULA:
+        formulas.read_cell((integer(data, size=2) + 1, integer(data, 2, size=2) + 1), data[20:])
+    elif record.type == Type.DATA_TABLE:
+        formulas.read_data_table(struct.unpack_from("<4H", data, 8), by_row=data[6] & 4, has_two=data[6] & 8)
+    else:
+        is_array = record.type == Type.ARRAY_FORMULA
+        formulas.read_shared(data[12 if is_array else 8 :], is_array=is_array)
 
 
 def _cells(data: bytes, at: int) -> CellRange:

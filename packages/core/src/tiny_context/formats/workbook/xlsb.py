@@ -17,19 +17,21 @@ from tiny_context.formats.workbook.binary import (
     packed_number,
     with_marks,
 )
+from tiny_context.formats.workbook.compiled import Decompiler, LinkedBook, SheetFormulas, table_name
 from tiny_context.formats.workbook.margins import margin_words
-from tiny_context.formats.workbook.references import LAST_COLUMN
-from tiny_context.formats.workbook.xlsx import link_addresses, workbook_part
+from tiny_context.formats.workbook.xlsx import link_addresses, linked_file, workbook_part
 from tiny_context.model.context import report_progress
 from tiny_context.model.locator import CellRange
 from tiny_context.tables.cells.content import SheetContent, SheetInfo, entry
 from tiny_context.tables.cells.format_codes import BUILT_IN
+from tiny_context.tables.cells.formulas import LAST_COLUMN, DefinedName
 from tiny_context.tables.cells.number_formats import NumberFormat, number_format
 
 
 class _Record(IntEnum):
     ROW = 0
     SHARED_STRING = 19
+    NAME = 39
     FONT = 43
     FORMAT = 44
     STYLE = 47
@@ -37,12 +39,25 @@ class _Record(IntEnum):
     PROPERTIES = 153
     SHEET = 156
     MERGE = 176
+    TABLE = 343
+    TABLE_COLUMN = 347
+    LINKED_BOOK = 355
+    THIS_BOOK = 357
+    THIS_SHEET = 358
+    LINKED_SHEETS = 359
+    ADD_IN_NAME = 361
+    SHEET_SPANS = 362
+    ARRAY_FORMULA = 426
+    SHARED_FORMULA = 427
+    DATA_TABLE = 428
     MARGINS = 479
     LINK = 494
+    LINKED_NAME = 577
     CELL_STYLES_START = 617
     COMMENT_AUTHOR = 632
     COMMENT = 635
     COMMENT_TEXT = 637
+    ADD_INS = 667
 
 
 # What each cell record holds. Those from 12 to 18 leave out the column, which is the next one.
@@ -124,10 +139,60 @@ class XlsbBook:
                 numbers.append(integer(data, 2, size=2))
         return {style: number_format(codes.get(each, ""), self._from_1904) for style, each in enumerate(numbers)}
 
+    @cached_property
+    def _links(self) -> tuple[Decompiler, list[DefinedName]]:
+        """What formulas point at: names, tables, sheets and other workbooks."""
+        decompiler, codes, files = Decompiler(is_xlsb=True, tables=self._tables()), list[bytes](), list[DefinedName]()
+        sheets, targets = [sheet.name for sheet in self.sheets], self._package.relationships(self._main)
+        for record, data in _records(self._package.read(self._main)):
+            if record in (_Record.THIS_BOOK, _Record.THIS_SHEET, _Record.ADD_INS):
+                decompiler.books.append(LinkedBook("", sheets, []))
+            elif record == _Record.LINKED_BOOK:
+                part = targets[key].target if (key := _string(data, 0)) in targets else ""
+                files.append(DefinedName(f"[{len(files) + 1}]", part and linked_file(self._package, part)))
+                decompiler.books.append(self._linked_book(files[-1].name, part))
+            elif record == _Record.ADD_IN_NAME and decompiler.books:
+                decompiler.books[-1].names.append(_string(data, 0))
+            elif record == _Record.SHEET_SPANS:
+                decompiler.sheet_spans += struct.iter_unpack("<Iii", data[4 : 4 + (len(data) - 4) // 12 * 12])
+            elif record == _Record.NAME:
+                flags, scope = integer(data), integer(data, 5)
+                name = ("_xlnm." if flags & 0x20 else "") + _string(data, 9).removeprefix("_xlnm.")
+                decompiler.names.append(DefinedName(name, "", "".join(sheets[scope : scope + 1]), bool(flags & 1)))
+                codes.append(data[_string_end(data, 9) :])
+        return decompiler, [*decompiler.defined_names(codes), *decompiler.tables.values(), *files]
+
+    def _linked_book(self, mark: str, part: str) -> LinkedBook:
+        book = LinkedBook(mark, [], [])
+        for record, data in _records(self._package.read(part) if part in self._package else b""):
+            if record == _Record.LINKED_SHEETS:
+                book.sheets.extend(_strings(data, 4))
+            elif record == _Record.LINKED_NAME:
+                book.names.append(_string(data, 0))
+        return book
+
+    def _tables(self) -> dict[int, DefinedName]:
+        tables: dict[int, DefinedName] = {}
+        for sheet, part in zip(self.sheets, self._parts, strict=True):
+            columns: list[str] = []
+            # Backwards, a table's columns come before it.
+            for record, data in reversed(list(self._related_records(part, "table"))):
+                if record == _Record.TABLE_COLUMN:
+                    name, caption, *_ = _strings(data, 24)
+                    columns.insert(0, caption or name)
+                elif record == _Record.TABLE:
+                    name, rows = _string(data, _string_end(data, 64)), (integer(data, 24), integer(data, 28))
+                    tables[integer(data, 20)] = table_name(name, sheet.name, _cells(data), columns, *rows)
+                    columns = []
+        return tables
+
+    def defined_names(self) -> list[DefinedName]:
+        return self._links[1]
+
     def read_cells(self, index: int) -> SheetContent:
         content, part = SheetContent(self.sheets[index]), self._parts[index]
         addresses = link_addresses(self._package, part)
-        row = column = 0
+        formulas, row, column = SheetFormulas(self._links[0], content), 0, 0
         for record, data in _records(self._package.read(part) if part else b""):
             if holds := _CELLS.get(record):
                 column, at = (column + 1, 0) if 12 <= record <= 18 else (integer(data) + 1, 4)
@@ -138,13 +203,19 @@ class XlsbBook:
                         content.struck.add((row, column))
                 if 8 <= record <= 11:
                     value_end = _string_end(data, 8) if holds == "text" else 16 if holds == "number" else 9
-                    content.formula_codes[row, column] = data[value_end + 2 :]
+                    formulas.read_cell((row, column), data[value_end + 2 :])
             elif record == _Record.ROW:
                 row, column = integer(data) + 1, 0
                 if integer(data, 11, size=1) & 0x10:
                     content.hidden_rows.add(row)
                 if row % 5000 == 0:
                     report_progress(row, None, f"Reading sheet {content.info.name}")
+            elif record == _Record.SHARED_FORMULA:
+                formulas.read_shared(data[16:], is_array=False)
+            elif record == _Record.ARRAY_FORMULA:
+                formulas.read_shared(data[17:], is_array=True)
+            elif record == _Record.DATA_TABLE:
+                formulas.read_data_table(struct.unpack_from("<4I", data, 16), by_row=data[32] & 1, has_two=data[32] & 2)
             elif record == _Record.COLUMNS and integer(data, 16, size=1) & 1:
                 content.hidden_columns.update(range(integer(data) + 1, min(integer(data, 4) + 1, LAST_COLUMN) + 1))
             elif record == _Record.MERGE:

@@ -19,14 +19,15 @@ from tiny_context.formats.workbook.attachments import (
     rich_text,
     unescaped,
 )
+from tiny_context.formats.workbook.compiled import data_table, table_name
 from tiny_context.formats.workbook.margins import margin_words
-from tiny_context.formats.workbook.references import LAST_COLUMN, cell_range
+from tiny_context.formats.workbook.references import cell_range
 from tiny_context.formats.workbook.streaming import streamed_elements
 from tiny_context.model.context import report_progress
 from tiny_context.model.locator import CellRange, column_number
-from tiny_context.tables.cells.content import Displayed, Entry, Position, SheetContent, SheetInfo, cell_name, entry
+from tiny_context.tables.cells.content import Displayed, Entry, Position, SheetContent, SheetInfo, entry
 from tiny_context.tables.cells.format_codes import BUILT_IN
-from tiny_context.tables.cells.formulas import Formula
+from tiny_context.tables.cells.formulas import LAST_COLUMN, DefinedName, Formula
 from tiny_context.tables.cells.number_formats import NumberFormat, number_format
 
 _TRUE = ("1", "true")
@@ -146,19 +147,26 @@ class XlsxBook:
             elif address := addresses.get(attribute(element, "id")):
                 content.links.append((cells, "#".join(filter(None, [address, element.get("location")]))))
 
-    def formula_at(self, index: int, position: Position) -> str:
-        """The formula behind a cell's saved value, if it has one."""
-        cells, name = CellReader(self, SheetContent(self.sheets[index])), cell_name(position)
-        for row in streamed_elements(self.package, self.parts[index], ["{*}row"]) if self.parts[index] else ():
-            if int(row.get("r") or 0) > position[0]:
-                break
-            for formula in row.iterfind("{*}c/{*}f"):
-                cell = formula.getparent()
-                if cell is not None and (own := cell_range(cell.get("r", ""))):
-                    cells.note_shared(formula, (own.top, own.left))
-                    if cell.get("r") == name:
-                        return cells.formula_text(formula, position)
-        return ""
+    def defined_names(self) -> list[DefinedName]:
+        root, targets = self.package.xml(self._main), self.package.relationships(self._main)
+        scopes = {str(index): sheet.name for index, sheet in enumerate(self.sheets)}
+        names = [
+            DefinedName(
+                name, each.text or "", scopes.get(each.get("localSheetId", ""), ""), each.get("hidden") in _TRUE
+            )
+            for each in root.iterfind("{*}definedNames/{*}definedName")
+            if not (name := each.get("name", "")).startswith("_xl")
+        ]
+        for sheet, part in zip(self.sheets, self.parts, strict=True):
+            for table in map(self.package.xml, self.package.related(part, "table") if part else ()):
+                if cells := cell_range(table.get("ref", "")):
+                    columns = [unescaped(each.get("name", "")) for each in table.iterfind("{*}tableColumns/*")]
+                    rows = int(table.get("headerRowCount", 1)), int(table.get("totalsRowCount", 0))
+                    names.append(table_name(table.get("displayName", ""), sheet.name, cells, columns, *rows))
+        for number, link in enumerate(root.iterfind("{*}externalReferences/*"), 1):
+            if target := targets.get(attribute(link, "id")):
+                names.append(DefinedName(f"[{number}]", linked_file(self.package, target.target)))
+        return names
 
     def read_sheet(self, index: int) -> SheetContent:
         content = self.read_cells(index)
@@ -177,6 +185,10 @@ def link_addresses(package: Package, part: str) -> dict[str, str]:
     return {key: each.target for key, each in relationships.items() if each.kind == "hyperlink" and each.external}
 
 
+def linked_file(package: Package, link_part: str) -> str:
+    return next((each.target for each in package.relationships(link_part).values()), "")
+
+
 class CellReader:
     """Puts the cells of one sheet into its content."""
 
@@ -184,6 +196,7 @@ class CellReader:
         self._book = book
         self._content = content
         self._shared_formulas: dict[str, Formula] = {}
+        self._arrays: list[tuple[CellRange, str]] = []
         # Libraries that can't calculate save a zero for every formula. One real value shows that these are real too.
         self._placeholders: dict[Position, str] | None = {} if book.never_calculated else None
 
@@ -239,38 +252,42 @@ class CellReader:
 
     def _unsaved_formula(self, formula: Element, position: Position, saved: str | None, kind: str | None) -> str:
         """The formula, if it has to stand in for its value."""
-        self.note_shared(formula, position)
-        if found := self._formula(formula, position):
+        found = self._formula(formula, position)
+        if found:
             self._content.formulas[position] = found
         if saved == "0" and self._placeholders is not None:
-            self._placeholders[position] = self.formula_text(formula, position)
+            self._placeholders[position] = found.at(*position) if found else ""
         elif saved:
             self._placeholders = None
-        elif (saved is None or kind not in ("str", "inline") or self._book.never_calculated) and (
-            text := self.formula_text(formula, position)
-        ):
+        elif found and (saved is None or kind not in ("str", "inline") or self._book.never_calculated):
             self._content.unsaved.append(position)
-            return text
+            return found.at(*position)
         return ""
 
-    def note_shared(self, formula: Element, position: Position) -> None:
-        if formula.text and (group := formula.get("si")):
-            self._shared_formulas[group] = Formula(formula.text, *position)
-
-    def _formula(self, formula: Element, position: Position) -> Formula | None:
-        if formula.text:
-            return Formula(formula.text.removeprefix("="), *position)
-        return self._shared_formulas.get(formula.get("si", ""))
-
-    def formula_text(self, formula: Element, position: Position) -> str:
-        found = self._formula(formula, position)
-        return found.at(*position) if found else ""
+    def _formula(self, element: Element, position: Position) -> Formula | None:
+        text, kind = unescaped(element.text or "").removeprefix("="), element.get("t")
+        if kind == "dataTable":
+            second = element.get("r2", "") if element.get("dt2D") in _TRUE else ""
+            text = data_table(element.get("r1", ""), second, by_row=element.get("dtr") in _TRUE)
+        if not text:
+            return self._shared_formulas.get(element.get("si", ""))
+        formula = Formula(text, *position, is_array=kind in ("array", "dataTable"))
+        if formula.is_array and (cells := cell_range(element.get("ref", ""))):
+            self._arrays.append((cells, text))
+        elif group := element.get("si"):
+            self._shared_formulas[group] = formula
+        return formula
 
     def finish(self) -> None:
+        content = self._content
+        for cells, text in self._arrays:
+            content.fill_array(cells, text)
+            if self._placeholders and (shown := self._placeholders.get(cells[:2])):
+                self._placeholders.update(dict.fromkeys(content.filled(cells), shown))
         for (row, column), text in (self._placeholders or {}).items():
             if text:
-                self._content.rows[row][column] = text
-                self._content.unsaved.append((row, column))
+                content.rows[row][column] = text
+                content.unsaved.append((row, column))
 
 
 def _iso_date(saved: str, style: NumberFormat | None, from_1904: bool) -> Entry:

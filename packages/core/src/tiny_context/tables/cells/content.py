@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -10,7 +11,7 @@ from tiny_context.model.grid import Cell, Grid
 from tiny_context.model.locator import CellRange, column_letters
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count, listing
-from tiny_context.tables.cells.formulas import Formula, aggregates_in
+from tiny_context.tables.cells.formulas import LAST_COLUMN, LAST_ROW, DefinedName, Formula, aggregates_in
 from tiny_context.tables.cells.number_formats import NumberFormat, general
 
 Position = tuple[int, int]
@@ -85,7 +86,7 @@ class SheetContent:
     """Cells that hold a formula in place of the value that was never saved."""
     formulas: dict[Position, Formula] = field(default_factory=dict)
     formula_codes: dict[Position, bytes] = field(default_factory=dict)
-    """In the binary formats, whose formulas are compiled and can only be compared."""
+    """Compiled formulas whose text could not be recovered. They can only be compared."""
     struck: set[Position] = field(default_factory=set)
     """Cells that are struck out whole."""
     hidden_rows: set[int] = field(default_factory=set)
@@ -107,6 +108,15 @@ class SheetContent:
         text = text.strip().removeprefix(f"{author}:") if author else text
         if text.strip():
             self.remark(position, f"{label} by {author}" if author else label, text)
+
+    def filled(self, cells: CellRange) -> Iterator[Position]:
+        """The cells of a range that hold something, in reading order. Its empty part costs nothing."""
+        return cells_within(self.rows, cells)
+
+    def fill_array(self, cells: CellRange, text: str) -> None:
+        """XLSX and ODS save an array formula only in its first cell."""
+        formula = Formula(text, cells.top, cells.left, is_array=True)
+        self.formulas.update(dict.fromkeys([cells[:2], *self.filled(cells)], formula))
 
     def expanded_size(self) -> int:
         """Roughly the bytes that it takes as rows, with each shared text written out and each gap filled."""
@@ -144,6 +154,23 @@ class SheetContent:
         return frozenset(filter(None, (cell.format.date_order for cell in cells)))
 
 
+def cells_within(rows: Mapping[int, Collection[int]], cells: CellRange) -> Iterator[Position]:
+    columns = range(cells.left, (cells.right or LAST_COLUMN) + 1)
+    for row in _shared(range(cells.top, (cells.bottom or LAST_ROW) + 1), rows):
+        yield from ((row, column) for column in _shared(columns, rows[row]))
+
+
+def _shared(numbers: range, keys: Collection[int]) -> list[int]:
+    if len(numbers) < len(keys):
+        return [number for number in numbers if number in keys]
+    return sorted(key for key in keys if key in numbers)
+
+
+class Workbook(NamedTuple):
+    sheets: dict[str, SheetContent]
+    names: list[DefinedName]
+
+
 def unsaved_notes(cells: list[str]) -> list[Note]:
     if not cells:
         return []
@@ -161,6 +188,9 @@ class Book(Protocol):
     """An open workbook."""
 
     sheets: list[SheetInfo]
+
+    def defined_names(self) -> list[DefinedName]:
+        """With its tables and the workbooks that it links to."""
 
     def read_cells(self, index: int) -> SheetContent:
         """At least a sheet's cells and merges."""

@@ -21,8 +21,8 @@ _ONE_LOCATOR = {
 
 @tool(
     "Read part of a PDF, DOCX, PPTX, workbook, HTML, or big text or code file, by heading, function name or any "
-    "location these tools print. Pass several locators to read them in one call. One XLSX cell also gives its "
-    "formula. For a small text file, or before an edit, use Read."
+    "location these tools print. Pass several locators to read them in one call. For a small text file, or before "
+    "an edit, use Read."
 )
 def read_section(
     *,
@@ -36,6 +36,7 @@ def read_section(
         ),
     ] = None,
     max_tokens: Annotated[int, Arg(minimum=1, maximum=8_000, flags="-t --max-tokens")] = DEFAULT_TOKENS,
+    formulas: Annotated[bool, Arg("A range's formulas; for one cell, all that it is calculated from")] = False,
     encoding: EncodingName = None,
 ) -> Draft[SectionData]:
     """Read a section, pages, lines, slides or cells."""
@@ -43,4 +44,4 @@ def read_section(
     from tiny_context.tools.read_section.text import reply
 
     given = list(locator) if isinstance(locator, list | tuple) else [locator or {}]
-    return reply(find_places(os.fspath(path), given or [{}]), max_tokens)
+    return reply(find_places(os.fspath(path), given or [{}], formulas=formulas), max_tokens)

@@ -1,6 +1,7 @@
 """What read_section is asked, and what its engine finds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from tiny_context.engines.read.places import Place, find_place
@@ -19,17 +20,26 @@ class Result(NamedTuple):
     places: list[tuple[Locator, Place]]
     failures: list[ToolError]
     raw_tokens: int
+    formulas: bool
 
 
-def find_places(path: str, given: Sequence[object]) -> Result:
+def find_places(path: str, given: Sequence[object], *, formulas: bool) -> Result:
     """One wrong locator among several doesn't fail the call, so that the others still get their answer."""
     source, locators = select_one(path), [Locator.parse(each) for each in given]
-    places, failures = [], []
+    find, places, failures = _finder(source, formulas=formulas), [], []
     for locator in locators[:MOST_LOCATORS]:
         try:
-            places.append((locator, find_place(source, locator)))
+            places.append((locator, find(locator)))
         except ToolError as error:
             failures.append(error)
     if not places:
         raise failures[0]
-    return Result(source, locators, places, failures, raw_tokens(source, places[0][1].document))
+    return Result(source, locators, places, failures, raw_tokens(source, places[0][1].document), formulas)
+
+
+def _finder(source: Source, *, formulas: bool) -> Callable[[Locator], Place]:
+    if not formulas:
+        return partial(find_place, source)
+    from tiny_context.engines.read.formulas import formula_finder
+
+    return formula_finder(source)

@@ -14,11 +14,13 @@ from tiny_context.tools.read_section.result import MOST_LOCATORS, Result
 
 
 def reply(result: Result, max_tokens: int) -> Draft[SectionData]:
-    source, locators, places, failures, raw_tokens = result
+    source, locators, places, failures, raw_tokens, formulas = result
 
     def call_for(rest: list[Locator]) -> str:
         tokens = None if max_tokens == DEFAULT_TOKENS else max_tokens
-        return hint("read_section", path=source.name, locator=_as_data(rest), max_tokens=tokens)
+        return hint(
+            "read_section", path=source.name, locator=_as_data(rest), max_tokens=tokens, formulas=formulas or None
+        )
 
     several = len(locators) > 1
     title = f"{source.name} · {f'{len(places)} places' if several else places[0][1].label}"

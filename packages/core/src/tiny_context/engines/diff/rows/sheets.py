@@ -7,7 +7,7 @@ from typing import Any
 
 from tiny_context.engines.diff.alignment import differences
 from tiny_context.engines.diff.changes import Change, ChangeKind, Comparison, notes_of
-from tiny_context.engines.diff.rows.cell_extras import extra_changes
+from tiny_context.engines.diff.rows.cell_extras import extra_changes, shows_units
 from tiny_context.engines.diff.rows.fields import MISSING, FieldChange
 from tiny_context.engines.diff.rows.row_changes import ROW_KINDS, RowChange, changes_by, listing_order, row_summary
 from tiny_context.engines.diff.rows.table_rows import RowMatch, shown_cell
@@ -21,7 +21,7 @@ from tiny_context.reply.phrases import clip, count, listing
 from tiny_context.sources.source import Source
 from tiny_context.sql.session import Session, open_session, table_names
 from tiny_context.sql.table import Choice
-from tiny_context.tables.cells.content import SheetContent
+from tiny_context.tables.cells.content import Workbook
 
 _OUTSIDE = "outside the table"
 
@@ -42,8 +42,8 @@ def compare_tables(old: Source, new: Source, scope: Scope) -> Iterator[Compariso
             sides = _load_pair(session, (old, new), names)
             further = take_further_tables(*sides)
             add(title, title and f'Sheet "{title}"', sides)
-            if not scope.fields and names[0] in books[0] and names[1] in books[1]:
-                sheets[-1].outside += extra_changes(books[0][names[0]], books[1][names[1]], title)
+            if not scope.fields and names[0] in books[0].sheets and names[1] in books[1].sheets:
+                sheets[-1].outside += extra_changes(books[0].sheets[names[0]], books[1].sheets[names[1]], title)
             for before, after in further:
                 place = f"{title} {after.range}".strip()
                 sides = load_side(session, "side0", old, before), load_side(session, "side1", new, after)
@@ -55,31 +55,35 @@ def compare_tables(old: Source, new: Source, scope: Scope) -> Iterator[Compariso
         yield comparison.settle()
 
 
-def _cells_of(source: Source) -> dict[str, SheetContent]:
+def _cells_of(source: Source) -> Workbook:
     tables = source.format.named_tables
-    return tables.cells(source) if tables and tables.cells else {}
+    return tables.cells(source) if tables and tables.cells else Workbook({}, [])
 
 
-def _compare_the_rest(
-    comparison: Comparison, sources: tuple[Source, Source], books: list[dict[str, SheetContent]]
-) -> None:
+def _compare_the_rest(comparison: Comparison, sources: tuple[Source, Source], books: list[Workbook]) -> None:
     unshown = [
         {
             **unshown_in(source, with_document=False),
-            "Printed headers and footers": [words for sheet in book.values() for words in sheet.margins],
-            "Hidden sheets": [name for name, sheet in book.items() if sheet.info.hidden],
+            "Printed headers and footers": [words for sheet in book.sheets.values() for words in sheet.margins],
+            "Hidden sheets": [name for name, sheet in book.sheets.items() if sheet.info.hidden],
+            "Defined names": sorted(f"{name.full_name} = {' '.join(name.meaning.split())}" for name in book.names),
         }
         for source, book in zip(sources, books, strict=True)
     ]
-    sheets = [sheet for book in books for sheet in book.values()]
+    sheets = [sheet for book in books for sheet in book.sheets.values()]
     if sources[0].format is sources[1].format:
         comparison.add_differences(unshown_differences(*unshown))
+        old, new = ({(name, at) for name, each in book.sheets.items() for at in each.formula_codes} for book in books)
+        comparison.not_compared += ["compiled formulas"] if old != new else []
         return
+    are_workbooks = all(book.sheets for book in books)
     comparison.not_compared += [what.lower() for each in unshown for what, items in each.items() if items]
-    if any(sheet.formula_codes or (sheet.formulas and not all(books)) for sheet in sheets):
+    if any(sheet.formula_codes or (sheet.formulas and not are_workbooks) for sheet in sheets):
         comparison.not_compared.append("formulas")
-    if not all(books) and any(sheet.remarks or sheet.links or sheet.struck for sheet in sheets):
+    if not are_workbooks and any(sheet.remarks or sheet.links or sheet.struck for sheet in sheets):
         comparison.not_compared.append("comments, links and strikes")
+    if not are_workbooks and any(map(shows_units, sheets)):
+        comparison.not_compared.append("currencies and units in number formats")
 
 
 def _load_pair(session: Session, sources: tuple[Source, Source], sheets: tuple[Any, Any]) -> tuple[TableSide, ...]:
