@@ -113,6 +113,7 @@ def test_a_name_or_a_printed_cell_opens_that_cell():
         ("=SUM(Data!A2:Data!C2)", ["Data!A2:C2"]),
         ('=sum(data!c2)&"Data!B2"&LOG10(1E5)', ["Data!C2"]),
         ("=SUM(Data!3:3)", ["Data!A3:C3"]),
+        ("='Q1'!#REF!+Own!#REF!+Data!C2", ["Data!C2"]),
         ("=Own", ["S!Own", "Data!C3"]),
         ("=[1]Data!B2", ["[1]Data!B2"]),
     ],
@@ -215,9 +216,11 @@ def test_search_finds_a_reference_in_the_middle_of_a_run_and_no_part_of_a_number
 def test_a_credential_in_a_formula_is_masked_in_a_walk(write):
     token = "ghp_" + "a1B2" * 9
     write("books/a.xlsx", xlsx([Sheet("S", [[Formula(f'=WEBSERVICE("https://example.com/?token={token}")', "x")]])]))
+    rows = [["User", "Password", "Hint"], ["ann", "hunter2", Formula('=WEBSERVICE(B2&"swordfish")', "hunter2")]]
+    write("books/b.xlsx", xlsx([Sheet("S", rows)]))
     text = query_file(path="books", query="WEBSERVICE").text
-    assert "=WEBSERVICE(" in text
-    assert token not in text
+    assert text.count("=WEBSERVICE(") == 2
+    assert not [secret for secret in (token, "hunter2", "swordfish") if secret in text]
 
 
 def test_hits_carry_column_letters(write):
@@ -252,3 +255,13 @@ def test_a_typed_number_between_two_columns_of_inputs_breaks_its_run(write):
     sheet.rows = [[*row, "Stock" if row[0] == "Item" else 1] for row in sheet.rows]
     line = listed(write("a.xlsx", xlsx([sheet])), sheet="Orders")[1]
     assert line == "C5:C6 (item 5 … item 6 · Total) typed: 55 | 66  ← BREAKS THE RUN, which would give =B5*2"
+
+
+def test_many_rows_of_inputs_share_a_line_of_a_trace(write):
+    sheet = orders()
+    sheet.rows[0] += [None, Formula("=SUM(C2:C900)", 810_898)]
+    assert listed(write("a.xlsx", xlsx([sheet])), range="E1")[2:] == [
+        "C2:C900 (item 2 … item 900 · Total) =B2*2 → 4 … 1800",
+        "Behind those, nearest first:",
+        "B2:B900 (item 2 … item 900 · Qty) typed: 2 … 900",
+    ]

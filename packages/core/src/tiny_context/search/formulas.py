@@ -3,65 +3,63 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate, islice, product
 from typing import NamedTuple
 
-from tiny_context.inputs.selection import Selection
 from tiny_context.model.document import Span
-from tiny_context.model.errors import UnreadableFile
 from tiny_context.model.formula_runs import FormulaRun
 from tiny_context.model.locator import CellRange, Locator
+from tiny_context.reply.masking import SECRET_WORD
 from tiny_context.search.excerpts import Hit
 from tiny_context.search.results import Results
+from tiny_context.sources.source import Source
 from tiny_context.tables.cells.content import Position, cell_name
-from tiny_context.tables.cells.formulas import CELLS, range_name
+from tiny_context.tables.cells.formulas import CELLS, STRING, range_name
 from tiny_context.tables.cells.runs import formula_of, labelled, run_line
+from tiny_context.views.documents import first_part
 from tiny_context.views.workbooks import formula_runs_of
 
 _BATCH_CELLS = 20_000
+_CONTEXT_CHARACTERS = 400
 _FORMULA_SYNTAX = r"^=|\w[(*!^]|\$[A-Z]"
 _LEAST_PLACES = 2
 """Of the hits, those that formulas get even if the cells' own text could fill them all, and the other way round."""
 
 
 class _Match(NamedTuple):
-    path: str
+    source: Source
     run: FormulaRun
     cell: Position
     formula: str
     at: int
 
 
-def add_formula_hits(selection: Selection, results: Results, query: str, *, is_pattern: bool, most: int) -> None:
+def add_formula_hits(results: Results, query: str, *, is_pattern: bool, most: int) -> None:
     """They come first for a query that is written like a formula, and otherwise after the cells' own text."""
-    runs: list[tuple[str, FormulaRun]] = []
-    for source in selection.sources:
-        # The search of its text has listed an unreadable file already, and has seen the formulas with no saved value.
-        with suppress(UnreadableFile):
-            runs += [(source.name, run) for run in formula_runs_of(source) if run.values]
-    if not runs:
-        return
+    # A formula with no saved value stands in its cell's text, and was searched there.
+    runs = [(source, run) for source in results.with_formulas for run in formula_runs_of(source) if run.values]
     matches = next(filter(None, _matches(runs, query, results, is_pattern=is_pattern)), [])
-    hits = [_hit(*match) for match in matches[:most]]
+    if not matches:
+        return
+    # A plain word that the cells hold is seldom asked of the formulas, which may name a sheet after it.
+    shown = max(most // 4, 1) if results.hits and not is_pattern and query.replace(" ", "").isalpha() else most
+    may_leak = cache(_may_leak)
+    hits = [_hit(match, is_bare=may_leak(match.source)) for match in matches[:shown]]
     results.missing = [
         each for each in results.missing if not any(each.word.lower() in hit.text.lower() for hit in hits)
     ]
     results.total += len(matches)
-    results.has_more |= len(results.hits) + len(matches) > most
-    leads = (
-        not is_pattern
-        and re.search(_FORMULA_SYNTAX, query) is not None
-        and _literal(query).search(hits[0].text if hits else "")
-    )
+    results.has_more |= len(results.hits) + len(hits) > most or len(matches) > shown
+    is_formula = not is_pattern and re.search(_FORMULA_SYNTAX, query)
+    leads = is_formula and _literal(query).search(hits[0].text)
     first, second = (hits, results.hits) if leads else (results.hits, hits)
     first = first[: max(most - min(len(second), _LEAST_PLACES), 1)]
     results.hits = [*first, *second][:most]
 
 
 def _matches(
-    runs: list[tuple[str, FormulaRun]], query: str, results: Results, *, is_pattern: bool
+    runs: list[tuple[Source, FormulaRun]], query: str, results: Results, *, is_pattern: bool
 ) -> Iterator[list[_Match]]:
     """For a pattern; or for the whole query, and failing that for its parts that are no ordinary words."""
     if is_pattern:
@@ -97,7 +95,7 @@ def _spans(pattern: re.Pattern[str], text: str) -> list[Span]:
 
 
 def _found(
-    runs: list[tuple[str, FormulaRun]], find: Callable[[str], list[Span]], *, in_every_cell: bool
+    runs: list[tuple[Source, FormulaRun]], find: Callable[[str], list[Span]], *, in_every_cell: bool
 ) -> list[_Match]:
     """The first match in each run. The formulas are searched a batch at a time, as the lines of one text."""
     found: dict[int, _Match] = {}
@@ -118,11 +116,22 @@ def _found(
     return list(found.values())
 
 
-def _hit(path: str, run: FormulaRun, cell: Position, formula: str, at: int) -> Hit:
+def _may_leak(source: Source) -> bool:
+    """Masking knows a password by its column's header, which a formula's line lacks."""
+    return not source.is_named and bool(re.search(rf"(?i)(?:{SECRET_WORD})[\t\n]", first_part(source).text))
+
+
+def _hit(match: _Match, *, is_bare: bool) -> Hit:
+    source, run, cell, formula, at = match
     place = range_name(CellRange(run.top, run.left, run.bottom, run.right))
-    if cell == (run.top, run.left):
-        text = run_line(place, run.label, formula, run.values)
+    if is_bare:
+        formula = re.sub(STRING, lambda text: '"{}"'.format("*" * (len(text[0]) - 2)), formula)
+    start, end = max(at - _CONTEXT_CHARACTERS, 0), at + _CONTEXT_CHARACTERS
+    formula = ("…" if start else "") + formula[start:end] + ("…" if end < len(formula) else "")
+    if cell != (run.top, run.left):
+        text = f"{cell_name(cell)} {formula}, in the run {place if is_bare else labelled(place, run.label)}"
+        place = cell_name(cell)
     else:
-        text = f"{cell_name(cell)} {formula}, in the run {labelled(place, run.label)}"
-    locator = Locator(sheet=run.sheet, range=place if cell == (run.top, run.left) else cell_name(cell))
-    return Hit(path, locator, run.sheet, text, Span(0, 0), max(text.find(formula), 0) + at, mark="formula")
+        text = f"{place} {formula}" if is_bare else run_line(place, run.label, formula, run.values)
+    locator, match_at = Locator(sheet=run.sheet, range=place), max(text.find(formula), 0) + at - start
+    return Hit(source.name, locator, run.sheet, text, Span(0, 0), match_at, mark="formula")

@@ -1,4 +1,4 @@
-"""A workbook's defined names and formulas. Other formats have none."""
+"""A workbook's defined names and formulas."""
 
 from tiny_context import cache
 from tiny_context.model.formula_runs import FormulaRun
@@ -16,6 +16,4 @@ def defined_names(source: Source) -> list[DefinedName]:
 
 def formula_runs_of(source: Source) -> list[FormulaRun]:
     """Cached apart from the document, which an indexed search need not load."""
-    if not (tables := source.format.named_tables) or not tables.cells:
-        return []
     return list(map(FormulaRun._make, cache.remembered(source, "formulas", lambda: first_part(source).formulas)))

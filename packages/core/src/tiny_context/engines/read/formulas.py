@@ -14,7 +14,7 @@ from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count, listing
 from tiny_context.sources.source import Source
 from tiny_context.tables.cells.content import Position, SheetContent, Workbook
-from tiny_context.tables.cells.formulas import range_name
+from tiny_context.tables.cells.formulas import patterns_of, range_name
 from tiny_context.tables.cells.labels import Labels
 from tiny_context.tables.cells.runs import LONGEST_BREAK, breaks_in, formula_at, rectangles, run_line, values_in
 
@@ -62,11 +62,12 @@ def _formulas(book: Workbook, place: Place) -> Sequence[tuple[Sheet | None, str]
 
 def _range_lines(content: SheetContent, cells: CellRange) -> Iterator[str]:
     def is_inside(cell: Position, margin: int = 0) -> bool:
-        rows, columns = (cells.top, cells.bottom or cell[0]), (cells.left, cells.right or cell[1])
-        return all(low - margin <= at <= high + margin for at, (low, high) in zip(cell, (rows, columns), strict=True))
+        row, column = cell
+        is_in_rows = cells.top - margin <= row <= (cells.bottom or row) + margin
+        return is_in_rows and cells.left - margin <= column <= (cells.right or column) + margin
 
     # A run that leaves the range still shows which cells break it.
-    near = {cell: formula.pattern for cell, formula in content.formulas.items() if is_inside(cell, LONGEST_BREAK + 2)}
+    near = patterns_of({at: each for at, each in content.formulas.items() if is_inside(at, LONGEST_BREAK + 2)})
     breaks = {cell: sides for cell, sides in breaks_in(content, near).items() if is_inside(cell)}
     kinds: dict[Position, object] = {cell: pattern for cell, pattern in near.items() if is_inside(cell)}
     kinds |= {cell: "compiled" for cell in content.formula_codes if is_inside(cell)}

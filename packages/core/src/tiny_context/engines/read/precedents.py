@@ -129,7 +129,7 @@ class Precedents:
         for sheet, steps in self._cells.items():
             content = self._book.sheets[sheet]
             blocks = rectangles({cell: _kind(content, cell, step[0]) for cell, step in steps.items()})
-            for cells in (part for block in blocks for part in _short_by_rows(block)):
+            for cells in (part for block in blocks for part in _short_by_rows(content, block)):
                 rows, columns = range(cells.top, (cells.bottom or 0) + 1), range(cells.left, (cells.right or 0) + 1)
                 nearest = min(steps[row, column] for row in rows for column in columns)
                 found.append((nearest, self._line(content, cells, nearest[0])))
@@ -178,9 +178,10 @@ def _occupied(content: SheetContent) -> dict[int, set[int]]:
     return rows
 
 
-def _short_by_rows(block: CellRange) -> list[CellRange]:
+def _short_by_rows(content: SheetContent, block: CellRange) -> list[CellRange]:
     rows = range(block.top, (block.bottom or 0) + 1)
-    return [block._replace(top=row, bottom=row) for row in rows] if len(rows) <= _ROWS_LISTED else [block]
+    most = _ROWS_LISTED if block[:2] in content.formulas else _LONG_COLUMN
+    return [block._replace(top=row, bottom=row) for row in rows] if len(rows) <= most else [block]
 
 
 def _kind(content: SheetContent, cell: Position, steps: int) -> Hashable:
@@ -188,7 +189,7 @@ def _kind(content: SheetContent, cell: Position, steps: int) -> Hashable:
     row, column = cell
     if cell in content.formulas:
         return min(steps, 2), content.formulas[cell].pattern
-    return min(steps, 2), row, cell in content.formula_codes and column, column in content.rows.get(row, ())
+    return min(steps, 2), cell in content.formula_codes, column in content.rows.get(row, ())
 
 
 def _unrounded(content: SheetContent, cell: Position) -> str:

@@ -6,8 +6,8 @@ from tiny_context.tables.cells.formulas import QUOTED_NAME, STRING, sheet_prefix
 
 _SHEET = rf"\$?({QUOTED_NAME}|[^'.:\[\]]*)"
 _ADDRESS = re.compile(rf"(?:({QUOTED_NAME})#)?{_SHEET}\.([^:]+)(?::{_SHEET}\.(.+))?")
-_TOKEN = re.compile(rf"{STRING}|\[((?:{QUOTED_NAME}|[^\]'])*+)\]|#[A-Z/0]+!|COM\.MICROSOFT\.|[;|~!]")
-_SIGNS = {";": ",", "|": ";", "~": ",", "!": " ", "COM.MICROSOFT.": ""}
+_TOKEN = re.compile(rf"{STRING}|\[((?:{QUOTED_NAME}|[^\]'])*+)\]|#[A-Z/0]+!|COM\.MICROSOFT\.|LEGACY\.(?!F)|\$\$|[;|~!]")
+_SIGNS = {";": ",", "|": ";", "~": ",", "!": " ", "COM.MICROSOFT.": "", "LEGACY.": "", "$$": ""}
 
 
 def plain_formula(written: str) -> str:

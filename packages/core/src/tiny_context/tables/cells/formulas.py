@@ -28,6 +28,8 @@ _SUMMARY = re.compile(
     r"(?:ROUND\()?(?:(?:AVERAGE|MEDIAN|MIN|MAX|COUNTA?|STDEV\S{0,2})\(|SUBTOTAL\([0-9]+,)@:@\)(?:,[0-9]\))?"
 )
 
+_letters = lru_cache(maxsize=LAST_COLUMN)(column_letters)
+
 Pattern = tuple[str | tuple[bool, int], ...]
 """A formula's text, with each relative coordinate as whether it is a column, and its distance from the cell."""
 
@@ -54,15 +56,9 @@ class Formula(NamedTuple):
         """As it reads in a cell."""
         if self.is_array:
             return f"{{={_as_typed(self.text)}}}"
-        # A reference that is moved off one edge of the sheet comes back at the other.
-        return "=" + "".join(
-            part
-            if isinstance(part, str)
-            else column_letters((column + part[1] - 1) % LAST_COLUMN + 1)
-            if part[0]
-            else str((row + part[1] - 1) % LAST_ROW + 1)
-            for part in _pattern(self)
-        )
+        if (row, column) == (self.row, self.column):
+            return "=" + _as_typed(self.text)
+        return "=" + _filled(_pattern(self), row, column)
 
 
 class DefinedName(NamedTuple):
@@ -122,6 +118,33 @@ def _pattern(formula: Formula) -> Pattern:
                 continue
             done = match.end()
     return (*parts, text[done:])
+
+
+def _filled(pattern: Pattern, row: int, column: int) -> str:
+    """A reference that is moved off one edge of the sheet comes back at the other."""
+    texts = []
+    for part in pattern:
+        if isinstance(part, str):
+            texts.append(part)
+        elif part[0]:
+            texts.append(_letters((column + part[1] - 1) % LAST_COLUMN + 1))
+        else:
+            texts.append(str((row + part[1] - 1) % LAST_ROW + 1))
+    return "".join(texts)
+
+
+def patterns_of(formulas: Mapping[tuple[int, int], Formula]) -> dict[tuple[int, int], Pattern]:
+    """Most formulas repeat a neighbour's, and trying that is far quicker than parsing."""
+    patterns: dict[tuple[int, int], Pattern] = {}
+    for (row, column), formula in formulas.items():
+        is_own = formula[1:] == (row, column, False)
+        for pattern in (patterns.get((row - 1, column)), patterns.get((row, column - 1))) if is_own else ():
+            if pattern and _filled(pattern, row, column) == formula.text:
+                break
+        else:
+            pattern = formula.pattern
+        patterns[row, column] = pattern
+    return patterns
 
 
 def aggregates_in(formulas: Mapping[tuple[int, int], Formula]) -> list[Aggregate]:

@@ -20,7 +20,8 @@ _NAME = r"(?:[^\W\d]|\\)[\w.?\\]*+"
 _SHEET = rf"(?:{QUOTED_NAME}|(?:\[\d+\])?(?:[\w.]++:(?<![0-9]:))?[\w.]++|\[\d+\])!"
 _REFERENCE = re.compile(
     rf"{STRING}|#REF!(?:{CELLS})?|#[A-Z/0]+[!?]?|(?<![\w.$])(?P<sheet>{_SHEET})?"
-    rf"(?:(?P<cells>{CELLS})|(?P<name>{_NAME})(?!\()(?P<columns>{BRACKETS})?|(?P<own_columns>{BRACKETS}))"
+    rf"(?:(?P<cells>{CELLS})|(?P<name>{_NAME})(?![(!])(?P<columns>{BRACKETS})?|(?P<own_columns>{BRACKETS})(?!!))"
+    rf"|{QUOTED_NAME}"
 )
 _COLUMN = re.compile(r"\[((?:'.|[^\[\]'])*)\]")
 

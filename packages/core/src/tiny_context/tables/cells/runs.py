@@ -6,7 +6,7 @@ from tiny_context.model.formula_runs import FormulaRun
 from tiny_context.model.locator import CellRange
 from tiny_context.reply.phrases import one_line
 from tiny_context.tables.cells.content import Position, SheetContent, shown_text, stored_value
-from tiny_context.tables.cells.formulas import Formula, Pattern
+from tiny_context.tables.cells.formulas import Formula, Pattern, patterns_of
 from tiny_context.tables.cells.labels import Labels
 
 LONGEST_BREAK = 3
@@ -99,7 +99,7 @@ def values_in(content: SheetContent, cells: CellRange, most: int = 2) -> str:
 
 def formula_runs(content: SheetContent) -> Iterator[FormulaRun]:
     labels = Labels(content)
-    for cells in rectangles({position: formula.pattern for position, formula in content.formulas.items()}):
+    for cells in rectangles(patterns_of(content.formulas)):
         top, left, bottom, right = cells
         formula = content.formulas[top, left]
         text = formula.text if formula.is_array else formula.at(top, left)[1:]
