@@ -259,8 +259,8 @@ def test_a_typed_number_between_two_columns_of_inputs_breaks_its_run(write):
 
 def test_many_rows_of_inputs_share_a_line_of_a_trace(write):
     sheet = orders()
-    sheet.rows[0] += [None, Formula("=SUM(C2:C900)", 810_898)]
-    assert listed(write("a.xlsx", xlsx([sheet])), range="E1")[2:] == [
+    sheet.rows.append(["Sum", None, Formula("=SUM(C2:C900)", 810_898)])
+    assert listed(write("a.xlsx", xlsx([sheet])), range="C901")[2:] == [
         "C2:C900 (item 2 … item 900 · Total) =B2*2 → 4 … 1800",
         "Behind those, nearest first:",
         "B2:B900 (item 2 … item 900 · Qty) typed: 2 … 900",
