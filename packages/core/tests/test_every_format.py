@@ -153,7 +153,7 @@ def test_a_hit_maps_to_its_line_in_the_editors_view(sample):
         line, _ = view.position_of(hit["locator"] | {"offset": hit["match"]["offset"]})
         assert word in view.text.split("\n")[line - 1]
     for symbol in view.symbols if path.endswith((*OUTLINED, "xlsx")) else ():
-        assert symbol.name in view.text.split("\n")[symbol.first_line - 1]
+        assert symbol.name in view.text.split("\n")[symbol.first_line - 1].replace("\t", ", ")
 
 
 def test_replies_are_the_same_with_a_cold_warm_or_disabled_cache(sample, monkeypatch):

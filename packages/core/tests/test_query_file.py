@@ -188,8 +188,8 @@ def test_a_sheet_hit_has_its_header_and_its_note(write):
         for number, row in enumerate([*rows, [], ["(b) Mostly stamps."]]):
             sheet.write_row(number, 0, row)
     reply = query_file(path="a.xlsx", query="sundries", context_lines=0)
-    shown = ['[sheet "Costs" range 11]', "header: Item | Cost", "11 | Sundries (b) | 7", "(b) Mostly stamps."]
-    assert reply.text.split("\n")[1:5] == shown
+    shown = ['[sheet "Costs" range 11]', "header: Item | Cost", "row | A | B", "11 | Sundries (b) | 7"]
+    assert reply.text.split("\n")[1:6] == [*shown, "(b) Mostly stamps."]
 
 
 def test_a_hit_brings_its_footnote(write):

@@ -74,8 +74,9 @@ async def test_a_client_with_no_capabilities_or_settings_gets_containers_and_def
 async def test_workspace_symbols_reach_into_every_kind_of_document(session, project):
     write_deck(project / "deck.pptx", slides=3)
     workbook = openpyxl.Workbook()
+    workbook.active.append(["Item", "Cost"])
     workbook.active.append(["a", 1])
-    workbook.create_sheet("Forecast").append(["b", 2])
+    workbook.create_sheet("Forecast")
     workbook.save(project / "book.xlsx")
     (project / "code.py").write_text("def forecast_sales():\n    pass\n")
     await session.start(sourceCode=False)
@@ -87,7 +88,7 @@ async def test_workspace_symbols_reach_into_every_kind_of_document(session, proj
     for symbol in await session.workspace_symbols("", lambda found: files(found) == documents):
         [name] = files([symbol])
         assert symbol.location.uri == session.uri(name)
-        assert symbol.name in (await session.lines(name))[symbol.location.range.start.line]
+        assert symbol.name in (await session.lines(name))[symbol.location.range.start.line].replace("\t", ", ")
     assert [each.name for each in await session.workspace_symbols("forecast")] == ["Forecast"]
 
     settings = {"tinyContext": {"sourceCode": True}}

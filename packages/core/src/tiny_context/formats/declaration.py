@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from tiny_context.model.values import ElementListener, Report, Syntax, Values
     from tiny_context.sources.members import Member
     from tiny_context.sources.source import Source
-    from tiny_context.tables.cells.content import SheetContent
+    from tiny_context.tables.cells.content import Workbook
+    from tiny_context.tables.cells.formulas import DefinedName
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -44,10 +45,9 @@ class NamedTables(NamedTuple):
     names: "Callable[[Source], dict[str, bool]]"
     """Each table's name, and whether it is hidden."""
     grid: "Callable[[Source, str], Grid]"
-    cells: "Callable[[Source], dict[str, SheetContent]] | None" = None
+    cells: "Callable[[Source], Workbook] | None" = None
     """Every table with what is attached to its cells: formulas, comments and links."""
-    formula: "Callable[[Source, int, int, int], str] | None" = None
-    """Of a cell, given its table's index, its row and its column. Empty if it has none."""
+    defined_names: "Callable[[Source], list[DefinedName]] | None" = None
 
 
 class Format(NamedTuple):

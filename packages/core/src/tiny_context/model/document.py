@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from tiny_context.model.formula_runs import FormulaRun
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.notes import Note, notes_from
 
@@ -74,6 +75,7 @@ class Document:
     furniture: list[Span] = field(default_factory=list)
     """Running headers, page numbers and tables of contents, in order: read, but never searched or compared."""
     sheets: list[Sheet] = field(default_factory=list)
+    formulas: list[FormulaRun] = field(default_factory=list)
     marks: dict[int, str] = field(default_factory=dict)
     """By block number, what to say beside it: `printed iv`, `hidden`, `NO TEXT LAYER`."""
     imports: list[str] = field(default_factory=list)
@@ -165,6 +167,7 @@ class Document:
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Document":
         records: dict[str, Any] = {"headings": Heading, "tables": TableSpan, "furniture": Span, "sheets": Sheet}
+        records["formulas"] = FormulaRun
         typed: dict[str, Any] = {name: [record(*item) for item in data[name]] for name, record in records.items()}
         marks = {int(number): mark for number, mark in data["marks"].items()}
         typed |= {"unit": Unit(data["unit"]), "marks": marks}

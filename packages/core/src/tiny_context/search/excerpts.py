@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tiny_context.formats import Layout
 from tiny_context.model.document import Document, Span
 from tiny_context.model.errors import UnreadableFile
-from tiny_context.model.locator import Locator, Unit
+from tiny_context.model.locator import Locator, Unit, column_letters
 from tiny_context.reply.tokens import budget_cost
 from tiny_context.search.passages import LONGEST_LINE, PASSAGE_CHARACTERS, is_closed, stretch_at, stretches, units_of
 from tiny_context.search.terms import breadth
@@ -40,6 +40,8 @@ class Hit(NamedTuple):
     """Of the lines or rows, where the text is shown line by line."""
     header: str = ""
     """The header of the table that the match is in, unless the text has it."""
+    columns: tuple[str, ...] = ()
+    """In a sheet, the letter of each cell's column."""
     footnotes: tuple[str, ...] = ()
     """Those that the match refers to."""
     mark: str = ""
@@ -58,7 +60,10 @@ class Hit(NamedTuple):
             start = self.text.find("\n", step - 1, self.match_at) + 1 or step
             numbers = self.numbers and self.numbers[self.text.count("\n", 0, start) :]
             text, cut = self.text[start:], self.text[start - 1] != "\n"
-            return self._replace(text=text, match_at=self.match_at - start, numbers=numbers, cut_before=cut)
+            columns = () if cut or self.cut_before else self.columns
+            return self._replace(
+                text=text, match_at=self.match_at - start, numbers=numbers, cut_before=cut, columns=columns
+            )
         end = len(self.text) - min(step, after if after > 0 else step)
         end = max(self.text.rfind("\n", len(self.text) - max(after, 0), end + 1), 0) or end
         return self._replace(text=self.text[:end], cut_after=self.text[end] != "\n")
@@ -109,6 +114,7 @@ class Quoter:
             match_at=match.start - start,
             numbers=[document.number_of(index) for index in indexes] if by_line else None,
             header=self._header(match.start, start),
+            columns=self._columns(Span(start, end)),
             footnotes=self._footnotes(match, Span(start, end)),
             mark=document.marks.get(document.number_of(indexes[0]), ""),
             cut_before=by_line and start + lead > block_start,
@@ -215,6 +221,14 @@ class Quoter:
             else:
                 first -= fits(first - 1, last) and not strays(first - 1)
         return Span(units[first].start, units[last].end)
+
+    def _columns(self, excerpt: Span) -> tuple[str, ...]:
+        document, index = self.document, self.document.index_at(excerpt.start)
+        if not (sheet := document.sheet_of(index)):
+            return ()
+        first = document.text.count("\t", document.block_span(index).start, excerpt.start)
+        width = 1 + max(row.count("\t") for row in document.text[slice(*excerpt)].split("\n"))
+        return tuple(map(column_letters, sheet.columns[first : first + width]))
 
     def _is_row(self, offset: int) -> bool:
         return any(start <= offset < end for start, _, end in self.document.tables)

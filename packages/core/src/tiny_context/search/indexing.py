@@ -145,6 +145,7 @@ class _Indexer:
         notes = json.dumps(document.notes) if document.notes else ""
         scanned = is_streamed(source) or (bool(document.sheets) and len(document.text) > _MOST_INDEXED_ROWS_CHARACTERS)
         facts = FileFacts(identity, layout, language, raw_tokens(source, document), notes, scanned, "", *reader)
+        facts = facts._replace(has_formulas=bool(document.formulas))
         if scanned:
             return facts, ()
         if self._held_characters < _HELD_CHARACTERS:

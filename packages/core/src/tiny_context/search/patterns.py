@@ -26,14 +26,14 @@ _OVERRUN = (
 def search_pattern(selection: Selection, pattern: str, *, most: int, context: int) -> Results:
     """`total` counts the lines or paragraphs that match."""
     results = Results()
-    finder = _Finder(pattern)
+    finder = Finder(pattern)
     for _ in selection.each(partial(_search_file, finder, results, selection, most, context), "Searching"):
         results.files += 1
     results.total = max(results.total, len(results.hits) + results.has_more)
     return results
 
 
-class _Finder:
+class Finder:
     """A pattern with one allowance of time for all the files. Reading them doesn't count."""
 
     def __init__(self, pattern: str) -> None:
@@ -74,10 +74,11 @@ def _repeats(text: str, earlier: Span, start: int) -> bool:
 
 
 def _search_file(
-    finder: _Finder, results: Results, selection: Selection, most: int, context: int, source: Source
+    finder: Finder, results: Results, selection: Selection, most: int, context: int, source: Source
 ) -> None:
     for number, document in enumerate(document_parts(source)):
         if not number:
+            results.with_formulas += [source] if document.formulas else []
             results.raw_tokens += raw_tokens(source, document)
             if document.notes and (source.size or not selection.is_batch):
                 results.notes[source.name] = document.notes

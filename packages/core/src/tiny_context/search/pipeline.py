@@ -50,6 +50,7 @@ def _account(index: Index, selection: Selection, results: Results) -> None:
             selection.skip(source.name, UnsupportedFile(source.name, facts.unsupported))
         else:
             results.files += 1
+            results.with_formulas += [source] if facts.has_formulas else []
             results.raw_tokens += facts.tokens
             if facts.notes and (source.size or not selection.is_batch):
                 results.notes[source.name] = notes_from(json.loads(facts.notes))

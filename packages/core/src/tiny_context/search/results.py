@@ -3,6 +3,7 @@
 from tiny_context.model.notes import Note
 from tiny_context.search.candidates import MissingWord
 from tiny_context.search.excerpts import Hit
+from tiny_context.sources.source import Source
 
 
 class Results:
@@ -14,6 +15,7 @@ class Results:
         """Whether asking for more results would give more."""
         self.other_uses: list[tuple[str, int]] = []
         """The file and line of further uses of a name whose definition was found."""
+        self.with_formulas: list[Source] = []
         self.files = 0
         self.raw_tokens = 0
         self.notes: dict[str, list[Note]] = {}

@@ -50,6 +50,7 @@ class FileFacts(NamedTuple):
     reader: str = ""
     """The module that read it. The file is indexed again when that module's version changes."""
     reader_version: str = ""
+    has_formulas: bool = False
 
 
 def _packed(value: object) -> bytes:

@@ -5,6 +5,7 @@ from typing import Any
 
 from tiny_context import cache
 from tiny_context.database import describe_relation
+from tiny_context.engines.outline.names import name_entries
 from tiny_context.model.context import report_progress
 from tiny_context.model.locator import CellRange, Locator, Unit
 from tiny_context.model.notes import notes_from
@@ -89,7 +90,7 @@ def _outline_named_tables(source: Source) -> Outline:
             entries.append(Entry(listing(names, len(names)), 2, Locator(sheet=name, range=table["range"]), detail))
     return Outline(
         summary=f"{source.format}, {count(len(sheets), 'sheet')}",
-        entries=entries,
+        entries=entries + name_entries(source),
         notes=[
             *source.notes,
             *(note.about(f'Sheet "{each["name"]}"') for each in sheets for note in notes_from(each["notes"])),

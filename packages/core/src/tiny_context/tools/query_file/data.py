@@ -26,6 +26,8 @@ class HitData(TypedDict):
     """The best sentence or line in the text."""
     header: NotRequired[str]
     """For a table row, the header row, unless the text has it."""
+    columns: NotRequired[list[str]]
+    """In a sheet, the letter of each tab-separated cell's column."""
     footnotes: NotRequired[list[str]]
     """Those that the best sentence or row refers to."""
 

@@ -47,4 +47,8 @@ def search(request: Request) -> Result:
 
         scope = sorted({os.path.normpath(absolute(each)) for each in request.paths})
         found = search_words(selection, scope, query, most=most, context=context, keep_weak=most > DEFAULT_RESULTS)
+    if found.with_formulas:
+        from tiny_context.search.formulas import add_formula_hits
+
+        add_formula_hits(found, query, is_pattern=request.regex, most=most)
     return Result(request, selection, found)

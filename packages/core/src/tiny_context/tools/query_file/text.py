@@ -69,6 +69,8 @@ def _shown(hit: Hit, *, named: bool) -> str:
     if hit.header:
         header = CELL_SEPARATOR.join(hit.header.split("\t")) if is_grid else hit.header
         lines.append("header: " + clip(header.replace("\n", "\nheader: "), 600))
+    if hit.columns:
+        lines.append(CELL_SEPARATOR.join(["row", *hit.columns]))
     text = "…" * hit.cut_before + hit.text + "…" * hit.cut_after
     if hit.numbers is None:
         title, _, body = text.partition("\n")
@@ -183,6 +185,8 @@ def _hit_data(hit: Hit) -> HitData:
     }
     if hit.header:
         data["header"] = hit.header
+    if hit.columns:
+        data["columns"] = list(hit.columns)
     if hit.footnotes:
         data["footnotes"] = list(hit.footnotes)
     return data
