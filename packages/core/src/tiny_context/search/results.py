@@ -3,6 +3,7 @@
 from tiny_context.model.notes import Note
 from tiny_context.search.candidates import MissingWord
 from tiny_context.search.excerpts import Hit
+from tiny_context.sources.source import Source
 
 
 class Results:
@@ -16,6 +17,7 @@ class Results:
         """The file and line of further uses of a name whose definition was found."""
         self.deleted_in: list[tuple[str, int]] = []
         """The file and paragraph of the matches in deleted words that no hit shows."""
+        self.with_formulas: list[Source] = []
         self.files = 0
         self.raw_tokens = 0
         self.notes: dict[str, list[Note]] = {}

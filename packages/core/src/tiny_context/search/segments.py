@@ -56,6 +56,8 @@ class FileFacts(NamedTuple):
     def is_deleted(self, offset: int) -> bool:
         return self.deletions_start is not None and offset >= self.deletions_start
 
+    has_formulas: bool = False
+
 
 def _packed(value: object) -> bytes:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode("utf-8", "surrogatepass")

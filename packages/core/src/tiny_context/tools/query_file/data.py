@@ -28,6 +28,8 @@ class HitData(TypedDict):
     """For a table row, the header row, unless the text has it."""
     table: NotRequired[str]
     """For a row of a table in a document, its caption, which query_table takes as `sheet`."""
+    columns: NotRequired[list[str]]
+    """In a sheet, the letter of each tab-separated cell's column."""
     footnotes: NotRequired[list[str]]
     """Those that the best sentence or row refers to."""
     deleted: NotRequired[bool]

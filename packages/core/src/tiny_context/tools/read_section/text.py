@@ -14,12 +14,17 @@ from tiny_context.tools.read_section.result import MOST_LOCATORS, Result
 
 
 def reply(result: Result, max_tokens: int, *, changes: bool) -> Draft[SectionData]:
-    source, locators, places, failures, raw_tokens = result
+    source, locators, places, failures, raw_tokens, formulas = result
 
     def call_for(rest: list[Locator]) -> str:
         tokens = None if max_tokens == DEFAULT_TOKENS else max_tokens
         return hint(
-            "read_section", path=source.name, locator=_as_data(rest), max_tokens=tokens, changes=changes or None
+            "read_section",
+            path=source.name,
+            locator=_as_data(rest),
+            max_tokens=tokens,
+            changes=changes or None,
+            formulas=formulas or None,
         )
 
     several = len(locators) > 1
