@@ -1,24 +1,45 @@
-"""Walking the members of an archive as a folder is walked, within the limits on size and nesting."""
+"""Walking the members of an archive or a message as a folder is walked, within the limits on size and nesting."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from tiny_context.formats import REGISTRY
 from tiny_context.inputs.secrets import is_secret_member
 from tiny_context.inputs.walking import SKIPPED_FOLDERS
 from tiny_context.model.context import report_progress
-from tiny_context.model.errors import PastLimit
+from tiny_context.model.errors import PastLimit, UnreadableFile
 from tiny_context.model.limits import MAX_NESTING, STREAM_SIZE
-from tiny_context.sources.members import MemberSource, holds_members, members_of
+from tiny_context.sources.members import MemberSource, forget_head, members_of
 from tiny_context.sources.source import Source
 
 _LEAST_MEMBER_BYTES = 16 * 1024
 """What even an empty member counts for, so that millions of them are past the limit too."""
 
 
-def is_named_archive(source: Source) -> bool:
-    """The name is tested first, since a walk can't afford to open every file."""
-    return bool(source.claimed_format and source.claimed_format.members) and holds_members(source)
+_SIGNATURES_OF_DOCUMENTS = [
+    each.signature_test for each in REGISTRY.formats if each.members and each.document and each.signature_test
+]
+
+
+def is_worth_entering(source: Source) -> bool:
+    """False also for a file that can't be read, whose fault is then met by whatever reads it.
+
+    The name is tested first, since a walk can't afford to identify every file. But mail is often stored under no
+    extension.
+    """
+    try:
+        if source.claimed_format:
+            may_hold_members = source.claimed_format.members is not None
+        else:
+            may_hold_members = any(test(source.head, False) for test in _SIGNATURES_OF_DOCUMENTS)
+        if not may_hold_members or not source.format.members:
+            return False
+        return source.format.is_archive or bool(members_of(source))
+    except UnreadableFile:
+        return False
+    finally:
+        forget_head(source)
 
 
 @dataclass
@@ -56,7 +77,9 @@ class ArchiveWalk:
             source.is_named = False
             if is_secret_member(source):
                 self.left_out["secret"] += 1
-            elif self.enters_archives and is_named_archive(source):
+            elif self.enters_archives and is_worth_entering(source):
+                if not source.format.is_archive:
+                    yield source
                 yield from self._walk(source, "", lambda relative: True, depth + 1)
             else:
                 yield source

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, TypeVar
 from tiny_context.formats import REGISTRY
 from tiny_context.inputs import paths
 from tiny_context.model.context import hint, report_progress
+from tiny_context.model.errors import PastLimit, ToolError, UnreadableFile, UnsupportedFile
 from tiny_context.model.errors import Skipped as Skipped
-from tiny_context.model.errors import ToolError, UnreadableFile, UnsupportedFile
 from tiny_context.model.limits import MAX_DATA_ENTRIES
 from tiny_context.model.notes import Code, Note
 from tiny_context.model.path_list import PathList
 from tiny_context.reply.page import Page
 from tiny_context.reply.phrases import count, listing, one_line
-from tiny_context.sources.members import holds_members
+from tiny_context.sources.members import holds_members, is_archive
 from tiny_context.sources.roots import confined
 from tiny_context.sources.source import Source
 
@@ -37,7 +37,8 @@ class Selection:
     """False when the user named exactly one file, whose fault then fails the call."""
     left_out: Counter[str] = field(default_factory=Counter)
     enters_archives: bool = False
-    """Whether an archive that a walk meets stands for its members. One that is named always does."""
+    """Whether an archive that a walk meets stands for its members, as one that is named always does; and whether a
+    message brings its attachments."""
     folders: list[str] = field(default_factory=list)
     _unreadable: list[Skipped] = field(default_factory=list)
     _unsupported: list[Skipped] = field(default_factory=list)
@@ -80,7 +81,11 @@ class Selection:
             shown += [f"and {len(lines) - len(shown):,} more"] if len(lines) > len(shown) else []
             page.note(Note(Code.SKIPPED, "\n  ".join([count(len(skipped), "file"), *shown])))
         if self.left_out:
-            page.note(Note(Code.NOT_WALKED, f"Not walked: {self.left_out_summary}. Name one by its path to read it."))
+            page.note(self.left_out_note)
+
+    @property
+    def left_out_note(self) -> Note:
+        return Note(Code.NOT_WALKED, f"Not walked: {self.left_out_summary}. Name one by its path to read it.")
 
     @property
     def left_out_summary(self) -> str:
@@ -96,7 +101,8 @@ def select(given: Sequence[str], *, allow_empty: bool = False, enter_archives: b
     given = [path for each in given for path in (each.paths if isinstance(each, PathList) else [each])]
     if len(given) == 1 and not paths.is_glob(given[0]) and not paths.is_folder(given[0]):
         _add_named(selection, given[0])
-        if len(selection.sources) == 1 and selection.sources[0].is_named:
+        is_whole = not selection.left_out and not selection.skipped
+        if len(selection.sources) == 1 and selection.sources[0].is_named and is_whole:
             return Selection(selection.sources, is_batch=False)
         return _finished(selection, given, allow_empty=allow_empty)
     from tiny_context.inputs.walking import Walk
@@ -138,13 +144,20 @@ def folder_prefix(folder: str) -> str:
 
 def select_one(given: str) -> Source:
     """For a tool that takes one file. A glob or an archive will do if it holds just one."""
-    if not paths.is_glob(given) and not holds_members(source := paths.open_source(given)):
+    if not paths.is_glob(given) and not is_archive(source := paths.open_source(given)):
         return source
     sources = select([given]).sources
     if len(sources) > 1:
         names = listing([source.name for source in sources])
         raise ToolError(f"{given} matches {count(len(sources), 'file')}, and one is needed here. Choose from: {names}")
     return sources[0]
+
+
+def members_in(source: Source) -> Selection:
+    """The files that one source holds, such as a message's attachments."""
+    selection = Selection()
+    _add_members(selection, source)
+    return selection
 
 
 def paths_argument(path: str | None, several: Sequence[str] | None) -> list[str]:
@@ -157,10 +170,22 @@ def paths_argument(path: str | None, several: Sequence[str] | None) -> list[str]
 def _add_named(selection: Selection, path: str) -> None:
     """A file, an archive or a folder in one."""
     source, folder = paths.open_place(path)
-    if holds_members(source):
+    if folder or is_archive(source):
         _add_members(selection, source, folder)
     else:
+        _add_file(selection, source, enter=selection.enters_archives and holds_members(source))
+
+
+def _add_file(selection: Selection, source: Source, *, enter: bool) -> None:
+    """A message is read even if its attachments can't be listed."""
+    is_read_itself = not (enter and source.format.is_archive)
+    if is_read_itself:
         selection.sources.append(source)
+    if enter:
+        try:
+            _add_members(selection, source)
+        except PastLimit as error:
+            selection.skip(f"{source.name}/*" if is_read_itself else source.name, error)
 
 
 def _add_members(selection: Selection, archive: Source, folder: str = "", glob: "Glob | None" = None) -> None:
@@ -205,7 +230,7 @@ def _add_glob(selection: Selection, pattern: str) -> None:
 
 
 def _add_walk(selection: Selection, prefix: str, walk: "Walk", *, list_folders: bool = True) -> None:
-    from tiny_context.inputs.archives import is_named_archive
+    from tiny_context.inputs.archives import is_worth_entering
 
     buffers = paths.unsaved_buffers()
     for relative, real_path, stamp in walk.files():
@@ -215,10 +240,7 @@ def _add_walk(selection: Selection, prefix: str, walk: "Walk", *, list_folders: 
             source = Source(prefix + relative, real_path, stamp, REGISTRY)
         source.is_named = False
         try:
-            if selection.enters_archives and is_named_archive(source):
-                _add_members(selection, source)
-            else:
-                selection.sources.append(source)
+            _add_file(selection, source, enter=selection.enters_archives and is_worth_entering(source))
         except UnreadableFile as error:
             selection.skip(source.name, error)
     selection.left_out.update(walk.left_out)

@@ -2,8 +2,10 @@
 
 import io
 import posixpath
+import weakref
 import zlib
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import cached_property
 from typing import IO, NamedTuple
@@ -16,6 +18,9 @@ from tiny_context.sources.writing import scratch_folder
 
 _IN_MEMORY_BYTES = 8 << 20
 _MOST_OPEN_CONTAINERS = 16
+_MOST_HEADS_HELD = 256
+
+_holding_heads: "deque[weakref.ref[Source]]" = deque()
 
 
 class Member(NamedTuple):
@@ -45,11 +50,19 @@ class MemberSource(Source):
     def _unpacking(self) -> IO[bytes]:
         member = members_of(self.parent)[self._inner_path]
         if member.is_locked:
-            raise self.locked("it is encrypted with a password. Unpack the archive with that password.")
+            raise self.locked(member.fault or "it is encrypted with a password. Unpack the archive with that password.")
         if member.fault:
             raise self.error(member.fault)
         self.check_size(STREAM_SIZE, member.size)
         return member.open()
+
+    @cached_property
+    def head(self) -> bytes:
+        """Only the latest members keep theirs, since a mailbox may hold a hundred thousand."""
+        _holding_heads.append(weakref.ref(self))
+        if len(_holding_heads) > _MOST_HEADS_HELD and (oldest := _holding_heads.popleft()()):
+            forget_head(oldest)
+        return super().head
 
     def _open_stored(self, *, start_only: bool = False) -> IO[bytes]:
         """Readers seek, which in a packed stream means starting again. So they get an unpacked copy."""
@@ -86,6 +99,17 @@ class MemberSource(Source):
         return self.parent.is_unchanged()
 
 
+def forget_head(source: Source) -> None:
+    """Free a source's first bytes. They are read again if they are needed."""
+    for name in ("head", "sample"):
+        vars(source).pop(name, None)
+
+
+def is_archive(source: Source) -> bool:
+    """Whether it is nothing but its members. A message has members too, but also a text of its own."""
+    return holds_members(source) and source.format.is_archive
+
+
 def holds_members(source: Source) -> bool:
     """False also for a file that can't be read, whose fault is then met by whatever reads it."""
     try:
@@ -109,14 +133,19 @@ def members_of(container: Source) -> dict[str, Member]:
 
 
 def _by_inner_path(members: list[Member]) -> dict[str, Member]:
-    found: dict[str, Member] = {}
+    return dict(sorted(zip(unique_paths(member.name for member in members), members, strict=True)))
+
+
+def unique_paths(names: Iterable[str]) -> Iterator[str]:
+    """The path by which each of a container's names is reached."""
+    found: set[str] = set()
     repeats: dict[str, int] = {}
-    for member in members:
-        parts = [part for part in member.name.replace("\\", "/").split("/") if part not in ("", ".", "..")]
+    for name in names:
+        parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".", "..")]
         path = wanted = "/".join(parts) or "unnamed"
         while path in found:
             repeats[wanted] = repeats.get(wanted, 1) + 1
             stem, extension = posixpath.splitext(wanted)
             path = f"{stem} ({repeats[wanted]}){extension}"
-        found[path] = member
-    return dict(sorted(found.items()))
+        found.add(path)
+        yield path
