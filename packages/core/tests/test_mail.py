@@ -213,6 +213,12 @@ def test_words_that_survive_only_as_a_quotation_are_found_once_and_marked(write,
     assert LONG_CLAUSE in paged(path, hit["locator"])
 
 
+def test_a_quotation_that_was_wrapped_again_is_still_a_copy(write):
+    ragged = "Noted.\n\n> > For all the parts that we ship to you this year the\n> > warranty\n> > lasts 37 months."
+    path = write("all.mbox", mailbox(message(ragged), message(LONG_CLAUSE)))
+    assert [hit["locator"] for hit in hits(path, "warranty")] == [{"messages": "2"}]
+
+
 def test_an_answer_below_a_quotation_comes_with_it(write):
     [hit] = hits(write("a.eml", message("> Is the deposit refundable?\n\nNo, never.")), "deposit refundable")
     assert "No, never." in hit["text"]
@@ -253,18 +259,26 @@ def test_a_folder_of_mail_is_a_table(write, tmp_path):
     write("mail/b.mbox", mailbox(message(Subject="O'Neil", Date="5 Mar 2026 23:30 -0500"), b"Date: soon\n\nHi\n"))
     write("mail/uidlist", "3 V1772717400 N4\n")
     folder = str(tmp_path / "mail")
-    found = rows(folder, 'SELECT date::VARCHAR, from_address, "to", subject, attachments, message FROM t')
+    found = rows(
+        folder, "SELECT strftime(date, '%d %H:%M'), from_address, \"to\", subject, attachments, message FROM t"
+    )
     assert found == [
-        ["2026-03-05 13:30:00", "ana@example.com", "ben@example.org", "Order", "a.txt, b.txt", None],
-        ["2026-03-06 04:30:00", "ana@example.com", "ben@example.org", "O'Neil", None, 1],
+        ["05 14:30", "ana@example.com", "ben@example.org", "Order", "a.txt, b.txt", None],
+        ["05 23:30", "ana@example.com", "ben@example.org", "O'Neil", None, 1],
         [None, None, None, None, None, 2],
     ]
     assert "not mail" in query_table(path=folder, sql='SELECT "from", filename FROM t').text
 
 
+def test_mail_is_ordered_by_the_moment_of_sending_and_subjects_stay_text(write):
+    dates = {"007": "5 Mar 2026 09:00 -0800", "12": "5 Mar 2026 12:00 +0100", "3": "5 Mar 2026 11:30 -0000"}
+    path = write("all.mbox", mailbox(*(message(Subject=subject, Date=date) for subject, date in dates.items())))
+    assert rows(path, "SELECT subject FROM t ORDER BY date") == [["12"], ["3"], ["007"]]
+
+
 @pytest.mark.parametrize(
     ("change", "named"),
-    [({"files": {"a.bin": b"2"}}, "a.bin"), ({"Reply-To": "x@example.net"}, "Reply-To"), ({"text": "Bye"}, "plain")],
+    [({"files": {"a.bin": b"2"}}, "a.bin"), ({"Reply-To": "x@example.net"}, "reply-to"), ({"text": "Bye"}, "plain")],
 )
 def test_a_diff_sees_what_the_text_leaves_out(write, change, named):
     same = {"text": "Hi", "html": "<p>Hi</p>", "files": {"a.bin": b"1"}}

@@ -1,5 +1,6 @@
 """An Envelope: who wrote a message, to whom, when and about what."""
 
+from datetime import datetime
 from typing import NamedTuple
 
 
@@ -7,7 +8,7 @@ class Envelope(NamedTuple):
     """Each text is decoded and on one line. It is empty where the message has none."""
 
     date: str = ""
-    """`2026-03-05 14:30:00+01:00`, with no offset if the message gives none."""
+    """`2026-03-05 14:30:00+01:00`, with no offset if the message gives none. One that can't be read is as written."""
     sender: str = ""
     sender_address: str = ""
     to: str = ""
@@ -22,10 +23,18 @@ class Envelope(NamedTuple):
     """In a mailbox."""
 
     @property
+    def has_date(self) -> bool:
+        try:
+            datetime.fromisoformat(self.date)
+        except ValueError:
+            return False
+        return True
+
+    @property
     def title(self) -> str:
         """The subject comes last, since a long title is cut."""
         name = self.sender.partition("<")[0].strip("\" '") or self.sender_address
-        lead = f"{self.date[:10]} {name}".strip()
+        lead = f"{self.date[:10] if self.has_date else ''} {name}".strip()
         return ": ".join(filter(None, [lead, self.subject or "(no subject)"]))
 
     @property

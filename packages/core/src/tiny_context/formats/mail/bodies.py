@@ -10,6 +10,8 @@ from tiny_context.model.notes import Code, Note
 from tiny_context.sources.source import Source
 
 _QUOTE_MARKS = re.compile(r"(?: ?>)+ ?")
+_LABELLED = re.compile(r"[\w-]{1,20}+ ?: ")
+_OWN_LINE = re.compile(rf"[\s*•+#|=_-]|\w{{1,3}}+[.)] |{_LABELLED.pattern}")
 _WRAPPED_WIDTHS = range(50, 101)
 _OPENS_QUOTE, _CLOSES_QUOTE = "\U000f0001", "\U000f0002"
 """Private characters that carry the edges of a quotation through the HTML reader."""
@@ -114,14 +116,21 @@ def _unwrapped(text: str) -> list[str]:
     paragraphs: list[list[str]] = []
     above, depth_above = "", 0
     for line in text.replace("\0", "").splitlines():
-        marks = _QUOTE_MARKS.match(line)
+        marks = _QUOTE_MARKS.match(line) if ">" in line else None
         depth, words = (marks[0].count(">"), line[marks.end() :].rstrip()) if marks else (0, line.rstrip())
-        if words and depth == depth_above and _runs_on(above, words):
+        is_adjoining = words and above and depth == depth_above
+        if is_adjoining and (_runs_on(above, words) or (depth and _is_wrapped_again(paragraphs[-1], words))):
             paragraphs[-1].append(words)
         elif words:
             paragraphs.append(["> " * depth + words])
         above, depth_above = words, depth
     return list(map(" ".join, paragraphs))
+
+
+def _is_wrapped_again(lines: list[str], below: str) -> bool:
+    """Each reply wraps a quotation anew, which leaves lines of any length."""
+    is_prose = len(lines) > 1 or lines[0].count(" ") > 10
+    return is_prose and below[0].islower() and (lines[-1][-1].isalnum() or lines[-1][-1] == ",")
 
 
 def _runs_on(above: str, below: str) -> bool:
@@ -130,5 +139,4 @@ def _runs_on(above: str, below: str) -> bool:
         return False
     if not (above[-1].isalnum() or above[-1] in ",)%'\"") or above[:3] == below[:3] or " | " in above:
         return False
-    is_item = re.match(r"[\s*•+#|=_-]|\w{1,3}[.)] |[\w-]{1,20} ?: ", below)
-    return not is_item and (below[0].islower() or not re.match(r"[\w-]{1,20} ?: ", above))
+    return not _OWN_LINE.match(below) and (below[0].islower() or not _LABELLED.match(above))

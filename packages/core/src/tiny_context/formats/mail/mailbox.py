@@ -33,7 +33,6 @@ from tiny_context.sources.source import Source
 _BATCH_BYTES = 2 << 20
 _LONGEST_SEPARATOR = 1_000
 _NEXT_MESSAGE = re.compile(b"\n(?=" + SEPARATOR + b")")
-_MAY_HOLD_FILES = re.compile(rb"\ncontent-(?:disposition:|type:(?!\s*(?:text/(?:plain|html)|multipart/alt)))|name\*?=")
 _UNREADABLE = "the message is damaged, or nested too deeply to read."
 
 
@@ -52,9 +51,7 @@ class _Stored(NamedTuple):
     data: bytes
 
     def parse(self) -> Message:
-        data = self.data[self.data.index(b"\n") + 1 :]
-        if b"\n>From " in data or b">>From " in data:
-            data = re.sub(rb"\n>(>*From )", rb"\n\1", data)
+        data = re.sub(rb"\n>(>*From )", rb"\n\1", self.data) if b">From " in self.data else self.data
         try:
             return mime.parse(data)
         except RecursionError:
@@ -137,7 +134,7 @@ def read_parts(source: Source, block: int = 1) -> Iterator[Document]:
 
 def read_envelopes(source: Source) -> Iterator[Envelope]:
     for stored in _every_message(source):
-        if _MAY_HOLD_FILES.search(stored.data.lower()):
+        if mime.may_hold_files(stored.data):
             yield stored.parse().envelope(stored.number)
         else:
             yield mime.parse_headers(stored.data)._replace(number=stored.number)
@@ -156,7 +153,7 @@ class _Listed(NamedTuple):
 
 
 def _files_in(stored: _Stored) -> Iterator[_Listed]:
-    if _MAY_HOLD_FILES.search(stored.data.lower()):
+    if mime.may_hold_files(stored.data):
         message, place = stored.parse(), (stored.number, stored.start, stored.start + len(stored.data))
         for path, each in message.files(stored.number).items():
             yield _Listed(path, len(each.content), each.fault, *place)

@@ -34,7 +34,7 @@ class Message:
     bodies: list[Body] = field(default_factory=list)
     """Shown one after another."""
     attachments: list[Attachment] = field(default_factory=list)
-    other_headers: list[tuple[str, str]] = field(default_factory=list)
+    other_headers: dict[str, list[str]] = field(default_factory=dict)
     other_bodies: list[Body] = field(default_factory=list)
     """The alternatives that are not shown."""
     notes: list[Note] = field(default_factory=list)
@@ -57,7 +57,7 @@ class Message:
         where = f" of message {number}" if number else ""
         return {
             "Attachments": [f"{zlib.crc32(each.content)}\t{path}" for path, each in self.files(number).items()],
-            "Other headers": [f"{checksum(name + value)}\t{name}{where}" for name, value in self.other_headers],
+            "Other headers": [f"{checksum(str(each))}\t{each[0]}{where}" for each in self.other_headers.items()],
             "Other versions of the body": [f"{checksum(text)}\t{kind}{where}" for kind, text in self.other_bodies],
         }
 

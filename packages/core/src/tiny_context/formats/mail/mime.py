@@ -1,5 +1,10 @@
-"""Reading a MIME message with the standard library's parser, which reads on past the faults of real mail."""
+"""Reading a MIME message.
 
+The standard library reads the headers' values and the encodings. Its parser goes through every line of an attachment,
+which is too slow for a big mailbox, and it loses the bytes of an attached message. So parts are found here.
+"""
+
+import binascii
 import codecs
 import email.message
 import email.policy
@@ -7,9 +12,8 @@ import mimetypes
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
-from email import errors
-from email.parser import BytesParser
 from email.utils import collapse_rfc2231_value, parsedate_to_datetime
+from typing import cast
 
 from tiny_context.formats.mail.message import HTML, PLAIN, RTF, Attachment, Body, Message, name_after_subject
 from tiny_context.model.envelope import Envelope
@@ -17,10 +21,13 @@ from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import printable
 from tiny_context.sources.encodings import detect_encoding
 
+_HEADER = re.compile(rb"([!-9;-~]{1,200})[ \t]?:([^\n]*(?:\n[ \t][^\n]*)*+)\n?")
+_BOUNDARY_END = re.compile(rb"(--)?[ \t\r]*(?:\n|\Z)")
+_FILE_TYPE = re.compile(rb"content-(?:disposition:|type:(?!\s*(?:text/(?:plain|html)|multipart/alternative)))")
 _SHOWN_HEADERS = {"from", "to", "cc", "bcc", "subject", "date", "content-type", "content-transfer-encoding"}
-_MESSAGES = ("whole-message/rfc822", "whole-message/global")
+_MESSAGES = ("message/rfc822", "message/global")
 _BODIES = {HTML: HTML, RTF: RTF} | dict.fromkeys(
-    [PLAIN, "text/enriched", "text/rfc822-headers", "whole-message/delivery-status"], PLAIN
+    [PLAIN, "text/enriched", "text/rfc822-headers", "message/delivery-status"], PLAIN
 )
 _SIGNATURES = ("pkcs7-signature", "pgp-signature")
 _WIDER_CODECS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932"}
@@ -39,51 +46,84 @@ def decoded(data: bytes, charset: str | None = None) -> str:
 
 
 class _Part(email.message.Message):
-    is_cut_off = False
+    """Its headers, and its content as it is stored."""
 
-    def get_content_type(self) -> str:
-        """The parser would take an attached message apart, and lose its bytes."""
-        media_type = super().get_content_type()
-        return f"whole-{media_type}" if media_type.startswith("message/") else media_type
+    def __init__(self, data: bytes, *, is_cut_off: bool = False) -> None:
+        super().__init__()
+        self.is_cut_off, self.values_of, end = is_cut_off, dict[str, list[str]](), 0
+        while header := _HEADER.match(data, end):
+            value = header[2].replace(b"\r", b"").replace(b"\n", b"").strip()
+            name, text = header[1].decode().lower(), value.decode() if value.isascii() else decoded(value)
+            self.values_of.setdefault(name, []).append(text)
+            if name.startswith("content-"):
+                self.set_raw(name, text)
+            end = header.end()
+        self.stored = data[end + (2 if data.startswith(b"\r\n", end) else data.startswith(b"\n", end)) :]
 
+    def content(self) -> bytes | None:
+        """None if its encoding is damaged."""
+        encoding = self.get("content-transfer-encoding", "").lower()
+        if encoding == "base64":
+            with suppress(binascii.Error):
+                return binascii.a2b_base64(self.stored + b"==")
+            return None
+        if encoding in ("", "7bit", "8bit", "binary"):
+            return self.stored
+        self.set_payload(self.stored.decode("ascii", "surrogateescape"))
+        return cast("bytes", self.get_payload(decode=True))
 
-class _Policy(email.policy.Compat32):
-    """The default policy parses every header that it looks at, which takes many times as long."""
-
-    def header_fetch_parse(self, name: str, value: str) -> str:
-        value = value if value.isascii() else decoded(value.encode("ascii", "surrogateescape"))
-        return value.replace("\r", "").replace("\n", "").strip()
-
-
-_PARSER = BytesParser(_Part, policy=_Policy())
+    def children(self) -> list["_Part"]:
+        """Empty unless it is a multipart whose boundary comes."""
+        if self.get_content_maintype() != "multipart" or not (boundary := self.get_boundary()):
+            return []
+        mark, children, start = b"\n--" + boundary.encode(errors="replace"), list[_Part](), None
+        data, at = b"\n" + self.stored, 0
+        while (found := data.find(mark, at)) >= 0:
+            at = found + len(mark)
+            if ending := _BOUNDARY_END.match(data, at):
+                if start is not None:
+                    children.append(_Part(data[start:found].removesuffix(b"\r")))
+                if ending[1]:
+                    return children
+                start = ending.end()
+        return children if start is None else [*children, _Part(data[start:], is_cut_off=self.is_cut_off)]
 
 
 def parse(data: bytes) -> Message:
-    root = _PARSER.parsebytes(data.removeprefix(codecs.BOM_UTF8).lstrip(b"\r\n"))
+    root = _root(data)
     message = Message(_envelope(root))
-    message.other_headers = [each for each in root.raw_items() if each[0].lower() not in _SHOWN_HEADERS]
-    if _has_defect(root, errors.CloseBoundaryNotFoundDefect):
-        message.notes.append(Note(Code.DAMAGED, "The message has no closing boundary, so it may be truncated."))
-        *_, last = root.walk()
-        last.is_cut_off = True
+    message.other_headers = {name: values for name, values in root.values_of.items() if name not in _SHOWN_HEADERS}
     _read_part(root, message)
     return message
 
 
+def may_hold_files(data: bytes) -> bool:
+    """Far quicker than parsing, and false for most mail."""
+    lowered = data.lower()
+    return b"name=" in lowered or b"name*" in lowered or _FILE_TYPE.search(lowered) is not None
+
+
 def parse_headers(data: bytes) -> Envelope:
-    end = re.search(rb"\n\r?\n", data)
-    return _envelope(_PARSER.parsebytes(data[: end.end() if end else None], headersonly=True))
+    return _envelope(_root(data))
 
 
-def _envelope(part: email.message.Message) -> Envelope:
+def _root(data: bytes) -> _Part:
+    data = data.removeprefix(codecs.BOM_UTF8).lstrip(b"\r\n")
+    part = _Part(data.partition(b"\n")[2] if re.match(rb"From (?!:)", data) else data)
+    # The last part inherits this, unless a closing boundary follows it.
+    part.is_cut_off = part.get_content_maintype() == "multipart"
+    return part
+
+
+def _envelope(part: _Part) -> Envelope:
     def header(name: str) -> str:
-        return _words(", ".join(part.get_all(name, [])))
+        return _words(", ".join(part.values_of.get(name, ())))
 
     # A display name may itself look like an address.
-    sender = part.get("from", "")
+    sender = part.values_of.get("from", [""])[0]
     addresses = re.findall(r"<([^<>\s]+)>", sender)[-1:] or re.findall(r"[\w.+'=%-]{1,99}@[\w.-]+", sender)
     return Envelope(
-        date=_date(part.get("date", "")),
+        date=_date(part.values_of.get("date", [""])[0]),
         sender=header("from"),
         sender_address=addresses[0].lower() if addresses else "",
         to=header("to"),
@@ -110,23 +150,20 @@ def _date(written: str) -> str:
     return _words(written)
 
 
-def _has_defect(part: email.message.Message, defect: type[errors.MessageDefect]) -> bool:
-    return any(isinstance(each, defect) for each in part.defects)
-
-
 def _read_part(part: _Part, message: Message) -> None:
-    media_type, children = part.get_content_type(), part.get_payload() if part.is_multipart() else None
+    media_type = part.get_content_type()
     if media_type == "multipart/encrypted" or (
         media_type.endswith("pkcs7-mime") and "enveloped" in str(part.get_param("smime-type", "enveloped")).lower()
     ):
         message.is_encrypted = True
-    elif not isinstance(children, list):
-        _read_leaf(part, message)
+    elif not (children := part.children()):
+        _read_leaf(part, media_type, message)
     elif media_type == "multipart/alternative":
-        _read_alternatives([each for each in children if isinstance(each, _Part)], message)
+        _read_alternatives(children, message)
     else:
         for child in children:
-            assert isinstance(child, _Part)
+            if media_type == "multipart/digest":
+                child.set_default_type("message/rfc822")
             _read_part(child, message)
 
 
@@ -143,29 +180,32 @@ def _read_alternatives(parts: list[_Part], message: Message) -> None:
     message.other_bodies += [body for bodies in versions if bodies is not best for body in bodies]
 
 
-def _read_leaf(part: _Part, message: Message) -> None:
-    # A multipart whose boundary never comes is one text.
-    media_type = PLAIN if part.get_content_maintype() == "multipart" else part.get_content_type()
+def _read_leaf(part: _Part, media_type: str, message: Message) -> None:
+    if media_type.startswith("multipart/"):
+        media_type = PLAIN
+    elif part.is_cut_off:
+        message.notes.append(Note(Code.DAMAGED, "The message has no closing boundary, so it may be truncated."))
     name, is_attached = _words(part.get_filename() or ""), part.get_content_disposition() == "attachment"
-    content = part.get_payload(decode=True)
-    assert isinstance(content, bytes)
-    is_garbled = _has_defect(part, errors.InvalidBase64LengthDefect)
+    content = part.content()
     if media_type in _BODIES and not name and not is_attached:
-        if is_garbled:
+        if content is None:
             message.notes.append(Note(Code.DAMAGED, "A part of the body is damaged, and can't be decoded."))
         else:
             message.bodies.append(_body(part, _BODIES[media_type], content))
     elif not media_type.endswith(_SIGNATURES):
+        fault = _CUT_OFF if part.is_cut_off else _GARBLED if content is None else ""
+        content = content or b""
+        if media_type.endswith("pkcs7-mime"):
+            message.notes.append(Note(Code.NOT_READ, "The body lies inside its signature, and is not read."))
         if media_type in _MESSAGES and not name.lower().endswith(".eml"):
             name = name_after_subject(name or parse_headers(content).subject)
         name = name or "attachment" + (mimetypes.guess_extension(media_type) or "")
-        fault = _CUT_OFF if part.is_cut_off else _GARBLED if is_garbled else ""
         reference = "cid:" + part.get("content-id", "").strip("<>")
         is_shown = "content-id" in part and any(reference in body.text for body in message.bodies)
         message.attachments.append(Attachment(name, content, fault, is_shown and media_type.startswith("image/")))
 
 
-def _body(part: email.message.Message, media_type: str, content: bytes) -> Body:
+def _body(part: _Part, media_type: str, content: bytes) -> Body:
     def has_parameter(name: str, value: str) -> bool:
         return collapse_rfc2231_value(part.get_param(name, "")).lower() == value
 

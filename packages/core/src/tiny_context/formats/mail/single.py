@@ -19,6 +19,8 @@ from tiny_context.reply.phrases import count, one_line
 from tiny_context.sources.members import Member
 from tiny_context.sources.source import Source
 
+_OUTLOOK_ATTACHMENT = "__attach_".encode("utf-16-le")
+
 
 def _parsed(source: Source) -> Message:
     with source.reading():
@@ -48,6 +50,10 @@ def read_grids(source: Source) -> list[Grid]:
 
 @contextmanager
 def read_members(source: Source) -> Iterator[list[Member]]:
+    data = source.read_bytes()
+    if not (_OUTLOOK_ATTACHMENT in data.lower() if data.startswith(OLE_SIGNATURE) else mime.may_hold_files(data)):
+        yield []
+        return
     message = _parsed(source)
     yield [
         Member(path, len(each.content), source.stamp.mtime_ns, partial(io.BytesIO, each.content), each.fault)
