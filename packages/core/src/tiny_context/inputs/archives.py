@@ -11,7 +11,7 @@ from tiny_context.model.context import report_progress
 from tiny_context.model.errors import PastLimit, UnreadableFile
 from tiny_context.model.limits import MAX_NESTING, STREAM_SIZE
 from tiny_context.sources.members import MemberSource, forget_head, members_of
-from tiny_context.sources.source import Source
+from tiny_context.sources.source import Source, Stamp
 
 _LEAST_MEMBER_BYTES = 16 * 1024
 """What even an empty member counts for, so that millions of them are past the limit too."""
@@ -20,6 +20,10 @@ _LEAST_MEMBER_BYTES = 16 * 1024
 _SIGNATURES_OF_DOCUMENTS = [
     each.signature_test for each in REGISTRY.formats if each.members and each.document and each.signature_test
 ]
+_MOST_REMEMBERED = 50_000
+
+_without_members: set[tuple[str, str, Stamp]] = set()
+"""So that a server doesn't open the same files for each search."""
 
 
 def is_worth_entering(source: Source) -> bool:
@@ -28,18 +32,21 @@ def is_worth_entering(source: Source) -> bool:
     The name is tested first, since a walk can't afford to identify every file. But mail is often stored under no
     extension.
     """
+    claimed, identity = source.claimed_format, (source.path, source.name, source.stamp)
+    if (claimed and not claimed.members) or identity in _without_members:
+        return False
     try:
-        if source.claimed_format:
-            may_hold_members = source.claimed_format.members is not None
-        else:
-            may_hold_members = any(test(source.head, False) for test in _SIGNATURES_OF_DOCUMENTS)
-        if not may_hold_members or not source.format.members:
-            return False
-        return source.format.is_archive or bool(members_of(source))
+        may_hold_members = claimed or any(test(source.head, False) for test in _SIGNATURES_OF_DOCUMENTS)
+        if may_hold_members and source.format.members and (source.format.is_archive or members_of(source)):
+            return True
     except UnreadableFile:
         return False
     finally:
         forget_head(source)
+    if len(_without_members) >= _MOST_REMEMBERED:
+        _without_members.clear()
+    _without_members.add(identity)
+    return False
 
 
 @dataclass
