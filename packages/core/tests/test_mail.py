@@ -61,7 +61,7 @@ def test_the_other_headers_are_read_by_lines(write):
         (b"Content-Type: text/plain; charset=iso-8859-1\n\n\x93caf\xe9\x94 \x80", "“café” €"),
         (b"Content-Type: text/plain; charset=koi8-r\n\n" + "Привет".encode("koi8-r"), "Привет"),
         (b"Content-Type: text/plain; charset=no-such\n\n" + "naïve".encode(), "naïve"),
-        (b"Content-Transfer-Encoding: quoted-printable\n\ncaf\xc3\xa9 =E2=82=AC to=\nday", "café € today"),
+        (b"Content-Transfer-Encoding: quoted-printable\n\ncaf\xc3\xa9 =E2=82=AC to= \nday", "café € today"),
         (b"Content-Transfer-Encoding: base64\n\nSGVsbG8gd29ybGQ\n", "Hello world"),
         (b"Content-Type: text/plain; format=flowed; delsp=yes\n\n> war \n> ranty\nyes", "> warranty\nyes"),
         (b"Content-Type: multipart/mixed; boundary=b\n\nno boundary comes", "no boundary comes"),

@@ -67,6 +67,9 @@ class _Part(email.message.Message):
             with suppress(binascii.Error):
                 return binascii.a2b_base64(self.stored + b"==")
             return None
+        if encoding == "quoted-printable":
+            # A relay may pad lines, even after a soft line break.
+            return binascii.a2b_qp(re.sub(rb"=[ \t]+(?=\r?\n)", b"=", self.stored))
         if encoding in ("", "7bit", "8bit", "binary"):
             return self.stored
         self.set_payload(self.stored.decode("ascii", "surrogateescape"))
