@@ -10,7 +10,7 @@ import psutil
 
 from tiny_context_bench import peers
 from tiny_context_bench.clients import McpClient
-from tiny_context_bench.inputs import code, documents, logs, tables
+from tiny_context_bench.inputs import code, documents, logs, mail, tables
 from tiny_context_bench.run import Input, Run, Writer
 
 _PATH_ARGUMENTS = ("path", "a", "b", "profile")
@@ -61,6 +61,21 @@ DOCX = Workload(
     tiny_size=450,
     tool="query_file",
     arguments={"path": "manual.docx", "query": documents.QUESTION},
+)
+MBOX = replace(
+    DOCX,
+    name="Search a mailbox",
+    write=mail.write_mailbox,
+    size=2_000,
+    unit="messages",
+    tiny_size=3,
+    arguments={"path": "inbox.mbox", "query": documents.QUESTION},
+)
+MAIL_FOLDER = replace(
+    MBOX,
+    name="Search a folder of mail",
+    write=mail.write_messages,
+    arguments={"path": "mail", "query": documents.QUESTION},
 )
 CSV = Workload(
     name="Group-by on a CSV",

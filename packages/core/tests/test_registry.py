@@ -66,6 +66,7 @@ def formats_named_in(source, *, with_extensions=True):
     for each in REGISTRY.formats if with_extensions else ():
         names.update(f".{extension}" for extension in each.extensions.split())
         names.update([each.name.lower()] if each.is_binary else [])
+    names.discard("msg")  # Also a field of structured logs.
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:

@@ -37,6 +37,23 @@ def python_docx_paragraphs() -> Work:
     )
 
 
+def email_text() -> Work:
+    import email.policy
+    import mailbox
+
+    def work() -> str:
+        stored = [path.read_bytes() for path in Path().glob("mail/*.eml")]
+        for box in map(mailbox.mbox, Path().glob("*.mbox")):
+            stored += map(box.get_bytes, box.keys())
+        texts: list[str] = []
+        for message in (email.message_from_bytes(data, policy=email.policy.default) for data in stored):
+            texts += map(str, message.values())
+            texts += [part.get_content() for part in message.walk() if part.get_content_type() == "text/plain"]
+        return "\n".join(texts)
+
+    return work
+
+
 def duckdb_group_by() -> Work:
     import duckdb
 

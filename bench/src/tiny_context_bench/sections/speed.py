@@ -21,12 +21,15 @@ class _Row(NamedTuple):
 
 _PYMUPDF = Baseline("pymupdf_text", "PyMuPDF `get_text()` of every page")
 _DRAIN3 = Baseline("drain3_templates", f"{peers.DRAIN3} on every line, default settings, no masks", peers.DRAIN3)
+_EMAIL = Baseline("email_text", "the `email` package's headers and text parts of every message")
 _RIPGREP = Baseline("", "`rg -n WORD`, the whole process")
 _ROWS = (
     _Row(workloads.PDF, _PYMUPDF, 3, 0.1, baseline_answers=False),
     _Row(
         workloads.DOCX, Baseline("python_docx_paragraphs", "python-docx text and style of every paragraph"), 0.25, 0.02
     ),
+    _Row(workloads.MBOX, _EMAIL, 1.5),
+    _Row(workloads.MAIL_FOLDER, _EMAIL, 1.5),
     _Row(workloads.CSV, Baseline("duckdb_group_by", "DuckDB `read_csv` with the same query"), 3, 0.3),
     _Row(workloads.XLSX, Baseline("openpyxl_group_by", "an openpyxl read-only scan that sums"), 0.3, 0.02),
     _Row(workloads.LOG, _DRAIN3, 0.2, baseline_answers=False),

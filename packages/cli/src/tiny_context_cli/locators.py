@@ -10,6 +10,7 @@ _OPTIONS = {
     "lines": ("120-180", "lines of a text file"),
     "paras": ("88-95", "paragraphs of a DOCX or HTML file"),
     "slide": ("2-5", "slides"),
+    "messages": ("17-19", "messages of a mailbox"),
     "sheet": ("NAME", "a workbook's sheet"),
     "range": ("A1:F20", "cells, or rows such as 10-40"),
     "offset": ("N", "characters to skip in that place"),

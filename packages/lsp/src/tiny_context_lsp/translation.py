@@ -17,7 +17,7 @@ from tiny_context_lsp.positions import Span
 
 _Kind = types.SymbolKind
 _KINDS = {kind.name.lower(): kind for kind in _Kind} | {
-    **dict.fromkeys(["heading", "margin", "page", "part", "slide"], _Kind.String),
+    **dict.fromkeys(["heading", "margin", "message", "page", "part", "slide"], _Kind.String),
     **dict.fromkeys(["sheet", "table", "view"], _Kind.Array),
     "type": _Kind.Class,
     "column": _Kind.Field,

@@ -10,6 +10,7 @@ from tiny_context.model.locator import Unit
 
 if TYPE_CHECKING:
     from tiny_context.model.document import Document
+    from tiny_context.model.envelope import Envelope
     from tiny_context.model.grid import Grid
     from tiny_context.model.links import Markup
     from tiny_context.model.values import ElementListener, Report, Syntax, Values
@@ -114,6 +115,8 @@ class Format(NamedTuple):
 
     members: "Callable[[Source], AbstractContextManager[list[Member]]] | None" = None
     """The files inside it, which can be opened until the block ends."""
+    envelopes: "Callable[[Source], Iterator[Envelope]] | None" = None
+    """For mail: the headers of each message."""
 
     links: "Callable[[Source], Markup] | None" = None
     syntax: "Callable[[Source], Syntax] | None" = None
@@ -132,6 +135,11 @@ class Format(NamedTuple):
     def is_extracted(self) -> bool:
         """Whether its document's text differs from the file's own lines."""
         return self.is_binary or self.is_rendered
+
+    @property
+    def is_archive(self) -> bool:
+        """Whether a file is nothing but its members."""
+        return self.members is not None and self.document is None
 
     @property
     def is_table(self) -> bool:

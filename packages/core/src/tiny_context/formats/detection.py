@@ -45,7 +45,7 @@ def identify(source: Source, formats: Sequence[Format]) -> Format:
             raise source.error(f"the file is empty (0 bytes), so it holds no {claimed}. Save or download it again.")
         return claimed or TEXT
     if found := _by_signature(source, formats):
-        if source.compressed:
+        if source.compressed and not found.is_rendered:
             raise source.error(f"this is a gzipped {found} file. Unpack it first; only text opens through gzip.")
         source.check_size(STREAM_SIZE if found.parts or found.members else DOCUMENT_SIZE)
         return found

@@ -13,7 +13,7 @@ class FormatInfo(NamedTuple):
     signature: bytes
     """What its files start with, if anything."""
     unit: str
-    """What its locations count: `lines`, `paras`, `pages`, `slide` or `range`."""
+    """What its locations count: `lines`, `paras`, `pages`, `slide`, `messages` or `range`."""
     views: frozenset[str]
     """Of `document`, `tables`, `values` and `members`. Every format but an archive has a document."""
     holds: str
@@ -29,8 +29,8 @@ class FormatInfo(NamedTuple):
 
 def _info(each: Format) -> FormatInfo:
     views = {
-        "document": not each.members,
-        "tables": each.is_table or each.grids or each.values or each.is_log,
+        "document": not each.is_archive,
+        "tables": each.is_table or each.grids or each.values or each.is_log or each.envelopes,
         "values": each.values or each.elements,
         "members": each.members,
     }

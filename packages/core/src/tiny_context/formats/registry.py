@@ -23,6 +23,7 @@ READERS = (
     "pptx",
     "workbook",
     "parquet",
+    "mail",
     "zip_archive",
 )
 """The modules of this package that declare `FORMATS`. Signatures are tried in this order."""

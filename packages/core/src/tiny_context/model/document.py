@@ -73,6 +73,8 @@ class Document:
     tables: list[TableSpan] = field(default_factory=list)
     furniture: list[Span] = field(default_factory=list)
     """Running headers, page numbers and tables of contents, in order: read, but never searched or compared."""
+    quoted: list[Span] = field(default_factory=list)
+    """What a message quotes of earlier ones, in order. A search shows it only where it finds it nowhere else."""
     sheets: list[Sheet] = field(default_factory=list)
     marks: dict[int, str] = field(default_factory=dict)
     """By block number, what to say beside it: `printed iv`, `hidden`, `NO TEXT LAYER`."""
@@ -156,6 +158,10 @@ class Document:
             index = self._heading_parents[index]
         return path[::-1]
 
+    def is_quoted(self, offset: int) -> bool:
+        index = bisect_right(self.quoted, offset, key=lambda span: span.start) - 1
+        return index >= 0 and offset < self.quoted[index].end
+
     def heading_path(self, offset: int) -> str:
         return " > ".join(heading.name or heading.title for heading in self.headings_at(offset))
 
@@ -165,6 +171,7 @@ class Document:
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Document":
         records: dict[str, Any] = {"headings": Heading, "tables": TableSpan, "furniture": Span, "sheets": Sheet}
+        records["quoted"] = Span
         typed: dict[str, Any] = {name: [record(*item) for item in data[name]] for name, record in records.items()}
         marks = {int(number): mark for number, mark in data["marks"].items()}
         typed |= {"unit": Unit(data["unit"]), "marks": marks}

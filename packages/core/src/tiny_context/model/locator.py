@@ -17,10 +17,11 @@ class Unit(StrEnum):
     PAGES = "pages"
     SLIDES = "slide"
     ROWS = "range"
+    MESSAGES = "messages"
 
     @property
     def noun(self) -> str:
-        return {"lines": "line", "paras": "paragraph", "pages": "page", "slide": "slide", "range": "row"}[self.value]
+        return {"paras": "paragraph", "range": "row"}.get(self.value, self.value.removesuffix("s"))
 
 
 class LocatorData(TypedDict, total=False):
@@ -29,6 +30,7 @@ class LocatorData(TypedDict, total=False):
     lines: str | int
     paras: str | int
     slide: str | int
+    messages: str | int
     sheet: str
     range: str
     offset: int
@@ -42,6 +44,7 @@ class Locator:
     lines: str | None = None
     paras: str | None = None
     slide: str | None = None
+    messages: str | None = None
     sheet: str | None = None
     range: str | None = None
     offset: int = 0
@@ -100,8 +103,12 @@ class Locator:
 _KEYS = [each.name for each in fields(Locator)]
 _NAMES = ("heading", "sheet")
 _ALIASES = {"page": "pages", "line": "lines", "para": "paras", "slides": "slide", "rows": "range", "row": "range"}
+_ALIASES |= {"message": "messages"}
 _FORMS = 'Use one of {heading}, {pages: "3-5"}, {lines: "120-180"}, {paras: "88-95"}, {slide: 4} or {sheet, range}.'
-_PRINTED = r'\s*(?:(heading|sheet) ("(?:[^"\\]|\\.)*")|(pages?|lines?|paras?|slides?|range|offset|length) ([\w:$-]+))'
+_PRINTED = (
+    r'\s*(?:(heading|sheet) ("(?:[^"\\]|\\.)*")'
+    r"|(pages?|lines?|paras?|slides?|messages?|range|offset|length) ([\w:$-]+))"
+)
 
 
 def _printed_keys(text: str) -> dict[str, str]:

@@ -110,7 +110,9 @@ class Quoter:
             numbers=[document.number_of(index) for index in indexes] if by_line else None,
             header=self._header(match.start, start),
             footnotes=self._footnotes(match, Span(start, end)),
-            mark=document.marks.get(document.number_of(indexes[0]), ""),
+            mark="quoted"
+            if document.is_quoted(match.start)
+            else document.marks.get(document.number_of(indexes[0]), ""),
             cut_before=by_line and start + lead > block_start,
             cut_after=by_line and text[end : end + 1] not in ("\n", ""),
             lead_in=self._over_the_page(start, forward=False),

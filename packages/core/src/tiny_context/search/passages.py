@@ -24,13 +24,17 @@ class Passage(NamedTuple):
     """The titles above it, which count as its words. In code, the name that it defines."""
     line: int = 0
     """In code, the number of its first line."""
+    is_quoted: bool = False
+    """From an earlier message."""
 
 
-def stretches(document: Document, *, by_heading: bool = True) -> list[Span]:
+def stretches(document: Document, *, by_heading: bool = True, by_quotation: bool = False) -> list[Span]:
     """The runs of text that nothing quoted may leave: one section of one page or sheet, without its furniture."""
     edges = {0, len(document.text), *(edge for span in document.furniture for edge in span)}
     if by_heading:
         edges.update(edge for heading in document.headings for edge in (heading.start, heading.end))
+    if by_quotation:
+        edges.update(edge for span in document.quoted for edge in span)
     if document.unit in (Unit.PAGES, Unit.SLIDES):
         edges.update(document.starts)
     edges.update(document.block_span(sheet.first_block).start for sheet in document.sheets)
@@ -54,11 +58,12 @@ def passages_of(document: Document, layout: Layout) -> Iterator[Passage]:
         return
     sample = text[:: len(text) // 2_000 + 1]
     size = PASSAGE_CHARACTERS * len(sample) // max(breadth(sample), 1) if layout.is_prose else PASSAGE_CHARACTERS
-    for stretch in stretches(document):
-        heading = "\n".join(each.title[:200] for each in document.headings_at(stretch.start)[-2:])
+    for stretch in stretches(document, by_quotation=True):
+        is_quoted = document.is_quoted(stretch.start)
+        heading = "" if is_quoted else "\n".join(each.title[:200] for each in document.headings_at(stretch.start)[-2:])
         for start, end in cut(text, stretch, layout, size or PASSAGE_CHARACTERS):
             if not (piece := text[start:end]).isspace():
-                yield Passage(start, piece, heading)
+                yield Passage(start, piece, heading, 0, is_quoted)
 
 
 def _code_passages(document: Document) -> Iterator[Passage]:

@@ -1,6 +1,7 @@
 """The second stage of a search: scoring each sentence of the candidate passages."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ _WORD_PAIR = 0.3
 _PHRASE = 1.0
 _KIN = 0.4
 _REPEAT = 0.8
+_QUOTED = 0.8
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -36,6 +38,7 @@ class Match(NamedTuple):
     line: int = 0
     """In code, its number."""
     concepts: frozenset[int] = frozenset()
+    is_quoted: bool = False
 
 
 def rank(query: Query, weights: Sequence[float], candidates: Iterable[Candidate]) -> list[Match]:
@@ -45,7 +48,8 @@ def rank(query: Query, weights: Sequence[float], candidates: Iterable[Candidate]
     """
     scorer = _SentenceScorer(query, weights)
     matches = [match for candidate in candidates for match in scorer.sentences(candidate)]
-    return sorted(_with_repeats_lowered(sorted(matches, key=_best_first)), key=_best_first)
+    matches = _without_quoted_copies(sorted(matches, key=_best_first))
+    return sorted(_with_repeats_lowered(matches), key=_best_first)
 
 
 class _SentenceScorer:
@@ -81,7 +85,8 @@ class _SentenceScorer:
                 score += _KIN * self._weight(matcher.kin_in(texts[at]) - held[at])
             span = Span(passage.start + start, passage.start + end)
             line = passage.line and passage.line + passage.text.count("\n", 0, start)
-            yield Match(file, part, span, texts[at], score, is_signature, line, frozenset(held[at]))
+            score *= _QUOTED if passage.is_quoted else 1
+            yield Match(file, part, span, texts[at], score, is_signature, line, frozenset(held[at]), passage.is_quoted)
 
     def _weight(self, concepts: set[int]) -> float:
         return math.fsum(self._weights[number] for number in concepts)
@@ -99,6 +104,17 @@ class _SentenceScorer:
 
 def _best_first(match: Match) -> tuple[object, ...]:
     return not match.defines, -match.score, match.file.position, match.part, match.span
+
+
+def _without_quoted_copies(matches: list[Match]) -> list[Match]:
+    """A sentence that replies quote is kept once: where it was written, if that was found."""
+    if not any(match.is_quoted for match in matches):
+        return matches
+    words = [re.sub(r"^[> ]+|[\s*_]", "", match.text) for match in matches]
+    kept: dict[str, int] = {}
+    for at in sorted(range(len(matches)), key=lambda at: matches[at].is_quoted):
+        kept.setdefault(words[at], at)
+    return [match for at, match in enumerate(matches) if not match.is_quoted or kept[words[at]] == at]
 
 
 def _with_repeats_lowered(matches: list[Match]) -> Iterator[Match]:

@@ -15,6 +15,7 @@ from tiny_context.search.matching import Matcher
 from tiny_context.search.other_forms import compound_forms
 from tiny_context.search.query import Query
 from tiny_context.search.scanning import Part, Scan, scan
+from tiny_context.search.segments import QUOTED_KEY
 from tiny_context.search.spelling import near_spellings
 from tiny_context.search.terms import chunks_of, definition_term, fold, words_of
 from tiny_context.views.documents import first_part
@@ -166,7 +167,11 @@ class _PassageScorer:
     def _indexed_candidates(self) -> Iterator[Candidate]:
         index = self._index
         definitions = self._definitions()
-        chosen = {*self._best(self._scores, _CANDIDATES), *self._best(definitions, _CANDIDATES // 4)}
+        # Every reply repeats the history, so its copies are kept from taking the places of other passages.
+        quoted = index.counts([QUOTED_KEY]).keys() & self._scores.keys()
+        own = self._scores.keys() - quoted if quoted else self._scores
+        chosen = {*self._best(own, _CANDIDATES), *self._best(definitions, _CANDIDATES // 4)}
+        chosen.update(self._best(quoted, 4 * _CANDIDATES))
         for number in sorted({*chosen, *self._close_together(chosen)}):
             position, numbers = index.place(number)
             nearby = range(max(number - _NEARBY_PASSAGES, numbers[0]), min(number + _NEARBY_PASSAGES, numbers[-1]) + 1)
@@ -214,4 +219,5 @@ class _PassageScorer:
                 every = [counts[at] for at in range(len(self.weights))]
                 score = (_PASSAGE + self._surroundings) * self._bm25(every, len(passage.text) / self._usual_length)
                 candidates.append((score * (1 + closeness), Candidate(scanned.file, part, passage, score)))
-        return [candidate for _, candidate in nlargest(4 * _CANDIDATES, candidates, key=lambda each: each[0])]
+        groups = ([each for each in candidates if each[1].passage.is_quoted is quoted] for quoted in (False, True))
+        return [each for group in groups for _, each in nlargest(4 * _CANDIDATES, group, key=lambda each: each[0])]

@@ -10,7 +10,7 @@ from tiny_context.formats import Layout
 from tiny_context.model.document import Span
 from tiny_context.search.index import SearchedFile
 from tiny_context.search.matching import Matcher
-from tiny_context.search.passages import Passage, cut
+from tiny_context.search.passages import Passage, cut, passages_of
 from tiny_context.search.query import Query
 from tiny_context.search.terms import fold
 from tiny_context.views.documents import document_parts
@@ -48,10 +48,13 @@ def scan(file: SearchedFile, query: Query) -> Scan:
     """Which concepts are rare is known only at the end, so the first few passages with each set of them are kept."""
     result = Scan(file)
     matcher, layout = Matcher(query, file.facts.language), Layout(file.facts.layout)
-    kinds: Counter[tuple[frozenset[int], float]] = Counter()
+    kinds: Counter[tuple[frozenset[int], float, bool]] = Counter()
     for document in document_parts(file.source):
         text = document.text
-        spans = list(cut(text, Span(0, len(text)), layout))
+        if document.headings:
+            spans = [(each.start, each.start + len(each.text)) for each in passages_of(document, layout)]
+        else:
+            spans = list(cut(text, Span(0, len(text)), layout))
         result.passages += len(spans)
         result.characters += len(text)
         for start, end in spans if matcher.may_match(text) else []:
@@ -59,14 +62,14 @@ def scan(file: SearchedFile, query: Query) -> Scan:
             if not (held := matcher.concepts_in(piece)) or not (held := query.without_strays(held)):
                 continue
             closeness = _closeness(query, held, piece)
-            kinds[kind := (frozenset(held), closeness)] += 1
+            kinds[kind := (frozenset(held), closeness, is_quoted := document.is_quoted(start))] += 1
             # When the kinds are very many, there is room for only the first of each.
             if kinds[kind] <= (_KEPT_OF_A_KIND if len(result.found) < _MOST_KEPT else 1):
-                passage, part = Passage(start, piece), Part(document.first, document.lead)
+                passage, part = Passage(start, piece, is_quoted=is_quoted), Part(document.first, document.lead)
                 result.found.append(Found(passage, part, Counter(matcher.occurrences(piece)), closeness))
         if len(result.found) > 2 * _MOST_KEPT:
             result.found = sorted(result.found, key=lambda each: -len(each.counts))[:_MOST_KEPT]
-    for (concepts, _), number in kinds.items():
+    for (concepts, *_), number in kinds.items():
         result.matching += number
         result.holding.update(dict.fromkeys(concepts, number))
     return result

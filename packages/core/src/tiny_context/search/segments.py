@@ -19,6 +19,8 @@ from tiny_context.formats import Layout
 from tiny_context.search.passages import Passage
 from tiny_context.search.terms import chunks_of, definition_term, terms_of, words_of
 
+QUOTED_KEY = "> "
+"""Lists the passages that quote earlier messages. No word has this key."""
 _FULL_CHARACTERS = 24 << 20
 _FULL_CHUNKS = 300_000
 """Distinct ones. These two bound the memory that indexing takes."""
@@ -80,6 +82,8 @@ class SegmentWriter:
                 text = f"{passage.heading}\n{text}"
             elif passage.heading:
                 self._keys[definition_term(passage.heading) + " "].append(number)
+            if passage.is_quoted:
+                self._keys[QUOTED_KEY].append(number)
             for chunk in chunks_of(text):
                 postings[chunk].append(number)
         self.files.append(facts)

@@ -14,7 +14,7 @@ from tiny_context.database import identifier, literal
 from tiny_context.inputs.selection import Selection
 from tiny_context.logs import reads_as_log
 from tiny_context.model.context import hint
-from tiny_context.model.errors import ToolError
+from tiny_context.model.errors import ToolError, UnsupportedFile
 from tiny_context.model.limits import STREAM_SIZE
 from tiny_context.model.notes import Code, Note, by_file
 from tiny_context.reply.phrases import count, listing
@@ -31,6 +31,7 @@ from tiny_context.tables.column_types import ColumnType
 from tiny_context.tables.delimited import looks_delimited, sniff_dialect
 from tiny_context.tables.headers import unique_names
 from tiny_context.tables.readings import Style
+from tiny_context.views.tables import document_grids
 
 _MOST_FILE_NOTES = 6
 
@@ -43,13 +44,19 @@ class _Family(StrEnum):
     TYPED = "typed tables"
     LOGS = "logs"
     RECORDS = "records"
+    MAIL = "mail"
 
 
 def build(connection: duckdb.DuckDBPyConnection, selection: Selection, choice: Choice, folder: Path) -> Table:
     """Create the table `DATA`. In a batch, a file that holds no table is skipped and listed in `selection`."""
     families: dict[_Family, list[Source]] = {}
-    for source, family in selection.each(_family):
+    for source, family in selection.each(partial(_family, choice=choice, is_batch=selection.is_batch)):
         families.setdefault(family, []).append(source)
+    # Mail programs keep indexes and saved attachments among the messages.
+    if len(families.get(_Family.MAIL, ())) > sum(map(len, families.values())) / 2:
+        for source in (each for family, found in families.items() if family is not _Family.MAIL for each in found):
+            selection.skip(source.name, UnsupportedFile(source.name, "this is not mail. Query it by itself."))
+        families = {_Family.MAIL: families[_Family.MAIL]}
     if len(families) > 1:
         kinds = "; ".join(listing([each.name for each in found], 3) for found in families.values())
         raise ToolError(f"These are different sorts of table, which can't be stacked: {kinds}. Narrow the glob.")
@@ -70,10 +77,13 @@ def build(connection: duckdb.DuckDBPyConnection, selection: Selection, choice: C
     return table
 
 
-def _family(source: Source) -> _Family:
+def _family(source: Source, choice: Choice, is_batch: bool) -> _Family:
     found = source.format
     if not source.head:
         raise source.error("the file is empty (0 bytes), so there is no table. Save or download it again.")
+    if found.envelopes:
+        wants_grid = found.grids and (choice.sheet is not None or (not is_batch and document_grids(source)))
+        return _Family.GRIDS if wants_grid else _Family.MAIL
     if found.named_tables or found.grids:
         return _Family.GRIDS
     if found.scan:
@@ -212,6 +222,10 @@ def _typed_by_source(
         table = load_log(connection, DATA, sources, choice.date_order)
         table.columns, table.row_count = columns_in(connection), row_count(connection)
         table.raw_tokens = sum(each.estimated_tokens() for each in sources)
+    elif family is _Family.MAIL:
+        from tiny_context.sql.mail_table import load_mail
+
+        table = load_mail(connection, selection, folder)
     elif family is _Family.RECORDS:
         from tiny_context.sql.json_records import stage_json
 

@@ -35,7 +35,7 @@ def is_streamed(source: Source) -> bool:
 
 def document_parts(source: Source, block: int = 1) -> Iterator[Document]:
     """The file's text in order, from the part in which block number `block` starts. Most files are one part."""
-    if source.format.members:
+    if source.format.is_archive:
         raise _holds_files(source)
     if not is_streamed(source):
         yield _whole_document(source)

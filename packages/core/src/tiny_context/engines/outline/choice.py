@@ -18,6 +18,10 @@ def outline_of(source: Source) -> Outline:
         from tiny_context.engines.outline.logs import outline_log
 
         return outline_log(source)
+    if found.envelopes:
+        from tiny_context.engines.outline.messages import outline_mail
+
+        return outline_mail(source)
     from tiny_context.engines.outline.documents import outline_document
 
     return outline_document(source)

@@ -34,7 +34,7 @@ def check_file(source: Source, schema: "Schema | None", *, in_batch: bool = Fals
     if schema and not wanted.takes_schema:
         takers = names_of(lambda each: each.takes_schema)
         raise UnsupportedFile(source.name, f"a schema applies to {takers}, and this is {wanted}. Leave out the schema.")
-    if found and found.members:
+    if found and found.is_archive:
         raise UnsupportedFile(source.name, f"this is a {found} archive. Name it to check the files in it.")
     _compare_name_and_content(source, wanted, found, findings)
 
@@ -75,7 +75,7 @@ def _compare_name_and_content(source: Source, wanted: Format, found: Format | No
 def _content_format(source: Source, findings: Findings, in_batch: bool) -> Format | None:
     """None for content that is not what its name says, and can't be read as anything else."""
     claimed = source.claimed_format
-    is_document = source.head and claimed and claimed.is_binary and claimed.document
+    is_document = source.head and claimed and claimed.is_binary and claimed.document and not claimed.parts
     source.check_size(DOCUMENT_SIZE if is_document else STREAM_SIZE)
     try:
         return source.format

@@ -14,7 +14,7 @@ _TEXT, _NUMBER = {"type": "string"}, {"type": "integer"}
 _EITHER = {"anyOf": [_NUMBER, _TEXT]}
 _ONE_LOCATOR = {
     "type": "object",
-    "properties": dict.fromkeys(["heading", "pages", "lines", "paras", "sheet", "range"], _TEXT)
+    "properties": dict.fromkeys(["heading", "pages", "lines", "paras", "messages", "sheet", "range"], _TEXT)
     | {"slide": _EITHER, "offset": _NUMBER, "length": _NUMBER},
 }
 

@@ -89,7 +89,15 @@ class Lines:
         last = max(lines.stop - 1, first)
         if self._extracted and self._outlined:
             return self._outlined.locate(self._offset(first), self._offset(last) + 1)
+        if self._extracted and self.source.format.unit is Unit.MESSAGES:
+            return Locator.of(Unit.MESSAGES, self._block_at(first), self._block_at(last))
         return Locator.of(Unit.ROWS if self._extracted else Unit.LINES, first + 1, last + 1)
+
+    def _block_at(self, line: int) -> int:
+        """In a streamed file whose blocks have several lines."""
+        batch = bisect_right(self._firsts, line) - 1
+        part = next(document_parts(self.source, self._resume_at[batch]))
+        return part.number_of(part.index_at(Document(text=part.text).starts[line - self._firsts[batch]]))
 
     @property
     def notes(self) -> list[Note]:
