@@ -129,7 +129,9 @@ class Quoter:
             table=caption_at(document, match.start),
             columns=self._columns(Span(start, end)),
             footnotes=self._footnotes(match, Span(start, end)),
-            mark=document.marks.get(document.number_of(indexes[0]), ""),
+            mark="quoted"
+            if document.is_quoted(match.start)
+            else document.marks.get(document.number_of(indexes[0]), ""),
             cut_before=by_line and start + lead > block_start,
             cut_after=by_line and text[end : end + 1] not in ("\n", ""),
             lead_in=self._over_the_page(start, forward=False),
