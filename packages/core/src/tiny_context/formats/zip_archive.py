@@ -1,5 +1,6 @@
 """ZIP archives, whose files are read like those of a folder."""
 
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -11,10 +12,11 @@ from tiny_context.sources.members import Member, members_of
 from tiny_context.sources.source import Source
 
 if TYPE_CHECKING:
-    from zipfile import ZipInfo
+    from zipfile import ZipFile, ZipInfo
 
 _EMPTY_ARCHIVE = b"PK\x05\x06"
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_LONGEST_LINK = 4096
 _STORED_OR_DEFLATED = (0, 8)
 """zipfile bounds what it unpacks at a time only for these, so with bzip2 or LZMA a small read can fill the memory."""
 
@@ -24,18 +26,16 @@ def _members(source: Source) -> Iterator[list[Member]]:
     import zipfile
 
     with source.open() as file, zipfile.ZipFile(file) as archive:
-        yield [
-            Member(
-                _name(each),
-                each.file_size,
-                _modified_ns(each),
-                partial(archive.open, each),
-                _fault(each),
-                bool(each.flag_bits & _ENCRYPTED),
-            )
-            for each in archive.infolist()
-            if not each.filename.endswith(("/", "\\"))
-        ]
+        yield [_member(archive, each) for each in archive.infolist() if not each.filename.endswith(("/", "\\"))]
+
+
+def _member(archive: "ZipFile", entry: "ZipInfo") -> Member:
+    fault, is_locked = _fault(entry), bool(entry.flag_bits & _ENCRYPTED)
+    member = Member(_name(entry), entry.file_size, _modified_ns(entry), partial(archive.open, entry), fault, is_locked)
+    if fault or is_locked or not stat.S_ISLNK(entry.external_attr >> 16):
+        return member
+    with archive.open(entry) as target:
+        return member.linked_to(target.read(_LONGEST_LINK).decode("utf-8", "replace"))
 
 
 def _name(entry: "ZipInfo") -> str:

@@ -4,8 +4,14 @@ import os
 import re
 
 
+def without_compression(file_name: str) -> str:
+    """`app.log` for `app.log.xz`."""
+    stem, _, extension = file_name.rpartition(".")
+    return stem if stem and extension.lower() in ("gz", "bz2", "xz", "zst", "zstd") else file_name
+
+
 def extension_of(file_name: str) -> str:
-    """In lower case, without `.gz` or a log's rotation suffix (`app.log.1`, `app.log-20260105`)."""
-    name = re.sub(r"(?<=\.log)[.-][\d._-]+$", "", os.path.basename(file_name).lower().removesuffix(".gz"))
+    """In lower case, without a suffix for compression or a log's rotation (`app.log.1`, `app.log-20260105`)."""
+    name = re.sub(r"(?<=\.log)[.-][\d._-]+$", "", without_compression(os.path.basename(file_name).lower()))
     stem, _, extension = name.rpartition(".")
     return extension if stem else ""

@@ -22,7 +22,13 @@ if TYPE_CHECKING:
     from tiny_context.formats.declaration import Format
 
 CHUNK_BYTES = 1 << 20
-_GZIP_SIGNATURE = b"\x1f\x8b\x08"
+_COMPRESSIONS = {
+    "gzip": (b"\x1f\x8b\x08",),
+    "bzip2": tuple(b"BZh%d%s" % (level, block) for level in range(1, 10) for block in (b"1AY&SY", b"\x17rE8P\x90")),
+    "xz": (b"\xfd7zXZ\0",),
+    "zstd": (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18\x04\0\0\0"),
+}
+"""How each kind of file starts. The last is the frame that pzstd writes first."""
 _HEAD_BYTES = 32 * 1024
 _ENCODING_SCAN_BYTES = 64 << 20
 _CLOCK_TICK_NS = 20_000_000
@@ -70,7 +76,7 @@ class Source:
         if self.parent is None:
             active_call().inputs.append(path)
         self.ends_early = False
-        """Whether a read has found the gzip stream to be cut short."""
+        """Whether a read has found the compressed stream to be cut short."""
         self._reading_notes: dict[Note, None] = {}
         self._measured_size: int | None = None
 
@@ -138,9 +144,27 @@ class Source:
         return None if now == self.stamp else "changed while being read, so this may be wrong. Call again."
 
     @cached_property
-    def compressed(self) -> bool:
+    def compression(self) -> str:
+        """`gzip`, `bzip2`, `xz`, `zstd` or nothing."""
         with self.reading(), self._open_stored(start_only=True) as file:
-            return file.read(3) == _GZIP_SIGNATURE
+            start = file.read(10)
+        return next((method for method, signatures in _COMPRESSIONS.items() if start.startswith(signatures)), "")
+
+    @property
+    def compressed(self) -> bool:
+        return bool(self.compression)
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Of the bytes as they are stored."""
+        import hashlib
+
+        self.check_size(STREAM_SIZE)
+        found = hashlib.sha256()
+        with self.reading(), self._open_stored() as file:
+            while chunk := file.read(CHUNK_BYTES):
+                found.update(chunk)
+        return found.digest()
 
     @property
     def local_path(self) -> str:
@@ -154,38 +178,35 @@ class Source:
 
     @contextmanager
     def open(self, *, start_only: bool = False) -> Iterator[IO[bytes]]:
-        """The bytes, unpacked if gzipped. Prefer `chunks` or `read_bytes`, which hold the size limits."""
+        """The bytes, unpacked if compressed. Prefer `chunks` or `read_bytes`, which hold the size limits."""
         with self.reading():
             file = self._open_stored(start_only=start_only)
         with file:
             if self.compressed:
-                from tiny_context.sources.gzipped import unpacking
+                from tiny_context.sources.compressed import unpacking
 
-                yield unpacking(file, self._note_early_end)
+                yield unpacking(file, self.compression, self._note_early_end)
             else:
                 yield file
 
     def _note_early_end(self) -> None:
         self.ends_early = True
-        self.note(
-            Note(
-                Code.DAMAGED, "The gzip file is truncated: this covers its readable start, whose last line may be cut."
-            )
-        )
+        text = f"The {self.compression} file is truncated: this covers its readable start, whose last line may be cut."
+        self.note(Note(Code.DAMAGED, text))
 
     @cached_property
-    def _likely_size(self) -> int:
+    def likely_size(self) -> int:
         """Unpacked."""
         if not self.compressed:
             return self.size
-        from tiny_context.sources.gzipped import estimated_size
+        from tiny_context.sources.compressed import estimated_size
 
         with self.reading(), self._open_stored() as file:
-            return max(estimated_size(file, self.size), len(self.head))
+            return max(estimated_size(file, self.compression, self.size), len(self.head))
 
     def _check_unpacked_size(self, limit: Limit) -> None:
         """Unpacking alone is far quicker than parsing, so a file that looks too big is measured first."""
-        if self.compressed and self._likely_size > limit.bytes:
+        if self.compressed and self.likely_size > limit.bytes:
             if self._measured_size is None:
                 with self.open() as file, self.reading():
                     while file.read(CHUNK_BYTES):
@@ -281,7 +302,7 @@ class Source:
 
     def estimated_tokens(self) -> int:
         """Of a text file, from its first bytes and its size."""
-        return round(estimate_tokens(self.sample) * max(self._likely_size / max(len(self.head), 1), 1))
+        return round(estimate_tokens(self.sample) * max(self.likely_size / max(len(self.head), 1), 1))
 
     def settle(self) -> bool:
         """Whether what is read from now on may be cached under `stamp`.

@@ -1,4 +1,4 @@
-"""diff_files: what changed between two documents, tables or sets of records."""
+"""diff_files: what changed between two documents, tables, sets of records, folders or archives."""
 
 import os
 from typing import Annotated, Literal
@@ -12,7 +12,8 @@ from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 @tool(
     "Compare two files without reading either. Documents (PDF, DOCX, Markdown, code; formats may differ): changed "
     "words under their headings, and moves; reflow and renumbering don't count. CSV and workbooks: rows added, "
-    "removed and changed, by cell. JSON or JSONL with key: records matched by ID. For tracked source, use git diff."
+    "removed and changed, by cell. JSON or JSONL with key: records matched by ID. Folders and archives: by file. "
+    "For tracked source, use git diff."
 )
 def diff_files(
     *,
@@ -28,14 +29,13 @@ def diff_files(
     offset: Annotated[int | None, Arg("Changes to skip", minimum=0)] = None,
     encoding: EncodingName = None,
 ) -> Draft[DiffData]:
-    """Compare two documents, tables or sets of JSON records."""
+    """Compare two documents, tables, sets of JSON records, folders or archives."""
     from tiny_context.engines.diff.scope import Scope
-    from tiny_context.inputs.selection import select_one
-    from tiny_context.tools.diff_files.result import Request, compared, unified
+    from tiny_context.tools.diff_files.result import Request, compared, sides, unified
     from tiny_context.tools.diff_files.text import comparison_reply, unified_reply
 
-    old, new = select_one(os.fspath(a)), select_one(os.fspath(b))
     scope = Scope(key or [], fields or [], ignore or [], records_path)
+    old, new = sides(os.fspath(a), os.fspath(b), mode, scope)
     request = Request(old, new, mode, scope, max_hunks, offset or 0, None if out is None else os.fspath(out))
     if mode == "unified":
         return unified_reply(unified(request))

@@ -7,7 +7,7 @@ from tiny_context.tools.declaration import ReplyData
 
 class DiffData(ReplyData):
     mode: str
-    """`document`, `table`, `records` or `unified`."""
+    """`document`, `table`, `records`, `files` or `unified`."""
     identical: bool
     counts: dict[str, int]
     total: int

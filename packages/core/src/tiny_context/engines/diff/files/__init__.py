@@ -1,0 +1,1 @@
+"""Comparing two folders or archives by file."""

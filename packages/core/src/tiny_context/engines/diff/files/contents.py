@@ -1,0 +1,111 @@
+"""What changed inside one file of a folder or archive, with no credential quoted."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from tiny_context.engines.diff.changes import Change
+from tiny_context.engines.diff.choice import compare
+from tiny_context.engines.diff.files.matching import link_of
+from tiny_context.engines.diff.scope import Scope
+from tiny_context.formats import Layout
+from tiny_context.model.context import Cancelled, hint
+from tiny_context.model.errors import ToolError, UnreadableFile, UnsupportedFile
+from tiny_context.reply.masking import masked, secret_columns
+from tiny_context.reply.phrases import byte_size, one_line
+from tiny_context.sources.source import Source, Stamp
+from tiny_context.sources.text import text_pieces
+from tiny_context.views.documents import document_parts
+
+_MOST_CHARACTERS = 4 << 20
+"""Of a file's text. All of it is searched for credentials, which is slow."""
+
+
+class Contents(NamedTuple):
+    summary: str
+    remarks: Sequence[str] = ()
+    changes: Sequence[Change] = ()
+
+
+class _TooLong(Exception):
+    pass
+
+
+def compare_contents(old: Source, new: Source) -> Contents:
+    """For two files whose bytes differ. A fault in either costs only this description."""
+    sizes = f"{byte_size(old.size)} → {byte_size(new.size)}"
+    if link_of(old) and link_of(new):
+        return Contents(f"a link to {one_line(link_of(old))} → {one_line(link_of(new))}")
+    try:
+        return _compare(old, new)
+    except Cancelled:
+        raise
+    except _TooLong:
+        return Contents(f"{sizes}, too long to compare here: {hint('diff_files', a=old.name, b=new.name)}")
+    except UnsupportedFile:
+        return Contents(f"{sizes}, no text to compare")
+    except ToolError as error:
+        reason = error.reason if isinstance(error, UnreadableFile) else str(error)
+        return Contents(f"{sizes}, content not compared: {one_line(masked(reason), 160)}")
+
+
+def _compare(old: Source, new: Source) -> Contents:
+    # Marking the changed words would split a credential from its name, so it is masked before the comparison.
+    safe_old, safe_new = _masked_copy(old), _masked_copy(new)
+    may_quote = not (_shows_credentials(safe_old) or _shows_credentials(safe_new))
+    with compare(safe_old, safe_new, Scope([], [], []), as_records=False) as comparison:
+        changes = list(comparison.changes(0))
+        if not may_quote or _formulas_show_credentials((old, new), changes):
+            alone = hint("diff_files", a=old.name, b=new.name)
+            return Contents(f"not quoted, since it holds credentials. To see it as it is: {alone}")
+        warnings = [str(note) for note in comparison.notes if note.severity != "info"]
+        remarks = [masked(line) for line in (*comparison.preface, *warnings)]
+        if safe_old is not old or safe_new is not new:
+            remarks.append("Credentials are masked, so a change in one may not show.")
+        elif comparison.identical:
+            return Contents("same content; the layout, formatting, properties, line ends or encoding differ", remarks)
+        summary = "no other changes" if comparison.identical else comparison.summary
+        return Contents(summary, remarks, changes)
+
+
+def _joined(texts: Iterable[str]) -> str:
+    kept, length = [], 0
+    for text in texts:
+        kept.append(text)
+        if (length := length + len(text)) > _MOST_CHARACTERS:
+            raise _TooLong
+    return "".join(kept)
+
+
+def _masked_copy(source: Source) -> Source:
+    """The source itself if it is binary, or has nothing to mask."""
+    if source.format.is_binary:
+        return source
+    text = _joined(piece.text for piece in text_pieces(source))
+    if (safe := masked(text, in_code=source.format.layout is Layout.CODE)) == text:
+        return source
+    content = safe.encode("utf-8", "replace")
+    copy = Source(source.name, source.path, Stamp(len(content), 0, 0, 0), source.formats, content)
+    copy.given_encoding = "utf-8"
+    return copy
+
+
+def _formulas_show_credentials(sources: Sequence[Source], changes: Sequence[Change]) -> bool:
+    """A workbook's formulas and links are compared, but are no part of its text."""
+    if not any(each.format.named_tables for each in sources):
+        return False
+    text = "\n".join(str(change.to_data()) for change in changes)
+    return masked(text) != text
+
+
+def _shows_credentials(source: Source) -> bool:
+    """Those that masking a file's own lines misses: in extracted text, or under a table's header."""
+    if source.format.is_delimited:
+        return bool(secret_columns(re.split(r"[,;\t|]", source.sample.partition("\n")[0].strip())))
+    if not source.format.is_extracted:
+        return False
+    text = _joined(
+        "\n".join(["\t".join(part.column_names), part.text, *map(" ".join, part.unshown.values())])
+        for part in document_parts(source)
+    )
+    return masked(text) != text

@@ -1,0 +1,122 @@
+"""Listing a tar archive's members. A compressed one is unpacked once, into a private copy that they are read from."""
+
+import io
+import posixpath
+import tarfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from tempfile import SpooledTemporaryFile
+from typing import IO, cast
+
+from tiny_context.formats.tar_archive import BLOCK_BYTES, is_header
+from tiny_context.model.context import report_progress
+from tiny_context.model.errors import PastLimit
+from tiny_context.model.limits import STREAM_SIZE
+from tiny_context.reply.phrases import count, listing
+from tiny_context.sources.members import Member
+from tiny_context.sources.source import CHUNK_BYTES, Source
+from tiny_context.sources.writing import scratch_folder
+
+_IN_MEMORY_BYTES = 8 << 20
+_GLANCED_BYTES = 2 << 20
+_VOLUME_LABEL = b"V"
+_ENTRIES_PER_MB = 64
+"""Of the size limit. Millions of empty entries pack into almost nothing, and would take minutes to list."""
+
+
+class _Headers:
+    """What tarfile reads while it lists. It would load a long name or an extended header of any stated size."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self.seek, self.tell = file, file.seek, file.tell
+
+    def read(self, size: int) -> bytes:
+        if not 0 <= size <= 4 * CHUNK_BYTES:
+            raise ValueError("a header has an impossible size")
+        return self._file.read(size)
+
+
+def _archive_at(file: IO[bytes]) -> tarfile.TarFile:
+    return tarfile.TarFile(fileobj=cast("IO[bytes]", _Headers(file)), encoding="utf-8", errors="replace")
+
+
+def _all_entries(file: IO[bytes]) -> Iterator[tarfile.TarInfo]:
+    """Also those of further archives that were joined on with `cat`."""
+    while True:
+        archive = _archive_at(file)
+        yield from archive
+        file.seek(archive.offset)
+        zero_blocks = 0
+        while (block := file.read(BLOCK_BYTES)) == bytes(BLOCK_BYTES):
+            zero_blocks += 1
+        # tarfile takes a damaged or missing header for the end, which only blocks of zeros mark.
+        if zero_blocks < (2 if block else 1):
+            raise ValueError(f"the header at byte {archive.offset:,} is missing or wrong")
+        if not is_header(block):
+            return
+        file.seek(-len(block), io.SEEK_CUR)
+
+
+def _check_limits(source: Source, entry: tarfile.TarInfo, number: int) -> None:
+    if entry.size < 0:
+        raise ValueError("a header has an impossible size")
+    source.check_size(STREAM_SIZE, entry.offset_data + entry.size)
+    if number > (most := int(max(STREAM_SIZE.value, 2) * _ENTRIES_PER_MB)):
+        raise PastLimit(source.name, f"it has over {most:,} entries, too many for {STREAM_SIZE}.")
+    report_progress(number, None, f"Listing {source.name}")
+
+
+def _unpacked(source: Source, closing: ExitStack) -> IO[bytes]:
+    if not source.compressed:
+        return closing.enter_context(source.open())
+    if source.likely_size > STREAM_SIZE.bytes:
+        # A header states its member's size, so a bomb is refused before any of it is written.
+        with source.open() as file:
+            for number, entry in enumerate(_archive_at(file), 1):
+                _check_limits(source, entry, number)
+    folder = closing.enter_context(scratch_folder())
+    copy = closing.enter_context(SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=str(folder)))  # noqa: SIM115
+    for chunk in source.chunks():
+        copy.write(chunk)
+        report_progress(copy.tell(), None, f"Unpacking {source.name}")
+    if source.ends_early:
+        raise EOFError(f"its {source.compression} stream ends early")
+    copy.seek(0)
+    return copy
+
+
+def _member(archive: tarfile.TarFile, entry: tarfile.TarInfo) -> Member:
+    open_content = cast("Callable[[], IO[bytes]]", partial(archive.extractfile, entry))
+    member = Member(entry.name, entry.size, int(entry.mtime) * 1_000_000_000, open_content)
+    if entry.issym():
+        return member.linked_to(entry.linkname)
+    if entry.islnk():
+        # A hard link names its target from the top of the archive, whose name changes with each release.
+        return member.linked_to(posixpath.relpath(f"/{entry.linkname}", f"/{posixpath.dirname(entry.name)}"))
+    return member._replace(size=0, fault="it is a pipe or a device, which has no content.") if entry.isdev() else member
+
+
+@contextmanager
+def open_members(source: Source) -> Iterator[list[Member]]:
+    with ExitStack() as closing:
+        file, entries = _unpacked(source, closing), []
+        for number, entry in enumerate(_all_entries(file), 1):
+            _check_limits(source, entry, number)
+            if not entry.isdir() and entry.type != _VOLUME_LABEL:
+                entries.append(entry)
+        file.seek(0)
+        with tarfile.TarFile(fileobj=file) as archive:
+            # A file that was added again replaces the earlier one, so the last must keep the plain name.
+            yield [_member(archive, entry) for entry in reversed(entries)]
+
+
+def glance(source: Source) -> str:
+    """Only from its start, since counting the files of a big one would mean unpacking it."""
+    names: list[str] = []
+    with source.open() as file:
+        for entry in _archive_at(file):
+            names += [] if entry.isdir() else [posixpath.basename(entry.name)]
+            if entry.offset_data + entry.size > _GLANCED_BYTES:
+                return f"TAR, starting with {', '.join(names[:5])}"
+    return f"TAR, {count(len(names), 'file')}" + (f": {listing(names, 5)}" if names else "")
