@@ -15,16 +15,15 @@ from tiny_context.reply.phrases import count, one_line
 from tiny_context.sources.source import Source
 
 
-def read_presentation(source: Source) -> tuple[Document, list[tuple[Table, Locator]]]:
-    """The document, and its tables with their slides."""
+def read_presentation(source: Source) -> tuple[Document, list[Grid]]:
     with source.reading(), open_package(source) as package:
         main = main_part(package)
-        parts, reader, deck = _slide_parts(main), SlideReader(main), _Deck()
+        parts, reader, deck = _slide_parts(main), SlideReader(main), Deck()
         total = len(parts)
         while parts:  # each is let go once read, with its XML
             report_progress(total - len(parts), total, "Reading slides")
             deck.add(reader.read(parts.pop(0)))
-        return deck.finish(stated_title(package), main.omissions.notes()), deck.tables
+        return deck.finish(stated_title(package), main.omissions.notes()), deck.grids()
 
 
 def glance_at(source: Source) -> str:
@@ -32,7 +31,11 @@ def glance_at(source: Source) -> str:
         main = main_part(package)
         parts = _slide_parts(main)
         title = (SlideReader(main).read(parts[0]).title if parts else "") or stated_title(package)
-    return (f'"{one_line(title, 80)}", ' if title else "") + count(len(parts), "slide")
+    return deck_glance(title, len(parts))
+
+
+def deck_glance(title: str, slides: int) -> str:
+    return (f'"{one_line(title, 80)}", ' if title else "") + count(slides, "slide")
 
 
 def _slide_parts(main: Part) -> list[Part | None]:
@@ -41,11 +44,11 @@ def _slide_parts(main: Part) -> list[Part | None]:
     return [main.follow(each.get(R + "id")) for each in main.root.iterfind(f"{P}sldIdLst/{P}sldId")]
 
 
-class _Deck:
+class Deck:
     """Collects slides as blocks."""
 
     def __init__(self) -> None:
-        self.tables: list[tuple[Table, Locator]] = []
+        self._tables: list[tuple[Table, Locator]] = []
         self._builder = DocumentBuilder(Unit.SLIDES)
         self._table_spans: list[TableSpan] = []
         self._furniture: list[Span] = []
@@ -92,7 +95,7 @@ class _Deck:
                 if start < self._offset:
                     self._table_spans.append(TableSpan(start, header_end, self._offset))
                 if shape.is_data:
-                    self.tables.append((each, Locator.of(Unit.SLIDES, number)))
+                    self._tables.append((each, Locator.of(Unit.SLIDES, number)))
 
     def _add_footer(self, shape: Shape, number: int) -> None:
         """A footer's words can be found once, where they first appear."""
@@ -102,6 +105,9 @@ class _Deck:
         if self._offset > start and (shape.role == "sldNum" or (words in self._footers_seen and not shape.is_data)):
             self._furniture.append(Span(start, self._offset))
         self._footers_seen.add(words)
+
+    def grids(self) -> list[Grid]:
+        return [table.grid(number, locator) for number, (table, locator) in enumerate(self._tables, 1)]
 
     def finish(self, stated: str, notes: list[Note]) -> Document:
         return self._builder.finish(
@@ -118,5 +124,4 @@ def read_document(source: Source) -> Document:
 
 
 def read_grids(source: Source) -> list[Grid]:
-    _, tables = read_presentation(source)
-    return [table.grid(number, locator) for number, (table, locator) in enumerate(tables, 1)]
+    return read_presentation(source)[1]

@@ -66,7 +66,7 @@ class ShapeReader:
         for element in _members(group):
             shapes = self._read_group(element) if element.tag == P + "grpSp" else self._read_shape(element)
             if shapes and is_true(attribute(element, f"*/{P}cNvPr", "hidden")):
-                shapes = [_marked_hidden(shape) for shape in shapes]
+                shapes = [marked_hidden(shape) for shape in shapes]
             # Pictures come last, since one that lies behind the text would hide its rows and columns.
             if shapes and element.tag != P + "pic" and (box := self._box(element)):
                 placed.append((box, shapes))
@@ -123,7 +123,7 @@ def _members(group: Element) -> Iterator[Element]:
             yield child
 
 
-def _marked_hidden(shape: Shape) -> Shape:
+def marked_hidden(shape: Shape) -> Shape:
     lines = [line for each in shape.content for line in ([each] if isinstance(each, str) else each.lines().values())]
     return Shape([f"[hidden] {line.removeprefix('[hidden] ')}" for line in lines], shape.role and "hidden")
 

@@ -23,6 +23,15 @@ class Slide:
     """Speaker notes and comments."""
     mark: str = ""
 
+    def settle(self, *, is_hidden: bool, has_unread: bool) -> None:
+        """Once it has its shapes: find its title and its mark."""
+        has_text = any(shape.role != PICTURE for shape in self.shapes)
+        is_pictures = not has_text and (bool(self.shapes) or has_unread)
+        self.mark = ", ".join(filter(None, ["hidden" if is_hidden else "", NO_TEXT_LAYER if is_pictures else ""]))
+        if title := _title_shape(self.shapes):
+            self.shapes.sort(key=lambda shape: shape is not title)
+            self.title = one_line(title.words, _TITLE_CHARACTERS if title.role in TITLE_ROLES else 80)
+
 
 class SlideReader:
     def __init__(self, presentation: Part) -> None:
@@ -45,16 +54,10 @@ class SlideReader:
             elif shape.words not in self._links_shown:
                 self._links_shown.add(shape.words)
                 slide.footers.append(shape)
-        has_text = any(shape.role != PICTURE for shape in slide.shapes)
-        is_pictures = not has_text and (bool(slide.shapes) or part.omissions.things.total() > unread_before)
-        slide.mark = ", ".join(
-            filter(None, ["hidden" if _is_off(part, "show") else "", NO_TEXT_LAYER if is_pictures else ""])
-        )
-        if title := _title_shape(slide.shapes):
-            slide.shapes.sort(key=lambda shape: shape is not title)
-            slide.title = one_line(title.words, _TITLE_CHARACTERS if title.role in TITLE_ROLES else 80)
+        slide.settle(is_hidden=_is_off(part, "show"), has_unread=part.omissions.things.total() > unread_before)
         slide.footers += self._template_text(part, template)
-        slide.asides = [*_speaker_notes(part), Shape([*comment_lines(part, self._authors)])]
+        notes = [shape for page in part.related("notesSlide") for shape in ShapeReader(page, None).read()]
+        slide.asides = [*speaker_notes(notes), Shape([*comment_lines(part, self._authors)])]
         return slide
 
     def _template_text(self, part: Part, template: Template | None) -> list[Shape]:
@@ -87,7 +90,6 @@ def _title_shape(shapes: list[Shape]) -> Shape | None:
     return largest if largest and (largest is shapes[0] or largest.size > shapes[0].size > 0) else None
 
 
-def _speaker_notes(slide: Part) -> list[Shape]:
-    pages = slide.related("notesSlide")
-    shapes = [each for page in pages for each in ShapeReader(page, None).read() if each.role not in FOOTER_ROLES]
+def speaker_notes(on_notes_page: list[Shape]) -> list[Shape]:
+    shapes = [each for each in on_notes_page if each.role not in FOOTER_ROLES]
     return [Shape(["Speaker notes:"]), *shapes] if shapes else []

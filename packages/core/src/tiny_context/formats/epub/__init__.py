@@ -1,0 +1,23 @@
+"""EPUB books: their chapters in reading order, each read as a web page is."""
+
+from tiny_context.formats.declaration import ZIP_SIGNATURE, Format, Layout, late
+from tiny_context.model.locator import Unit
+
+_read = late(__name__, "reader.read_book")
+
+FORMATS = [
+    Format(
+        "EPUB",
+        "epub",
+        signature=ZIP_SIGNATURE,
+        content_type=rb"^\s*application/(?:epub|x-ibooks)\+zip",
+        layout=Layout.PARAGRAPHS,
+        unit=Unit.PARAS,
+        is_binary=True,
+        furniture_name="Tables of contents",
+        document=lambda source: _read(source).document,
+        grids=lambda source: _read(source).grids(),
+        glance=late(__name__, "book.glance"),
+        fingerprints=late(__name__, "book.fingerprints"),
+    )
+]
