@@ -111,6 +111,9 @@ def unpacking(packed: IO[bytes], method: str, on_early_end: Callable[[], None]) 
 def estimated_size(packed: IO[bytes], method: str, packed_size: int) -> int:
     """From how well the start unpacks. A stated size may be missing, wrap at 4 GB or cover only one stream."""
     stream, unpacked = _decompressor(method), 0
-    while unpacked < _SAMPLE_BYTES and not stream.eof and (data := packed.read(_SAMPLE_STEP)):
+    while not stream.eof and (data := packed.read(_SAMPLE_STEP)):
         unpacked += len(stream.decompress(data))
+        # What packs very well needs a longer look, or its header would count for most of the sample.
+        if unpacked >= _SAMPLE_BYTES * (1 if packed.tell() > 64 * _SAMPLE_STEP else 64):
+            break
     return round(unpacked * packed_size / max(packed.tell() - len(stream.unused_data), 1))

@@ -68,7 +68,7 @@ class Book:
         for name in self._contents_parts:
             root = Part(self.package, name, Omissions()).root
             links = [(each, "navPoint", each.get("src")) for each in root.iterfind(".//{*}navPoint/{*}content")]
-            for nav in (each for each in root.iter("{*}nav") if "toc" in " ".join(map(str, each.values())).split()):
+            for nav in (each for each in root.iter("{*}nav") if re.search(r"\btoc\b", str(each.values()))):
                 links += [(each, "li", each.get("href")) for each in nav.iter("{*}a")]
             for link, tag, address in links:
                 around = list(link.iterancestors(f"{{*}}{tag}"))

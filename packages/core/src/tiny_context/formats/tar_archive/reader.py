@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import sys
 import tarfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -26,22 +27,24 @@ _ENTRIES_PER_MB = 64
 
 
 class _Headers:
-    """What tarfile reads while it lists. It would load a long name or an extended header of any stated size."""
+    """What tarfile reads while it lists. A member is unpacked only once its stated size has passed the limits."""
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file, self.seek, self.tell = file, file.seek, file.tell
+    def __init__(self, file: IO[bytes], unpack_to: Callable[[int], None] = lambda end: None) -> None:
+        self._file, self._unpack_to, self.seek, self.tell = file, unpack_to, file.seek, file.tell
 
     def read(self, size: int) -> bytes:
+        # tarfile would load a long name or an extended header of any stated size.
         if not 0 <= size <= 4 * CHUNK_BYTES:
             raise ValueError("a header has an impossible size")
+        self._unpack_to(self.tell() + size)
         return self._file.read(size)
 
 
-def _archive_at(file: IO[bytes]) -> tarfile.TarFile:
-    return tarfile.TarFile(fileobj=cast("IO[bytes]", _Headers(file)), encoding="utf-8", errors="replace")
+def _archive_at(headers: _Headers) -> tarfile.TarFile:
+    return tarfile.TarFile(fileobj=cast("IO[bytes]", headers), encoding="utf-8", errors="replace")
 
 
-def _all_entries(file: IO[bytes]) -> Iterator[tarfile.TarInfo]:
+def _all_entries(file: _Headers) -> Iterator[tarfile.TarInfo]:
     """Also those of further archives that were joined on with `cat`."""
     while True:
         archive = _archive_at(file)
@@ -67,23 +70,26 @@ def _check_limits(source: Source, entry: tarfile.TarInfo, number: int) -> None:
     report_progress(number, None, f"Listing {source.name}")
 
 
-def _unpacked(source: Source, closing: ExitStack) -> IO[bytes]:
+def _unpacked(source: Source, closing: ExitStack) -> tuple[IO[bytes], Callable[[int], None]]:
+    """A file of the archive's bytes, and a function that makes it hold those up to an offset."""
     if not source.compressed:
-        return closing.enter_context(source.open())
+        return closing.enter_context(source.open()), lambda end: None
     if source.likely_size > STREAM_SIZE.bytes:
-        # A header states its member's size, so a bomb is refused before any of it is written.
+        # It looks like a bomb, so try the limits before anything is written.
         with source.open() as file:
-            for number, entry in enumerate(_archive_at(file), 1):
+            for number, entry in enumerate(_archive_at(_Headers(file)), 1):
                 _check_limits(source, entry, number)
-    folder = closing.enter_context(scratch_folder())
+    folder, chunks = closing.enter_context(scratch_folder()), source.chunks()
     copy = closing.enter_context(SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=str(folder)))  # noqa: SIM115
-    for chunk in source.chunks():
-        copy.write(chunk)
-        report_progress(copy.tell(), None, f"Unpacking {source.name}")
-    if source.ends_early:
-        raise EOFError(f"its {source.compression} stream ends early")
-    copy.seek(0)
-    return copy
+
+    def unpack_to(end: int) -> None:
+        position = copy.tell()
+        while copy.seek(0, io.SEEK_END) < end and (chunk := next(chunks, b"")):
+            copy.write(chunk)
+            report_progress(copy.tell(), None, f"Unpacking {source.name}")
+        copy.seek(position)
+
+    return copy, unpack_to
 
 
 def _member(archive: tarfile.TarFile, entry: tarfile.TarInfo) -> Member:
@@ -100,11 +106,15 @@ def _member(archive: tarfile.TarFile, entry: tarfile.TarInfo) -> Member:
 @contextmanager
 def open_members(source: Source) -> Iterator[list[Member]]:
     with ExitStack() as closing:
-        file, entries = _unpacked(source, closing), []
-        for number, entry in enumerate(_all_entries(file), 1):
+        (file, unpack_to), entries = _unpacked(source, closing), []
+        for number, entry in enumerate(_all_entries(_Headers(file, unpack_to)), 1):
             _check_limits(source, entry, number)
             if not entry.isdir() and entry.type != _VOLUME_LABEL:
                 entries.append(entry)
+        # The stream's checksum comes last.
+        unpack_to(sys.maxsize)
+        if source.ends_early:
+            raise EOFError(f"its {source.compression} stream ends early")
         file.seek(0)
         with tarfile.TarFile(fileobj=file) as archive:
             # A file that was added again replaces the earlier one, so the last must keep the plain name.
@@ -115,7 +125,7 @@ def glance(source: Source) -> str:
     """Only from its start, since counting the files of a big one would mean unpacking it."""
     names: list[str] = []
     with source.open() as file:
-        for entry in _archive_at(file):
+        for entry in _archive_at(_Headers(file)):
             names += [] if entry.isdir() else [posixpath.basename(entry.name)]
             if entry.offset_data + entry.size > _GLANCED_BYTES:
                 return f"TAR, starting with {', '.join(names[:5])}"

@@ -1,7 +1,7 @@
 """The files that were changed, renamed, added and removed, each changed one with its main changes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -32,14 +32,14 @@ class FileChange:
     heading = ""
 
     @cached_property
-    def _contents(self) -> Contents:
+    def contents(self) -> Contents:
         old, new = self.pair.old, self.pair.new
         if old and new:
             return compare_contents(old, new) if self.pair.is_edited else Contents("")
         return Contents(byte_size(sum(each.size for each in (old, new) if each)))
 
     def preview(self, clipper: Clipper) -> str:
-        summary, remarks, changes = self._contents
+        summary, remarks, changes = self.contents
         head = f"{self.pair.kind} {_name(self.pair)}" + (f" · {summary}" if summary else "")
         room = clipper.characters * 3 // 4
         lines = clipper.lines(remarks, len(remarks), "line", room // 2)
@@ -47,7 +47,7 @@ class FileChange:
         return "\n".join([head, *lines]).replace("\n", "\n  ")
 
     def _previews(self, clipper: Clipper, room: int) -> Iterator[str]:
-        changes, heading = self._contents.changes, ""
+        changes, heading = self.contents.changes, ""
         for change in changes:
             own = Clipper(max(room // min(len(changes), _LEAST_SHOWN), 200))
             text = change.preview(own)
@@ -58,7 +58,7 @@ class FileChange:
             yield text
 
     def to_data(self) -> dict[str, Any]:
-        pair, (summary, remarks, changes) = self.pair, self._contents
+        pair, (summary, remarks, changes) = self.pair, self.contents
         files = {"a": pair.old.name if pair.old else None, "b": pair.new.name if pair.new else None}
         inside = {"remarks": list(remarks), "changes": [each.to_data() for each in changes]} if pair.is_edited else {}
         return {"type": pair.kind, "path": pair.path, **files, "summary": summary, **inside}
@@ -74,6 +74,7 @@ def compare_trees(old: Tree, new: Tree, shown: slice) -> Comparison:
     pairs = matching.pairs
     counts: dict[str, int] = {kind: sum(pair.kind == kind for pair in pairs) for kind in KINDS}
     counts["unchanged"] = matching.unchanged
+    described = {pair: FileChange(pair) for pair in pairs[shown]}
     old, new = matching.trees[0]
     is_inside = any(tree.prefix.rstrip("/") not in (tree.name.rstrip("/"), "") for tree in (old, new))
     return Comparison(
@@ -81,7 +82,7 @@ def compare_trees(old: Tree, new: Tree, shown: slice) -> Comparison:
         summary=f"files: {tally(counts)}" if pairs else f"identical: {count(matching.unchanged, 'file')} unchanged",
         counts=counts,
         total=len(pairs),
-        changes=lambda skip: map(FileChange, pairs[skip:]),
+        changes=lambda skip: (described.get(pair) or FileChange(pair) for pair in pairs[skip:]),
         identical=not pairs,
         raw_tokens=sum(rough_tokens(source) for tree in (old, new) for source in tree.selection.sources),
         preface=[
@@ -89,7 +90,7 @@ def compare_trees(old: Tree, new: Tree, shown: slice) -> Comparison:
             *_further(pairs[shown.stop :]),
         ],
         details={"files_not_compared": dict(list(matching.not_compared.items())[:MAX_DATA_ENTRIES])},
-        notes=_how_to_see_one(pairs[shown]),
+        notes=_how_to_see_one(described.values()),
         not_compared=[] if _are_copies(old, new) else _not_compared(matching),
     ).settle()
 
@@ -101,12 +102,12 @@ def _further(pairs: list[Pair]) -> Iterator[str]:
             yield f"Further files {kind}: {listing(names, max(sum(each < _NAMES_CHARACTERS for each in lengths), 1))}"
 
 
-def _how_to_see_one(pairs: list[Pair]) -> list[Note]:
-    for pair in sorted(pairs, key=lambda pair: -pair.new.size if pair.new else 0):
-        if pair.is_edited and pair.old and pair.new and pair.new.claimed_format:
-            call = hint("diff_files", a=pair.old.name, b=pair.new.name)
-            return [Note(Code.METHOD, f"For all of a file's changes, compare it alone, as in {call}")]
-    return []
+def _how_to_see_one(files: Iterable[FileChange]) -> list[Note]:
+    most = max(files, key=lambda each: len(each.contents.changes), default=None)
+    if not (most and len(most.contents.changes) > _LEAST_SHOWN and most.pair.old and most.pair.new):
+        return []
+    call = hint("diff_files", a=most.pair.old.name, b=most.pair.new.name)
+    return [Note(Code.METHOD, f"For all of a file's changes, compare it alone, as in {call}")]
 
 
 def _are_copies(old: Tree, new: Tree) -> bool:

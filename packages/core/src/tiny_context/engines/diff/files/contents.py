@@ -8,6 +8,7 @@ from tiny_context.engines.diff.changes import Change
 from tiny_context.engines.diff.choice import compare
 from tiny_context.engines.diff.files.matching import link_of
 from tiny_context.engines.diff.scope import Scope
+from tiny_context.engines.diff.text.lines import Lines, line_differences
 from tiny_context.formats import Layout
 from tiny_context.model.context import Cancelled, hint
 from tiny_context.model.errors import ToolError, UnreadableFile, UnsupportedFile
@@ -18,7 +19,9 @@ from tiny_context.sources.text import text_pieces
 from tiny_context.views.documents import document_parts
 
 _MOST_CHARACTERS = 4 << 20
-"""Of a file's text. All of it is searched for credentials, which is slow."""
+"""Of a file's text. Searching it for credentials is slow."""
+_LINES_AROUND = 60
+"""As many as a private key takes."""
 
 
 class Contents(NamedTuple):
@@ -51,7 +54,7 @@ def compare_contents(old: Source, new: Source) -> Contents:
 
 def _compare(old: Source, new: Source) -> Contents:
     # Marking the changed words would split a credential from its name, so it is masked before the comparison.
-    safe_old, safe_new = _masked_copy(old), _masked_copy(new)
+    safe_old, safe_new = _masked_copies(old, new)
     may_quote = not (_shows_credentials(safe_old) or _shows_credentials(safe_new))
     with compare(safe_old, safe_new, Scope([], [], []), as_records=False) as comparison:
         changes = list(comparison.changes(0))
@@ -77,12 +80,28 @@ def _joined(texts: Iterable[str]) -> str:
     return "".join(kept)
 
 
-def _masked_copy(source: Source) -> Source:
-    """The source itself if it is binary, or has nothing to mask."""
-    if source.format.is_binary:
-        return source
-    text = _joined(piece.text for piece in text_pieces(source))
-    if (safe := masked(text, in_code=source.format.layout is Layout.CODE)) == text:
+def _masked_copies(old: Source, new: Source) -> tuple[Source, Source]:
+    """A source stands for itself if it is binary, or has nothing to mask."""
+    before, after = (
+        "" if each.format.is_binary else _joined(piece.text for piece in text_pieces(each)) for each in (old, new)
+    )
+    if any(each.format.layout.is_prose or each.format.is_table or each.format.is_extracted for each in (old, new)):
+        return _masked_copy(old, before, [range(len(before))]), _masked_copy(new, after, [range(len(after))])
+    # These are compared by lines, and only lines that differ are quoted.
+    gaps = line_differences(Lines(old, exact=False), Lines(new, exact=False))
+    return _masked_copy(old, before, [gap.old for gap in gaps]), _masked_copy(new, after, [gap.new for gap in gaps])
+
+
+def _masked_copy(source: Source, text: str, wanted: list[range]) -> Source:
+    """Masks the `wanted` lines, which are in order, and those around them."""
+    runs: list[slice] = []
+    for each in wanted:
+        start = max(each.start - _LINES_AROUND, 0)
+        runs.append(slice(runs.pop().start if runs and runs[-1].stop >= start else start, each.stop + _LINES_AROUND))
+    lines = text.split("\n")
+    for run in (run for run in runs if run.start < len(lines)):
+        lines[run] = masked("\n".join(lines[run]), in_code=source.format.layout is Layout.CODE).split("\n")
+    if (safe := "\n".join(lines)) == text:
         return source
     content = safe.encode("utf-8", "replace")
     copy = Source(source.name, source.path, Stamp(len(content), 0, 0, 0), source.formats, content)
