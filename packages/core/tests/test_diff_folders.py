@@ -86,7 +86,7 @@ def test_a_file_that_one_walk_passes_over_is_not_called_removed(tree, folder):
         ("setup.md", lambda secret, n: f"Open https://ann:{secret}@example.org/ {n} times.\n"),
         ("page.html", lambda secret, n: f"<p>password: <b>{secret}</b></p><p>{n}</p>"),
         ("guide.docx", lambda secret, n: word_file([f"password: {secret}", str(n)])),
-        ("users.csv", lambda secret, n: f"id,token,n\n1,{secret},{n}\n"),
+        ("users.csv", lambda secret, n: f"Users\n\nid,token,n\n1,{secret},{n}\n"),
         ("users.xlsx", lambda secret, n: excel_file({"S": [["id", "password", "n"], [1, secret, n]]})),
         ("feed.xlsx", lambda secret, n: excel_file({"S": [["id", "n"], [n, f'=LEN("ftp://ann:{secret}@host")']]})),
     ],

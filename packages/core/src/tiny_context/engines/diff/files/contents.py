@@ -120,7 +120,8 @@ def _formulas_show_credentials(sources: Sequence[Source], changes: Sequence[Chan
 def _shows_credentials(source: Source) -> bool:
     """Those that masking a file's own lines misses: in extracted text, or under a table's header."""
     if source.format.is_delimited:
-        return bool(secret_columns(re.split(r"[,;\t|]", source.sample.partition("\n")[0].strip())))
+        # A title may come before the header.
+        return bool(secret_columns(re.split(r"[,;\t|\n]", "\n".join(source.sample.splitlines()[:_LINES_AROUND]))))
     if not source.format.is_extracted:
         return False
     text = _joined(
