@@ -10,7 +10,7 @@ import psutil
 
 from tiny_context_bench import peers
 from tiny_context_bench.clients import McpClient
-from tiny_context_bench.inputs import code, documents, logs, tables
+from tiny_context_bench.inputs import code, containers, documents, logs, tables
 from tiny_context_bench.run import Input, Run, Writer
 
 _PATH_ARGUMENTS = ("path", "a", "b", "profile")
@@ -61,6 +61,14 @@ DOCX = Workload(
     tiny_size=450,
     tool="query_file",
     arguments={"path": "manual.docx", "query": documents.QUESTION},
+)
+TAR, EPUB, ODP = (
+    replace(PDF, name=name, write=write, size=size, unit=unit, arguments={"path": path, "query": documents.QUESTION})
+    for name, write, size, unit, path in (
+        ("Search a tar.gz", containers.write_tar, 500, "files", "notes.tar.gz"),
+        ("Search an EPUB", containers.write_book, 50, "chapters", "book.epub"),
+        ("Search an ODP", containers.write_slides, 300, "slides", "talk.odp"),
+    )
 )
 CSV = Workload(
     name="Group-by on a CSV",

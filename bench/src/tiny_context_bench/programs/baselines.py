@@ -37,6 +37,29 @@ def python_docx_paragraphs() -> Work:
     )
 
 
+def tarfile_text() -> Work:
+    import tarfile
+
+    def work() -> str:
+        with tarfile.open("notes.tar.gz") as archive:
+            return "".join(file.read().decode() for each in archive if (file := archive.extractfile(each)))
+
+    return work
+
+
+def lxml_package_text() -> Work:
+    import zipfile
+
+    from lxml import etree
+
+    def work() -> str:
+        with zipfile.ZipFile(next(Path().iterdir())) as package:
+            roots = (etree.fromstring(package.read(name)) for name in package.namelist() if name.endswith("ml"))
+            return " ".join(str(text) for root in roots for text in root.itertext())
+
+    return work
+
+
 def duckdb_group_by() -> Work:
     import duckdb
 

@@ -12,7 +12,7 @@ from tiny_context_hooks.protocol import Event
 _EXTENSIONS = "|".join([*EXTENSIONS, "txt", "text", "rst", "adoc", "out", "err", "json"])
 """With those that only sometimes mean prose, a log or a table."""
 _NAME_END = (
-    rf"(?i:\.(?:{_EXTENSIONS})(?:(?<=log)[.-]\d[\d-]*)?(?:\.gz)?)(?![A-Za-z0-9_]|\.[A-Za-z0-9])"
+    rf"(?i:\.(?:{_EXTENSIONS})(?:(?<=log)[.-]\d[\d-]*)?(?:\.(?:gz|bz2|xz|zst))?)(?![A-Za-z0-9_]|\.[A-Za-z0-9])"
     # A name with no extension counts when a slash or an @ shows that it is a path.
     r"|[/@][A-Za-z][\w-]*(?![\w/\\-]|\.\w)"
 )

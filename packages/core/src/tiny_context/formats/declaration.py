@@ -84,6 +84,8 @@ class Format(NamedTuple):
     """What a diff calls the text that repeats around the content. Empty if that is compared like other text."""
     streams_above: int | None = None
     """A file of more bytes than this is read as plain lines, a part at a time. None if it is always read whole."""
+    may_be_compressed: bool = False
+    """It has a signature, yet opens through gzip and the like, as text does."""
     holds_settings: bool = False
     """A walk passes over such a file if it is mostly credentials. In other formats they are masked."""
     profile_names: str = ""

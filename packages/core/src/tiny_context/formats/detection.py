@@ -20,7 +20,7 @@ _NO_TEXT = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....WEBP": "an image; view it, or run OCR to get its text",
     rb"\x09(?:\x00\x04|[\x02\x04]\x06)\x00": "an Excel 2-4 worksheet. Save it as XLSX",
     rb"SQLite format 3\x00": "a SQLite database; export a table as CSV and query that",
-    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar[ \x00]": "an archive; unpack it first",
+    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "an archive; unpack it first",
 }
 _LOG_LINE = (
     r"\d{1,2}:\d\d:\d\d|\d\d\.\d\d\.\d\d\.\d|^\W?1\d{9}\b|^\d{6} \d{6} "
@@ -30,7 +30,7 @@ _LOG_LINE = (
 
 _LOCKED = "this Office file is encrypted with a password. Open it, remove the password and save a copy."
 _UNREAD_CONTENT = {
-    rb"^application/vnd\.oasis\.opendocument": "an OpenDocument presentation or drawing. Save it as PPTX or PDF",
+    rb"^application/vnd\.oasis\.opendocument": "an OpenDocument drawing, formula or database. Save it as PDF",
     rb"(?m)^worddocument$": "a Word 97-2003 document. Save it as DOCX or PDF",
     rb"(?m)^powerpoint document$": "a PowerPoint 97-2003 presentation. Save it as PPTX or PDF",
 }
@@ -45,8 +45,8 @@ def identify(source: Source, formats: Sequence[Format]) -> Format:
             raise source.error(f"the file is empty (0 bytes), so it holds no {claimed}. Save or download it again.")
         return claimed or TEXT
     if found := _by_signature(source, formats):
-        if source.compressed:
-            raise source.error(f"this is a gzipped {found} file. Unpack it first; only text opens through gzip.")
+        if source.compressed and not found.may_be_compressed:
+            raise source.error(f"this is a {found} file compressed with {source.compression}. Unpack it first.")
         source.check_size(STREAM_SIZE if found.parts or found.members else DOCUMENT_SIZE)
         return found
     if _looks_binary(source.sample) and not (claimed is LOG and _starts_with_text(source.sample)):

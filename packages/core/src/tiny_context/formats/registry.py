@@ -9,6 +9,7 @@ from tiny_context.sources.names import extension_of
 from tiny_context.sources.source import Source
 
 READERS = (
+    "tar_archive",  # First, since its first member may give it another format's signature.
     "plain_text",
     "markdown",
     "html",
@@ -21,6 +22,8 @@ READERS = (
     "odt",
     "rtf",
     "pptx",
+    "odp",
+    "epub",
     "workbook",
     "parquet",
     "zip_archive",

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from tiny_context.formats import REGISTRY, names_prose
 from tiny_context.model.errors import UnreadableFile
+from tiny_context.sources.names import without_compression
 from tiny_context.sources.source import Source
 
 _SECRET_NAME = re.compile(
@@ -32,7 +33,7 @@ _HEAD_BYTES = 16 * 1024
 
 
 def is_secret_name(file_name: str) -> bool:
-    return _SECRET_NAME.fullmatch(file_name) is not None
+    return _SECRET_NAME.fullmatch(without_compression(file_name)) is not None
 
 
 def is_secret(path: str | os.PathLike[str]) -> bool:

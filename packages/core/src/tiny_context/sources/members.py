@@ -30,6 +30,12 @@ class Member(NamedTuple):
     fault: str = ""
     """Why it can't be opened, and what to do about that."""
     is_locked: bool = False
+    link: str = ""
+    """Its target, if it is a link."""
+
+    def linked_to(self, target: str) -> "Member":
+        fault = f"it is a link to {target:.200}, which is not followed. Name that file."
+        return self._replace(size=0, fault=fault, link=target)
 
 
 class MemberSource(Source):

@@ -29,7 +29,7 @@ class Change(Protocol):
 
 @dataclass(kw_only=True)
 class Comparison:
-    mode: Literal["document", "table", "records"]
+    mode: Literal["document", "table", "records", "files"]
     summary: str
     counts: dict[str, int]
     total: int

@@ -51,11 +51,11 @@ def outline_folder(selection: Selection, prefix: str | None, depth: int) -> Outl
         summary=f"{count(len(selection.sources), 'file')}, {byte_size(total)}",
         entries=entries,
         notes=[Note(Code.LIMIT, not_described)] if len(documents) > _MOST_GLANCES else [],
-        raw_tokens=sum(map(_rough_tokens, selection.sources)),
+        raw_tokens=sum(map(rough_tokens, selection.sources)),
     )
 
 
-def _rough_tokens(source: Source) -> int:
+def rough_tokens(source: Source) -> int:
     """From the size alone, since opening every file just for the ledger would cost more than the outline."""
     if _claims_binary(source):
         return source.size // 20  # Mostly fonts, pictures and markup.

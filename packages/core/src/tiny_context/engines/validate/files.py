@@ -47,7 +47,8 @@ def check_file(source: Source, schema: "Schema | None", *, in_batch: bool = Fals
         return Checked(wanted.name, findings, 0)
     check_encoding(source, findings)
     if source.ends_early:
-        findings.add(Problem("the gzip file is truncated; only its readable start was checked. Get a complete copy"))
+        cut = f"the {source.compression} file is truncated"
+        findings.add(Problem(f"{cut}; only its readable start was checked. Get a complete copy"))
     if found is None:
         findings.is_unparsed = True
         findings.notes.append(Note(Code.NOT_READ, "This looks like binary data, so nothing more was checked."))

@@ -7,6 +7,8 @@ from importlib import import_module
 
 from tree_sitter import Language, Node, Parser
 
+from tiny_context.sources.names import without_compression
+
 
 @dataclass(frozen=True)
 class Grammar:
@@ -168,7 +170,7 @@ _GRAMMARS = {
 
 
 def grammar_for(language: str, file_name: str, code: bytes) -> Grammar:
-    file_name = file_name.lower().removesuffix(".gz")
+    file_name = without_compression(file_name.lower())
     if file_name.endswith(".tsx"):
         return replace(_GRAMMARS["TypeScript"], entry_point="language_tsx")
     if file_name.endswith(".h") and re.search(rb"(?m)^\s*(class|namespace|template)\b[ <]|\w::\w", code):

@@ -4,6 +4,7 @@ import os
 import re
 
 from tiny_context.formats.declaration import PLAIN_STREAM_BYTES, Format, late
+from tiny_context.sources.names import without_compression
 from tiny_context.sources.source import Source
 
 _WITH_COMMENTS = (
@@ -17,7 +18,7 @@ _WITH_COMMENTS = (
 
 def allows_comments(source: Source) -> bool:
     """Whether the file's own programs read it as JSONC, which also has trailing commas."""
-    names = (name.replace(os.sep, "/").lower().removesuffix(".gz") for name in (source.name, source.path))
+    names = (without_compression(name.replace(os.sep, "/").lower()) for name in (source.name, source.path))
     return any(re.search(_WITH_COMMENTS, name) for name in names)
 
 
