@@ -42,6 +42,7 @@ def explained(
     tables: Mapping[str, Table],
     samples: Mapping[str, list[tuple[object, ...]]],
     sheets: list[str],
+    noun: str,
 ) -> ToolError:
     """The fault, then each table's columns with their types and a few values."""
     lines = [_fault(error, tables, sheets)]
@@ -60,7 +61,7 @@ def explained(
         others = [note for note in table.notes_by_column if note.place.lower() not in used]
         lines += [f"Note: {note}" for note in [*table.notes, *others[:6]]]
     if unused := [sql_name(sheet) for sheet in sheets if sheet not in tables] if len(sheets) > 1 else []:
-        lines.append(f"Sheets, usable as tables: {listing(unused, 30)}")
+        lines.append(f"{noun.capitalize()}: {listing(unused, 30)}")
     return ToolError("\n".join(lines))
 
 

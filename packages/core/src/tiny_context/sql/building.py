@@ -26,6 +26,7 @@ from tiny_context.sql.conventions import merged_style, retype_by_file
 from tiny_context.sql.direct_csv import read_directly
 from tiny_context.sql.finishing import DATA, columns_in, finish, row_count
 from tiny_context.sql.staging import RowFacts, TextTable, stage_csv, stage_grid, stage_typed
+from tiny_context.sql.stored_tables import stage_stored
 from tiny_context.sql.table import Choice, Table
 from tiny_context.tables.column_types import ColumnType
 from tiny_context.tables.delimited import looks_delimited, sniff_dialect
@@ -40,9 +41,18 @@ class _Family(StrEnum):
 
     GRIDS = "grids"
     """Their cells are text to be typed. The others bring their own types."""
+    DATABASES = "databases"
     TYPED = "typed tables"
     LOGS = "logs"
     RECORDS = "records"
+
+
+_UNUSED = {
+    _Family.DATABASES: ("range", "header_rows"),
+    _Family.RECORDS: ("range",),
+    **dict.fromkeys([_Family.TYPED, _Family.LOGS], ("sheet", "range", "header_rows")),
+}
+"""The arguments that mean nothing to a family."""
 
 
 def build(connection: duckdb.DuckDBPyConnection, selection: Selection, choice: Choice, folder: Path) -> Table:
@@ -54,12 +64,18 @@ def build(connection: duckdb.DuckDBPyConnection, selection: Selection, choice: C
         kinds = "; ".join(listing([each.name for each in found], 3) for found in families.values())
         raise ToolError(f"These are different sorts of table, which can't be stacked: {kinds}. Narrow the glob.")
     family, selection.sources = next(iter(families.items()), (_Family.GRIDS, []))
-    if family is not _Family.GRIDS:
+    if family is _Family.DATABASES:
+        # A database has no totals rows.
+        choice = choice._replace(all_rows=True)
+    if family not in (_Family.GRIDS, _Family.DATABASES):
         table = _typed_by_source(connection, family, selection, choice, folder)
     elif selection.is_batch:
         table = _stacked(connection, selection, choice, folder)
     else:
         table = _single(connection, selection.sources[0], choice, folder)
+    if unused := [name for name in _UNUSED.get(family, ()) if getattr(choice, name) is not None]:
+        ignored = f"Ignored, as they don't apply to {selection.sources[0].format}: {', '.join(unused)}."
+        table.notes.append(Note(Code.ARGUMENT, ignored))
     if not selection.is_batch:
         table.notes = list(dict.fromkeys([*selection.sources[0].notes, *table.notes]))
         return table
@@ -76,6 +92,8 @@ def _family(source: Source) -> _Family:
         raise source.error("the file is empty (0 bytes), so there is no table. Save or download it again.")
     if found.named_tables or found.grids:
         return _Family.GRIDS
+    if found.database:
+        return _Family.DATABASES
     if found.scan:
         return _Family.TYPED
     source.check_size(STREAM_SIZE)
@@ -83,7 +101,7 @@ def _family(source: Source) -> _Family:
         return _Family.GRIDS
     if reads_as_log(source):
         return _Family.LOGS
-    if found.values:
+    if found.values or found.elements:
         return _Family.RECORDS
     holds = "whose files are queried by their own paths" if found.members else "which holds no table"
     raise source.error(f"this is {found}, {holds}. To see what it holds: {hint('file_map', path=source.name)}")
@@ -91,7 +109,9 @@ def _family(source: Source) -> _Family:
 
 def _with_text(source: Source, choice: Choice, folder: Path, load: Callable[[TextTable], int]) -> TextTable:
     """`load` makes a table of the text, replacing any earlier attempt, and returns its number of rows."""
-    if source.format.named_tables or source.format.grids:
+    if source.format.database:
+        text = stage_stored(source, choice, folder)
+    elif source.format.named_tables or source.format.grids:
         find = places.workbook_grid if source.format.named_tables else places.document_grid
         text = stage_grid(source, *find(source, choice.sheet), choice, folder)
     else:
@@ -119,7 +139,7 @@ def _single(connection: duckdb.DuckDBPyConnection, source: Source, choice: Choic
         return row_count(connection)
 
     table = finish(connection, _with_text(source, choice, folder, load), types, retype, all_rows=choice.all_rows)
-    if choice.sheet is not None and not (source.format.named_tables or source.format.grids):
+    if choice.sheet is not None and not (source.format.named_tables or source.format.grids or source.format.database):
         table.notes.append(Note(Code.ARGUMENT, "sheet was ignored: this file has no sheets."))
     return table
 
@@ -218,12 +238,6 @@ def _typed_by_source(
         table = _with_strings_typed(connection, *stage_json(selection, choice, folder), selection, choice)
     else:
         table = _from_scan(connection, selection, choice)
-    places = ["range"] if family is _Family.RECORDS else ["sheet", "range", "header_rows"]
-    unused = [name for name in places if getattr(choice, name) is not None]
-    if unused:
-        table.notes.append(
-            Note(Code.ARGUMENT, f"Ignored, as they don't apply to {sources[0].format}: {', '.join(unused)}.")
-        )
     return table
 
 

@@ -1,4 +1,4 @@
-"""The tables of one call: `t`, those in `tables`, and whichever of a workbook's sheets the SQL names."""
+"""The tables of one call: `t`, those in `tables`, and whichever of the file's own tables the SQL names."""
 
 import os
 import re
@@ -8,9 +8,12 @@ from dataclasses import dataclass, field
 from tiny_context.inputs.selection import Selection, select
 from tiny_context.model.errors import ToolError
 from tiny_context.model.locator import CellRange, split_sheet
+from tiny_context.sql.record_sets import record_set_names
 from tiny_context.sql.session import Session, table_names
 from tiny_context.sql.statement import table_words
+from tiny_context.sql.stored_tables import no_such_table, sole_table
 from tiny_context.sql.table import Choice
+from tiny_context.views.tables import stored_tables
 
 _ORDERS = ("dmy", "mdy", "ymd")
 _FORM = 'tables is an object such as {"regions": "regions.csv", "rates": {"path": "book.xlsx", "sheet": "Rates"}}.'
@@ -22,6 +25,8 @@ class Catalog:
     """For the account of what was skipped."""
     sheets: list[str] = field(default_factory=list)
     """All of those in `path`, loaded or not."""
+    noun: str = "sheets, usable as tables"
+    """What a reply calls those."""
 
 
 def load_tables(session: Session, path: str, choice: Choice, more: object, sql: str) -> Catalog:
@@ -32,21 +37,35 @@ def load_tables(session: Session, path: str, choice: Choice, more: object, sql: 
     if choice.range:
         CellRange.parse(choice.range)
     selection = select([path])
-    catalog = Catalog([selection], [] if selection.is_batch else table_names(selection.sources[0]))
-    words = table_words(sql)
-    taken = {"t", *(name.lower() for name in wanted)}
-    named = {
-        name: sheet for sheet in catalog.sheets for name in (sheet, sheet.strip()) if name.lower() in words - taken
-    }
+    first, words = selection.sources[0], table_words(sql)
+    others = words - {"t", *(name.lower() for name in wanted)}
+    catalog = Catalog([selection], [] if selection.is_batch else table_names(first))
+    known = catalog.sheets
+    stored = stored_tables(first) if not selection.is_batch or (others and "t" not in words) else []
+    if stored:
+        catalog.sheets = [table.name for table in stored if not (table.is_internal or table.fault)]
+        catalog.noun, known = "tables", [table.name for table in stored]
+    elif others and "t" not in words and not selection.is_batch:
+        known = known or record_set_names(first)
+    named = {name: sheet for sheet in known for name in (sheet, sheet.strip()) if name.lower() in others}
     # How to read dates, numbers and totals holds for every table that doesn't say otherwise.
     shared = choice._replace(sheet=None, range=None, header_rows=None)
-    if "t" in words or not named or choice != shared:
+    if stored and choice.sheet is None and not sole_table(first):
+        # Here `t` can only be the query's own alias.
+        if not named and words.isdisjoint(name.lower() for name in wanted):
+            raise no_such_table(first, others)
+    elif "t" in words or not named or choice != shared:
         session.add_table("t", selection, choice)
     for name, sheet in named.items():
         session.add_table(name, selection, shared._replace(sheet=sheet))
     for name, (other_path, own) in wanted.items():
         catalog.selections.append(select([other_path]))
         merged = Choice._make(theirs if mine is None else mine for mine, theirs in zip(own, shared, strict=True))
+        if merged.sheet is None and not catalog.selections[-1].is_batch:
+            tables = stored_tables(catalog.selections[-1].sources[0])
+            merged = merged._replace(
+                sheet=next((each.name for each in tables if each.name.lower() == name.lower()), None)
+            )
         session.add_table(name, catalog.selections[-1], merged)
     return catalog
 

@@ -1,4 +1,4 @@
-"""JSON, JSONL, YAML and TOML as a table of records. Types are the file's own, and no digit of a number is lost."""
+"""JSON, JSONL, YAML, TOML and XML as a table of records. Types are the file's own, and no digit of a number is lost."""
 
 import json
 import re
@@ -11,28 +11,24 @@ from typing import Any
 
 from tiny_context.database import file_literal, identifier, literal
 from tiny_context.inputs.selection import Selection
+from tiny_context.model.errors import ToolError
 from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import BooleanWord, Problem, pointer_to
-from tiny_context.reply.phrases import count, listing, number_ranges, one_line
+from tiny_context.reply.phrases import count, listing, number_ranges
 from tiny_context.sources.source import Source
+from tiny_context.sql.record_sets import MOST_FIELDS, chosen_records
 from tiny_context.sql.table import Caveat, Choice, Table
 from tiny_context.tables.column_types import column_type
 from tiny_context.tables.headers import unique_names
 from tiny_context.tables.readings import VALUE, Style
 from tiny_context.tables.rows import label_of
-from tiny_context.views.values import load_values, read_values, refusing
+from tiny_context.views.values import read_values, refusing
 
-_MOST_FIELDS = 200
-"""An object with more keys than this is a map, not a record."""
 _MOST_COLUMNS = 5_000
 _DEEPEST_STRUCT = 8
 _SHORT_NUMBER = 12
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d{1,6})?Z?)?", re.ASCII)
 _SAMPLED_STRINGS = 100
-_ABOUT_THE_RECORDS = re.compile(
-    r"(?i)_?(?:warnings?|errors?|links|meta(?:data)?|notices?|notes|footnotes|messages|columns|fields|schema|facets)"
-)
-_THE_RECORDS = re.compile(r"(?i)data|results?|items|records|rows|values?|hits|features|entries")
 
 
 class _Shape:
@@ -75,14 +71,14 @@ class _Shape:
                 self.item.add(each, depth + 1)
         elif kind is dict:
             for key, each in value.items():
-                if key not in self.fields and len(self.fields) > (_MOST_FIELDS if depth else _MOST_COLUMNS):
+                if key not in self.fields and len(self.fields) > (MOST_FIELDS if depth else _MOST_COLUMNS):
                     continue
                 (self.fields.get(key) or self.fields.setdefault(key, _Shape())).add(each, depth + 1)
 
     def sql_type(self, depth: int = 0) -> str:
         if self.types == {dict}:
             keys = {key.lower() for key in self.fields if key.isprintable() and key}
-            if not 0 < len(keys) == len(self.fields) <= _MOST_FIELDS or depth >= _DEEPEST_STRUCT:
+            if not 0 < len(keys) == len(self.fields) <= MOST_FIELDS or depth >= _DEEPEST_STRUCT:
                 return "JSON"
             fields = (f"{identifier(key)} {each.sql_type(depth + 1)}" for key, each in self.fields.items())
             return f"STRUCT({', '.join(fields)})"
@@ -135,11 +131,20 @@ def stage_json(selection: Selection, choice: Choice, folder: Path) -> tuple[str,
     """A query that selects the records of these files, and what is known of them."""
     path, shape, table = folder / "records.jsonl", _Shape(), Table(row_unit="record", row_runs=[(0, 1)])
     encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"), default=_exactly).encode
-    longest = 1 << 18
+    longest, places = 1 << 18, dict[str, tuple[str, bool]]()
 
     def values_in(source: Source) -> Iterable[Any]:
         with source.reading():
-            return _lines(source) if source.format.value_per_line else _document(source, choice, table)
+            if source.format.value_per_line:
+                return _lines(source)
+            found = chosen_records(source, choice)
+        places.setdefault(found.place, (source.name, found.is_array))
+        if len(places) > 1 and choice.sheet is None and not all(is_array for _, is_array in places.values()):
+            differing = listing([f"{place or 'the whole file'} in {name}" for place, (name, _) in places.items()])
+            raise ToolError(f"These files' rows lie in different places: {differing}. Give sheet to choose one.")
+        table.place = found.place
+        table.notes += [note for note in found.notes if len(table.notes) < 2 and note not in table.notes]
+        return found.records
 
     with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
         for source, values in selection.each(values_in):
@@ -211,78 +216,3 @@ def _lines(source: Source) -> Iterator[Any]:
                 f"lines {number_ranges(broken, 6)}",
             )
         )
-
-
-def _document(source: Source, choice: Choice, table: Table) -> list[Any]:
-    documents = [document.value for document in load_values(source)]
-    root = documents[0] if len(documents) == 1 else documents
-    arrays = dict(_arrays(root, ""))
-    listed = [f"{pointer} ({count(len(records), 'item')})" for pointer, records in arrays.items()]
-    if choice.sheet is not None and type(root) is dict:
-        wanted = "/" + choice.sheet.removeprefix("/")
-        matches = [each for each in arrays if each == wanted] or [each for each in arrays if each.endswith(wanted)]
-        if not matches:
-            raise source.error(
-                f"it has no array at {one_line(wanted, 80)}. Give sheet one of: {listing(listed) or 'none'}."
-            )
-        chosen = matches[0]
-    elif type(root) is not dict:
-        return _named(root, choice, table) if type(root) is list else [root]
-    elif likely := _likely_records(arrays):
-        if len(likely) > 1:
-            raise source.error(f"it holds several arrays of records. Give sheet one of: {listing(listed, 20)}.")
-        chosen = likely[0]
-    else:
-        return _records_of_object(root)
-    table.place = chosen
-    others = [each for each, pointer in zip(listed, arrays, strict=True) if pointer != chosen]
-    table.notes.append(
-        Note(
-            Code.OTHER_TABLES,
-            f"The rows are the array at {chosen}." + (f" Give sheet for another: {listing(others)}." if others else ""),
-            chosen,
-        )
-    )
-    return _named(arrays[chosen], choice, table)
-
-
-def _likely_records(arrays: dict[str, list[Any]]) -> list[str]:
-    """The pointers of the arrays that could be an envelope's records, as opposed to its warnings or links."""
-    of_records = [pointer for pointer, items in arrays.items() if not items or type(items[0]) in (dict, list)]
-    if not any(arrays[pointer] for pointer in of_records):
-        return []
-    main = [each for each in of_records if not any(map(_ABOUT_THE_RECORDS.fullmatch, each.split("/")))] or of_records
-    named = [pointer for pointer in main if _THE_RECORDS.fullmatch(pointer.rpartition("/")[2])]
-    return named or [pointer for pointer in main if arrays[pointer]] or main
-
-
-def _named(rows: list[Any], choice: Choice, table: Table) -> list[Any]:
-    """An array of arrays may start with its header."""
-    header = rows[0] if rows and type(rows[0]) is list and choice.header_rows != 0 else []
-    if not header or not all(type(name) is str for name in header):
-        return rows
-    if not all(type(row) is list and len(row) <= len(header) for row in rows):
-        return rows
-    if choice.header_rows is None:
-        table.notes.append(Note(Code.HEADER, "The first array was taken as the header; header_rows 0 overrules that."))
-    names = unique_names(header)
-    return [dict(zip(names, row, strict=False)) for row in rows[1:]]
-
-
-def _arrays(value: Any, pointer: str, depth: int = 0) -> Iterator[tuple[str, list[Any]]]:
-    if type(value) is list:
-        yield pointer, value
-    elif type(value) is dict and depth < 4 and len(value) <= _MOST_FIELDS:
-        for key, each in value.items():
-            yield from _arrays(each, pointer + pointer_to([key]), depth + 1)
-
-
-def _records_of_object(root: dict[str, Any]) -> list[Any]:
-    """Records under their IDs, or columns under their names, or else one record."""
-    values = list(root.values())
-    if len(values) > 1 and all(type(each) is dict for each in values) and values[0].keys() & values[1].keys():
-        name = "_key" if any("key" in each for each in values) else "key"
-        return [{name: key} | each for key, each in root.items()]
-    if values and all(type(each) is list and len(each) == len(values[0]) for each in values):
-        return [dict(zip(root, cells, strict=True)) for cells in zip(*values, strict=True)]
-    return [root]

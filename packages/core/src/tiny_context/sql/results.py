@@ -15,6 +15,7 @@ import duckdb
 from tiny_context.model.context import Cancelled, active_call, deadline
 from tiny_context.model.errors import ToolError
 from tiny_context.model.limits import CALL_MEMORY
+from tiny_context.model.stored_tables import SHOWN_BLOB_BYTES
 from tiny_context.sql.table import Column
 
 _GRACE_SECONDS = 1.0
@@ -77,6 +78,11 @@ def _fetchable(column: str, sql_type: str) -> str:
     """DuckDB's own text is exact where Python's types aren't: nanoseconds, months, a 32-bit 1.1."""
     if sql_type.startswith(_NATIVE) or sql_type.endswith(("INT", "INTEGER", "]")):
         return column
+    if sql_type == "BLOB":
+        mark = f"format('[blob, {{:,}} bytes]', octet_length({column}))"
+        is_text = f"NOT regexp_matches(try(decode({column})), '[\\x00-\\x08]')"
+        is_short = f"octet_length({column}) <= {SHOWN_BLOB_BYTES}"
+        return f"CASE WHEN {is_short} OR {is_text} THEN {column}::VARCHAR ELSE {mark} END"
     return f"{column}::VARCHAR" + ("::DOUBLE" if sql_type == "FLOAT" else "")
 
 

@@ -20,7 +20,7 @@ from tiny_context.sources.source import Source
 from tiny_context.sources.writing import scratch_folder
 from tiny_context.sql import store
 from tiny_context.sql.table import Choice, Table
-from tiny_context.views.tables import sheets_of
+from tiny_context.views.tables import sheets_of, stored_tables
 
 DURATION_SUM = "total_time"
 _SMALL_INPUT_BYTES = 8 << 20
@@ -119,5 +119,6 @@ def open_session() -> Iterator[Session]:
 
 
 def table_names(source: Source) -> list[str]:
-    """A workbook's sheets, hidden ones too. Empty for any other file."""
-    return list(sheets_of(source))
+    """A workbook's sheets, hidden ones too, or the tables that hold a database's data. Empty for any other file."""
+    stored = [table.name for table in stored_tables(source) if not (table.is_view or table.is_internal or table.fault)]
+    return stored or list(sheets_of(source))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -147,7 +148,7 @@ def _stage(
         if choice.range:
             raise source.error(f"the range {choice.range} holds no cells. Leave range out to find the table.")
         raise source.error("it is empty, so there is no table. Check that this is the right file.")
-    body, spool = Body(found, unit), _Spool(folder)
+    body, spool = Body(found, unit), Spool(folder)
     samples: list[Counter[str]] = []
     for columns in body.batches():
         spool.write(columns)
@@ -216,15 +217,22 @@ def _quoted(column: Sequence[str]) -> Sequence[str]:
     return [cell and f'"{cell}"' for cell in column] if any(mark in text for mark in ',"\r\n') else column
 
 
-class _Spool:
+def _always_quoted(column: Sequence[str | None]) -> Sequence[str]:
+    """So that only a field with no quotes is NULL."""
+    return ["" if cell is None else '"' + cell.replace('"', '""') + '"' for cell in column]
+
+
+class Spool:
     """Clean CSV files in a scratch folder. A new one starts whenever rows come that are wider than any before."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, *, keeps_empty_text: bool = False) -> None:
+        """With `keeps_empty_text`, None is NULL. Otherwise empty text is."""
+        self.size = 0
+        self._folder, self._keeps_empty_text = folder, keeps_empty_text
         self._files: list[tuple[Path, int]] = []
         self._longest_line = _LEAST_LINE_BYTES
 
-    def write(self, columns: list[Sequence[str]]) -> None:
+    def write(self, columns: Sequence[Sequence[Any]]) -> None:
         if not self._files or len(columns) > self._files[-1][1]:
             self._files.append((self._folder / f"rows-{os.urandom(6).hex()}.csv", len(columns)))
         path, width = self._files[-1]
@@ -233,12 +241,15 @@ class _Spool:
             # A first line of our own keeps a cell that starts with a byte-order mark from losing it.
             file.write("-\r\n" if start == 0 else "")
             padding = [[""] * len(columns[0])] * (width - len(columns))
-            file.write("\r\n".join(map(",".join, zip(*map(_quoted, columns), *padding, strict=True))) + "\r\n")
+            quoted = _always_quoted if self._keeps_empty_text else _quoted
+            file.write("\r\n".join(map(",".join, zip(*map(quoted, columns), *padding, strict=True))) + "\r\n")
             self._longest_line = max(self._longest_line, file.tell() - start)
+            self.size += file.tell() - start
 
     def query(self, positions: list[int]) -> str:
         options = (
             "skip = 1, delim = ',', quote = '\"', escape = '\"', new_line = '\\r\\n', "
+            f"allow_quoted_nulls = {not self._keeps_empty_text}, "
             f"max_line_size = {self._longest_line + 64}, buffer_size = {2 * self._longest_line + 128}"
         )
 

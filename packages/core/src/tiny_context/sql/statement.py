@@ -96,14 +96,15 @@ def table_words(sql: str) -> set[str]:
     tokens = tokens_of(sql)
     leads = {"from", "join", "table", "describe", "desc", "summarize", "show", "pivot", "unpivot", "pivot_wider"}
     names, in_from = set(), [False]
+    word = ""
     for before, token in pairwise(tokens):
-        word = "" if before.quote else before.text
+        earlier, word = word, "" if before.quote else before.text
         if word == "(":
-            in_from.append(in_from[-1])
+            in_from.append(in_from[-1] and earlier not in ("on", "using"))
         elif word == ")" and len(in_from) > 1:
             in_from.pop()
         elif word in ("from", "select", "where", "group", "order"):
             in_from[-1] = word == "from"
-        if word in leads or (in_from[-1] and word in (",", "(")):
+        if word in leads or (in_from[-1] and word in (",", "(")) or (word == "." and "main" in names):
             names.add(token.text)
     return names

@@ -2,6 +2,7 @@
 
 from tiny_context import cache
 from tiny_context.model.grid import Grid
+from tiny_context.model.stored_tables import StoredColumn, StoredTable
 from tiny_context.sources.source import Source
 
 
@@ -10,6 +11,20 @@ def sheets_of(source: Source) -> dict[str, bool]:
     if (tables := source.format.named_tables) is None:
         return {}
     return cache.remembered(source, "sheets", lambda: tables.names(source))
+
+
+def stored_tables(source: Source) -> list[StoredTable]:
+    """A database's tables and views. Empty for any other format."""
+    if (database := source.format.database) is None:
+        return []
+    return cache.remembered(
+        source,
+        "stored tables",
+        lambda: database.tables(source),
+        from_data=lambda data: [
+            StoredTable(name, [StoredColumn(*each) for each in columns], *rest) for name, columns, *rest in data
+        ],
+    )
 
 
 def read_grid(source: Source, name: str) -> Grid:

@@ -23,6 +23,7 @@ from tiny_context.reply.exact_json import exact_json
 from tiny_context.reply.masking import masked_value
 from tiny_context.reply.phrases import count, listing, one_line
 from tiny_context.sources.source import Source
+from tiny_context.views.elements import element_values
 from tiny_context.views.values import load_values
 
 # The program goes in brackets, where `import` and `include` are syntax errors. The binding supplies no further inputs,
@@ -96,7 +97,10 @@ class JqProgram:
         return rounded
 
     def _inputs(self, source: Source) -> Iterator[_Input]:
-        records = load_values(source, _format_for_jq(source))
+        if source.format.elements:
+            records = iter([element_values(source, masks=not source.is_named)])
+        else:
+            records = load_values(source, _format_for_jq(source))
         for first in records:
             self.shape = self.shape or _shape(first.value)
             last, texts = first, [_input_text(source, first)]
@@ -112,6 +116,10 @@ class JqProgram:
             advice = f"The input is {_shape(given.values.value)}."
             if source.format.value_per_line and not self._slurps:
                 advice += " The program runs on each record; start it with `[., inputs] |` to get them as one array."
+            if source.format.elements:
+                advice += (
+                    ' An attribute is ["@name"], text beside one is ["#text"], and repeated elements are an array.'
+                )
             raise source.error(
                 f"jq failed on the value at line {line}: {one_line(str(error), 300)}. {advice}"
             ) from error
@@ -206,8 +214,8 @@ def _compiled_paths(program: str) -> Callable[[str], Iterator[Any]] | None:
 def _format_for_jq(source: Source) -> Format:
     if found := values_format(source):
         return found
-    instead = hint("query_table", path=source.name) if source.format.is_delimited else "pattern or kind"
-    readable = names_of(lambda each: each.values)
+    instead = hint("query_table", path=source.name) if source.format.is_table else "pattern or kind"
+    readable = names_of(lambda each: each.values or each.elements)
     raise UnsupportedFile(source.name, f"this is {source.format}, and jq reads {readable}. Use {instead}.")
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from tiny_context import cache
 from tiny_context.database import describe_relation
+from tiny_context.engines.outline.databases import outline_database
 from tiny_context.model.context import report_progress
 from tiny_context.model.locator import CellRange, Locator, Unit
 from tiny_context.model.notes import notes_from
@@ -19,6 +20,8 @@ _NAMES_SHOWN = 40
 
 
 def outline_table(source: Source) -> Outline:
+    if source.format.database:
+        return outline_database(source)
     if source.format.is_delimited:
         return _outline_delimited(source)
     return _outline_named_tables(source) if source.format.named_tables else _outline_typed(source)

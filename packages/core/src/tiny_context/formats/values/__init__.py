@@ -23,8 +23,8 @@ def allows_comments(source: Source) -> bool:
 
 JSON = Format(
     "JSON",
-    "json jsonc geojson ipynb har",
-    "pipfile.lock composer.lock flake.lock deno.lock bun.lock",
+    "json jsonc geojson ipynb har webmanifest jsonld avsc",
+    "pipfile.lock composer.lock flake.lock deno.lock bun.lock renv.lock conan.lock package.resolved",
     editor_languages="json jsonc",
     streams_above=PLAIN_STREAM_BYTES,
     holds_settings=True,
@@ -44,7 +44,7 @@ JSONL = Format(
 YAML = Format(
     "YAML",
     "yaml yml",
-    "pubspec.lock podfile.lock pixi.lock citation.cff .clang-format",
+    "pubspec.lock podfile.lock pixi.lock chart.lock citation.cff .clang-format .clang-tidy .clangd .yamllint",
     editor_languages="yaml dockercompose github-actions-workflow",
     streams_above=PLAIN_STREAM_BYTES,
     holds_settings=True,
@@ -53,7 +53,7 @@ YAML = Format(
 TOML = Format(
     "TOML",
     "toml",
-    "uv.lock cargo.lock poetry.lock pdm.lock pipfile",
+    "uv.lock cargo.lock poetry.lock pdm.lock gopkg.lock pipfile",
     editor_languages="toml",
     streams_above=PLAIN_STREAM_BYTES,
     holds_settings=True,
@@ -61,7 +61,7 @@ TOML = Format(
 )
 XML = Format(
     "XML",
-    "xml svg xsd xsl rss atom plist",
+    "xml svg xsd xsl xslt rss atom plist pom csproj fsproj vbproj vcxproj nuspec resx gpx kml opml xlf xliff wsdl",
     editor_languages="xml svg",
     streams_above=PLAIN_STREAM_BYTES,
     holds_settings=True,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from xml.parsers import expat
 
 from tiny_context.model.context import report_progress
@@ -22,13 +23,24 @@ def scan_xml(source: Source, report: Report, listener: ElementListener | None = 
     def here() -> Position:
         return Position(parser.CurrentLineNumber, parser.CurrentColumnNumber + 1)
 
+    prefixes: dict[str, str] = {}
+
+    @cache
+    def prefixed(name: str) -> str:
+        """From expat's `namespace local prefix`. A namespace keeps its first prefix, so its elements have one name."""
+        if " " not in name:
+            return name
+        namespace, local, prefix = [*name.split(" "), ""][:3]
+        prefix = prefixes.setdefault(namespace, prefix)
+        return f"{prefix}:{local}" if prefix else local
+
     def start(name: str, attributes: dict[str, str]) -> None:
         nonlocal depth
         if (depth := depth + 1) > MAX_NESTING:
             raise source.too_deep(parser.CurrentLineNumber)
         if listener:
-            named = {_prefixed(key): value for key, value in attributes.items()}
-            listener.start(_prefixed(name), named, parser.CurrentLineNumber)
+            named = {_as_written(key): value for key, value in attributes.items()} if attributes else attributes
+            listener.start(prefixed(name), named, parser.CurrentLineNumber)
 
     def end(_name: str) -> None:
         nonlocal depth
@@ -48,7 +60,7 @@ def scan_xml(source: Source, report: Report, listener: ElementListener | None = 
     if listener:
         parser.CharacterDataHandler = listener.text
     try:
-        _feed(source, parser.Parse)
+        _feed(source, parser.Parse, report)
         parser.Parse(b"", True)
     except expat.ExpatError as error:
         reason = expat.ErrorString(error.code) or "syntax error"
@@ -59,13 +71,27 @@ def scan_xml(source: Source, report: Report, listener: ElementListener | None = 
         source.note(Note(Code.METHOD, "After an XML syntax error, later ones may be hidden or may follow from it."))
 
 
-def _feed(source: Source, parse: Callable[[bytes], object]) -> None:
+def _feed(source: Source, parse: Callable[[bytes], object], report: Report) -> None:
+    blank: str | None = ""
     for text, _, end in text_pieces(source, limit=DOCUMENT_SIZE):
         report_progress(end, None if source.compressed else source.size, "Reading XML")
+        if blank is not None:
+            if text.isspace():
+                blank += text
+                continue
+            text, blank = _declaration_first(blank + text, report), None
         parse(text.encode())
 
 
-def _prefixed(name: str) -> str:
+def _declaration_first(start: str, report: Report) -> str:
+    """Many feeds and filings have a blank line before it, which leaves their meaning plain."""
+    if (late := re.match(r"(\s+)(<\?xml\s[^>]*>)", start)) is None:
+        return start
+    report(Problem("white space before the XML declaration", Position(1, 1), harmless=True))
+    return late[2] + late[1] + start[late.end() :]
+
+
+def _as_written(name: str) -> str:
     """From expat's `namespace local prefix`."""
     return ":".join(name.split(" ")[:0:-1]) if " " in name else name
 

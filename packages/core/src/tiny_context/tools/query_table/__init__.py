@@ -11,10 +11,10 @@ from tiny_context.tools.query_table.data import TableData
 
 
 @tool(
-    "Run one read-only DuckDB query on table t: CSV, Excel, ODS, Parquet, JSON(L), a log, or a table in a PDF, DOCX, "
-    "PPTX or HTML. Exact counts, sums, filters and joins at any size; use it instead of Read or a script. Headers and "
-    "types are detected. Guess the SQL: an error lists the columns. Omit sql for a profile. A workbook's sheets are "
-    "also tables by name. Not for prose: use query_file."
+    "Run one read-only DuckDB query on table t: CSV, Excel, ODS, Parquet, SQLite, JSON(L), XML, a log, or a table in "
+    "a document. Exact counts, sums, filters and joins at any size; use it instead of Read or a script. Headers and "
+    "types are detected. Guess the SQL: an error lists the columns. Omit sql for a profile. Sheets and SQLite tables "
+    "also go by name. Not for prose: use query_file."
 )
 def query_table(
     *,
@@ -22,7 +22,7 @@ def query_table(
     sql: Annotated[str | None, Arg("e.g. SELECT region, sum(total) FROM t GROUP BY 1", flags="SQL")] = None,
     max_rows: Annotated[int, Arg("Rows to show", minimum=0, maximum=200, flags="-n --max-rows")] = 50,
     sheet: Annotated[
-        str | None, Arg("Sheet name, table number in a document, or JSON array", flags="-s --sheet")
+        str | None, Arg("Sheet, table (its number in a document), JSON key or XML element", flags="-s --sheet")
     ] = None,
     out: Annotated[AnyPath | None, Arg("Write the full result: .csv, .jsonl or .parquet", flags="-o --out")] = None,
     timeout_ms: Annotated[int, Arg("Time limit for the query", minimum=1)] = 15_000,

@@ -106,7 +106,7 @@ def _query(session: Session, catalog: Catalog, request: Request, sql: str) -> An
             name: fetch(connection.sql(f"FROM {each.stored} LIMIT 20"), 20).rows
             for name, each in session.tables.items()
         }
-        raise advice.explained(error, sql, session.tables, samples, catalog.sheets) from error
+        raise advice.explained(error, sql, session.tables, samples, catalog.sheets, catalog.noun) from error
 
     written = export.publish(spooled, result.columns, request.out, request.max_rows) if request.out else None
     result = written.result if written else result

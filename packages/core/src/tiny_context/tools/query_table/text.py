@@ -76,7 +76,7 @@ def _description(answer: Answer) -> Draft[TableData]:
 
 
 def _origin(request: Request, tables: Mapping[str, Table]) -> str:
-    place = next(iter(tables.values())).place
+    place = next(iter(tables.values())).place if "t" in tables or len(tables) == 1 else ""
     return f"{request.path} · {place}" if place else request.path
 
 
@@ -92,8 +92,8 @@ def _add_notes(page: Page, tables: Mapping[str, Table], catalog: Catalog, used: 
             ]
         page.note(*(note.about(sql_name(name) if len(tables) > 1 else "") for note in [*notes, *table.notes]))
     places = " ".join(table.place for table in tables.values())
-    if others := [sql_name(sheet) for sheet in catalog.sheets if f'sheet "{sheet}"' not in places]:
-        page.aside(f"Other sheets, usable as tables: {listing(others, 15)}")
+    if others := [sql_name(sheet) for sheet in catalog.sheets if f' "{sheet}"' not in places]:
+        page.aside(f"Other {catalog.noun}: {listing(others, 15)}")
 
 
 def _schema(table_name: str, table: Table) -> str:
