@@ -10,7 +10,7 @@ import psutil
 
 from tiny_context_bench import peers
 from tiny_context_bench.clients import McpClient
-from tiny_context_bench.inputs import code, documents, logs, tables
+from tiny_context_bench.inputs import code, databases, documents, logs, tables
 from tiny_context_bench.run import Input, Run, Writer
 
 _PATH_ARGUMENTS = ("path", "a", "b", "profile")
@@ -84,6 +84,12 @@ XLSX_SEARCH = replace(
     tool="query_file",
     arguments={"path": "sales.xlsx", "query": "shielded cable"},
     answer=["Cable, shielded"],
+)
+SQLITE_SEARCH = replace(
+    XLSX_SEARCH,
+    name="Search a SQLite database",
+    write=databases.write_database,
+    arguments={"path": "sales.sqlite", "query": "shielded cable"},
 )
 VALIDATION = replace(
     CSV,

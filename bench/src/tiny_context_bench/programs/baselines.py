@@ -37,6 +37,14 @@ def python_docx_paragraphs() -> Work:
     )
 
 
+def sqlite_text() -> Work:
+    import sqlite3
+
+    return lambda: "\n".join(
+        "\t".join(map(str, row)) for row in sqlite3.connect("sales.sqlite").execute("SELECT * FROM sales")
+    )
+
+
 def duckdb_group_by() -> Work:
     import duckdb
 

@@ -29,6 +29,7 @@ _ROWS = (
     ),
     _Row(workloads.CSV, Baseline("duckdb_group_by", "DuckDB `read_csv` with the same query"), 3, 0.3),
     _Row(workloads.XLSX, Baseline("openpyxl_group_by", "an openpyxl read-only scan that sums"), 0.3, 0.02),
+    _Row(workloads.SQLITE_SEARCH, Baseline("sqlite_text", "`sqlite3` rows joined as text"), 1.5),
     _Row(workloads.LOG, _DRAIN3, 0.2, baseline_answers=False),
     _Row(workloads.SIMPLE_LOG, _DRAIN3, 0.2, baseline_answers=False),
     _Row(workloads.VALIDATION, Baseline("csv_reader_pass", "one `csv.reader` pass"), 1.5, baseline_answers=False),

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from tiny_context.model.document import Document
     from tiny_context.model.grid import Grid
     from tiny_context.model.links import Markup
-    from tiny_context.model.values import ElementListener, Report, Syntax, Values
+    from tiny_context.model.stored_tables import StoredRows, StoredTable
+    from tiny_context.model.values import ElementListener, Problem, Report, Syntax, Values
     from tiny_context.sources.members import Member
     from tiny_context.sources.source import Source
     from tiny_context.tables.cells.content import SheetContent
@@ -50,6 +51,15 @@ class NamedTables(NamedTuple):
     """Of a cell, given its table's index, its row and its column. Empty if it has none."""
 
 
+class Database(NamedTuple):
+    """Tables whose columns and rows are stated, so that no header or totals row is looked for."""
+
+    tables: "Callable[[Source], list[StoredTable]]"
+    rows: "Callable[[Source, StoredTable], Iterator[StoredRows]]"
+    row_count: "Callable[[Source, list[StoredTable]], list[int]]"
+    problems: "Callable[[Source], list[Problem]]"
+
+
 class Format(NamedTuple):
     name: str
     """As replies print it."""
@@ -66,6 +76,9 @@ class Format(NamedTuple):
     """Replaces the test for `signature`. It gets the file's start, and whether its name claims this format."""
     content_type: bytes = b""
     """For a format stored in a ZIP or OLE container: a regex for the container's own description of its content."""
+
+    companions: str = ""
+    """What is added to a file's name for the files beside it that hold part of its content."""
 
     layout: Layout = Layout.RECORDS
     unit: Unit = Unit.LINES
@@ -99,6 +112,7 @@ class Format(NamedTuple):
     grids: "Callable[[Source], list[Grid]] | None" = None
     """The tables inside a document, in reading order."""
     named_tables: NamedTables | None = None
+    database: Database | None = None
     scan: "Callable[[Sequence[Source]], str] | None" = None
     """For a table with typed columns: the DuckDB table function that reads some files of it."""
     is_delimited: bool = False
@@ -136,7 +150,7 @@ class Format(NamedTuple):
     @property
     def is_table(self) -> bool:
         """Whether a file is nothing but tables."""
-        return bool(self.named_tables or self.scan or self.is_delimited)
+        return bool(self.named_tables or self.database or self.scan or self.is_delimited)
 
     @property
     def takes_schema(self) -> bool:

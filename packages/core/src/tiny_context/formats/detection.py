@@ -12,6 +12,7 @@ from tiny_context.formats.html import HTML
 from tiny_context.formats.log import LOG
 from tiny_context.formats.plain_text import TEXT
 from tiny_context.formats.values import JSON, JSONL, XML
+from tiny_context.formats.values.configs import config_format
 from tiny_context.model.errors import UnsupportedFile
 from tiny_context.model.limits import DOCUMENT_SIZE, STREAM_SIZE
 from tiny_context.sources.source import Source
@@ -19,7 +20,7 @@ from tiny_context.sources.source import Source
 _NO_TEXT = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....WEBP": "an image; view it, or run OCR to get its text",
     rb"\x09(?:\x00\x04|[\x02\x04]\x06)\x00": "an Excel 2-4 worksheet. Save it as XLSX",
-    rb"SQLite format 3\x00": "a SQLite database; export a table as CSV and query that",
+    rb"\x37\x7f\x06[\x82\x83]|\xd9\xd5\x05\xf9": "a SQLite log or journal; name its database, which is read with it",
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar[ \x00]": "an archive; unpack it first",
 }
 _LOG_LINE = (
@@ -47,12 +48,14 @@ def identify(source: Source, formats: Sequence[Format]) -> Format:
     if found := _by_signature(source, formats):
         if source.compressed:
             raise source.error(f"this is a gzipped {found} file. Unpack it first; only text opens through gzip.")
-        source.check_size(STREAM_SIZE if found.parts or found.members else DOCUMENT_SIZE)
+        source.check_size(STREAM_SIZE if found.parts or found.members or found.database else DOCUMENT_SIZE)
         return found
     if _looks_binary(source.sample) and not (claimed is LOG and _starts_with_text(source.sample)):
         if claims_binary:
             raise source.error(f"this is not a {claimed} file, or its start is damaged. Get a complete copy.")
         raise UnsupportedFile(source.name, "this is binary data with no readable text. Convert it to text first.")
+    if claimed is None and (found := config_format(source)):
+        return found
     return _text_format(source.sample, claimed, whole=source.is_all_in_head)
 
 

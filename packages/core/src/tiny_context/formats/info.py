@@ -30,14 +30,14 @@ class FormatInfo(NamedTuple):
 def _info(each: Format) -> FormatInfo:
     views = {
         "document": not each.members,
-        "tables": each.is_table or each.grids or each.values or each.is_log,
+        "tables": each.is_table or each.grids or each.values or each.elements or each.is_log,
         "values": each.values or each.elements,
         "members": each.members,
     }
     holds = {
         "prose": each.layout.is_prose,
         "source": each.layout is Layout.CODE,
-        "sheets": each.named_tables,
+        "sheets": each.named_tables or each.database,
         "table": each.is_table,
         "events": each.is_log,
         "records": each.value_per_line,

@@ -23,6 +23,7 @@ READERS = (
     "pptx",
     "workbook",
     "parquet",
+    "sqlite",
     "zip_archive",
 )
 """The modules of this package that declare `FORMATS`. Signatures are tried in this order."""
@@ -34,6 +35,7 @@ class Registry:
         self.formats: list[Format] = [each for module in modules for each in module.FORMATS]
         self.readers = {each.name: module.__name__ for module in modules for each in module.FORMATS}
         """By a format's name, the module that reads it."""
+        self.companions = [suffix for each in self.formats for suffix in each.companions.split()]
         self._by_extension = {name: each for each in self.formats for name in each.extensions.split()}
         self._by_file_name = {name: each for each in self.formats for name in each.file_names.split()}
 

@@ -5,7 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import IO, TYPE_CHECKING, NamedTuple, Protocol
 
@@ -45,6 +45,7 @@ class Formats(Protocol):
     """The registry, which lies on a higher floor and is handed to each source."""
 
     readers: dict[str, str]
+    companions: list[str]
 
     def named(self, path: str) -> "Format | None": ...
 
@@ -60,7 +61,7 @@ class Source:
         """As the user would write it. Replies print this."""
         self.path = path
         """Absolute, with symlinks resolved."""
-        self.stamp = stamp
+        self._own_stamp = stamp
         self.formats = formats
         self.content = content
         """An editor's unsaved text, which stands in for the file."""
@@ -77,7 +78,21 @@ class Source:
     @property
     def size(self) -> int:
         """Bytes on disk."""
-        return self.stamp.size
+        return self._own_stamp.size
+
+    @cached_property
+    def stamp(self) -> Stamp:
+        return self._with_companions(self._own_stamp)
+
+    def _with_companions(self, stamp: Stamp) -> Stamp:
+        """A database can change in its log alone."""
+        for suffix in self.claimed_format.companions.split() if self.claimed_format else self.formats.companions:
+            if os.access(self.path + suffix, os.F_OK):
+                with suppress(OSError):
+                    other = Stamp.of(os.stat(self.path + suffix))
+                    mixed = hash((stamp, other)) % (1 << 63)
+                    stamp = stamp._replace(ctime_ns=max(stamp.ctime_ns, other.ctime_ns), inode=mixed)
+        return stamp
 
     def error(self, reason: str) -> UnreadableFile:
         """An error about this file. `reason` follows `name: `, and says what to do next."""
@@ -133,9 +148,9 @@ class Source:
             now = Stamp.of(os.stat(self.path))
         except OSError:
             return "was deleted or moved while being read."
-        if now.inode == self.stamp.inode and now.size > self.size:
+        if now.inode == self._own_stamp.inode and now.size > self.size:
             return "grew while being read; its newest part may be missing here."
-        return None if now == self.stamp else "changed while being read, so this may be wrong. Call again."
+        return None if now == self._own_stamp else "changed while being read, so this may be wrong. Call again."
 
     @cached_property
     def compressed(self) -> bool:
@@ -299,7 +314,7 @@ class Source:
 
     def is_unchanged(self) -> bool:
         try:
-            return Stamp.of(os.stat(self.path)) == self.stamp
+            return self._with_companions(Stamp.of(os.stat(self.path))) == self.stamp
         except OSError:
             return False
 

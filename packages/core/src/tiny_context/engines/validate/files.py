@@ -38,6 +38,12 @@ def check_file(source: Source, schema: "Schema | None", *, in_batch: bool = Fals
         raise UnsupportedFile(source.name, f"this is a {found} archive. Name it to check the files in it.")
     _compare_name_and_content(source, wanted, found, findings)
 
+    if found and found.database:
+        from tiny_context.engines.validate.databases import check_database
+
+        return Checked(
+            ", ".join(filter(None, [found.name, check_database(source, findings)])), findings, source.size // 4
+        )
     if found and found.is_binary:
         from tiny_context.engines.validate.binary import check_opens
 
@@ -75,7 +81,7 @@ def _compare_name_and_content(source: Source, wanted: Format, found: Format | No
 def _content_format(source: Source, findings: Findings, in_batch: bool) -> Format | None:
     """None for content that is not what its name says, and can't be read as anything else."""
     claimed = source.claimed_format
-    is_document = source.head and claimed and claimed.is_binary and claimed.document
+    is_document = source.head and claimed and claimed.is_binary and claimed.document and not claimed.database
     source.check_size(DOCUMENT_SIZE if is_document else STREAM_SIZE)
     try:
         return source.format

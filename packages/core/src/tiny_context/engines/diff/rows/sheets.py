@@ -22,6 +22,7 @@ from tiny_context.sources.source import Source
 from tiny_context.sql.session import Session, open_session, table_names
 from tiny_context.sql.table import Choice
 from tiny_context.tables.cells.content import SheetContent
+from tiny_context.views.tables import stored_tables
 
 _OUTSIDE = "outside the table"
 
@@ -72,6 +73,8 @@ def _compare_the_rest(
         for source, book in zip(sources, books, strict=True)
     ]
     sheets = [sheet for book in books for sheet in book.values()]
+    unread = (table for source in sources for table in stored_tables(source) if table.fault and not table.is_view)
+    comparison.not_compared += dict.fromkeys(f"table {table.name}" for table in unread)
     if sources[0].format is sources[1].format:
         comparison.add_differences(unshown_differences(*unshown))
         return
@@ -143,7 +146,8 @@ class _Sheet:
         self._ignored = {_named(each, self.all_columns) for each in scope.ignore}
 
     def match(self, old: Source, new: Source) -> None:
-        key = self.given_key or [column for column in self.shared if column not in self._ignored][:1]
+        primary = self.new.key if set(self.new.key) <= set(self.shared) - self._ignored else []
+        key = self.given_key or primary or [column for column in self.shared if column not in self._ignored][:1]
         if key and (repeat := self.rows.repeat(key)):
             side, where = repeat
             unique = self.rows.unique_columns([column for column in self.shared if column not in self._ignored])

@@ -11,8 +11,9 @@ from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.notes import Code, Note
 from tiny_context.sources.source import Source
 from tiny_context.sql.casting import create_typed
-from tiny_context.sql.session import Session
+from tiny_context.sql.session import Session, table_names
 from tiny_context.sql.staging import CsvRows, TextTable, stage_csv, stage_grid
+from tiny_context.sql.stored_tables import stage_stored, table_named
 from tiny_context.sql.table import NUMBER_TYPES, Choice, Table
 from tiny_context.tables.body import Body
 from tiny_context.tables.delimited import sniff_dialect
@@ -43,6 +44,8 @@ class TableSide:
     types: dict[str, str] = field(default_factory=dict)
     codes: set[str] = field(default_factory=set)
     """The columns whose numbers are compared as they are written."""
+    key: list[str] = field(default_factory=list)
+    """The primary key, in a database."""
     table: Table = field(default_factory=Table)
     unit: Unit = Unit.ROWS
     sheet: str | None = None
@@ -103,6 +106,8 @@ class TableSide:
 
 def load_side(session: Session, name: str, source: Source, choice: Choice) -> TableSide:
     sheet, header_rows = choice.sheet, choice.header_rows
+    if source.format.database:
+        return _stored_side(session, name, source, choice)
     if not (source.format.named_tables or source.format.is_delimited or source.format.is_plain):
         return _typed_by_source(session, name, source)
     find_tables: Callable[[], Iterator[Found]]
@@ -130,6 +135,16 @@ def load_side(session: Session, name: str, source: Source, choice: Choice) -> Ta
     if staged.table.notes and not choice.range:
         _add_surroundings(side, find_tables())
     return side
+
+
+def _stored_side(session: Session, name: str, source: Source, choice: Choice) -> TableSide:
+    if not table_names(source):
+        return TableSide()
+    staged = stage_stored(source, choice, session.folder, as_text=True)
+    types, _ = _create_both_ways(session, name, staged)
+    texts = {column for column, style in zip(staged.names, staged.styles, strict=True) if not style.stored_as_numbers}
+    key = table_named(source, choice.sheet).key
+    return TableSide(relation=name, types=types, codes=texts, key=key, table=staged.table, sheet=choice.sheet)
 
 
 def _tables_in_csv(source: Source, header_rows: int | None) -> Iterator[Found]:
