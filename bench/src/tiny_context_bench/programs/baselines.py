@@ -89,6 +89,14 @@ def lxml_package_text() -> Work:
     return work
 
 
+def sqlite_text() -> Work:
+    import sqlite3
+
+    return lambda: "\n".join(
+        "\t".join(map(str, row)) for row in sqlite3.connect("sales.sqlite").execute("SELECT * FROM sales")
+    )
+
+
 def duckdb_group_by() -> Work:
     import duckdb
 
