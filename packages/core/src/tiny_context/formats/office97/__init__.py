@@ -5,14 +5,32 @@ these formats lose nested tables, list numbers and the tables on slides, and mos
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tiny_context.formats import docx, pptx
-from tiny_context.formats.declaration import OLE_SIGNATURE, Format, late
+from tiny_context.formats.declaration import OLE_SIGNATURE, Format
+from tiny_context.sources.source import Source
+
+if TYPE_CHECKING:
+    from tiny_context.formats.office97.converted import Converted
 
 
-def _read_as(modern: Format, package: str, name: str, extensions: str, main_stream: bytes) -> Format:
-    convert = late(f"{__name__}.{package}", "conversion.convert")
+def _as_docx(source: Source) -> "Converted":
+    from tiny_context.formats.office97.word.conversion import convert
+
+    return convert(source)
+
+
+def _as_pptx(source: Source) -> "Converted":
+    from tiny_context.formats.office97.powerpoint.conversion import convert
+
+    return convert(source)
+
+
+def _read_as(
+    modern: Format, convert: Callable[[Source], "Converted"], name: str, extensions: str, main_stream: bytes
+) -> Format:
+    """A format with every view that `modern` has."""
 
     def after_converting(view: Callable[..., Any]) -> Callable[..., Any]:
         return lambda source, *arguments: view(convert(source).as_source(), *arguments)
@@ -28,6 +46,6 @@ def _read_as(modern: Format, package: str, name: str, extensions: str, main_stre
 
 
 FORMATS = [
-    _read_as(docx.FORMATS[0], "word", "DOC", "doc", b"worddocument"),
-    _read_as(pptx.FORMATS[0], "powerpoint", "PPT", "ppt pps", b"powerpoint document"),
+    _read_as(docx.FORMATS[0], _as_docx, "DOC", "doc", b"worddocument"),
+    _read_as(pptx.FORMATS[0], _as_pptx, "PPT", "ppt pps", b"powerpoint document"),
 ]

@@ -11,6 +11,8 @@ _HEADER = struct.Struct("<HHI")
 
 
 class Art(IntEnum):
+    ALL_DRAWINGS = 0xF000
+    PICTURE_STORE = 0xF001
     DRAWING = 0xF002
     GROUP = 0xF003
     SHAPE = 0xF004
@@ -109,5 +111,5 @@ def shapes_in(records: list[Record]) -> list[Shape]:
 
 def picture_digests(drawing_group: Record) -> list[str]:
     """The file's own digest of each picture in its store."""
-    stored = [each for store in drawing_group.all(0xF001) for each in store.all(Art.STORED_PICTURE)]
+    stored = [each for store in drawing_group.all(Art.PICTURE_STORE) for each in store.all(Art.STORED_PICTURE)]
     return [f"{each.data[2:18].hex()}\tpicture {at}" for at, each in enumerate(stored, 1)]

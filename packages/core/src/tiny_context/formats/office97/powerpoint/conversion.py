@@ -10,7 +10,7 @@ from tiny_context.formats.office97.powerpoint.file import Kind, Page, PowerPoint
 from tiny_context.formats.office97.powerpoint.shapes import Shapes, text_shape
 from tiny_context.formats.office97.powerpoint.styles import master_bullets
 from tiny_context.formats.office97.powerpoint.text import Surroundings
-from tiny_context.formats.office97.records import Record, picture_digests
+from tiny_context.formats.office97.records import Art, Record, picture_digests
 from tiny_context.sources.source import Source
 
 _MAIN = "presentation.xml"
@@ -28,7 +28,7 @@ def convert(source: Source) -> Converted:
         _Conversion(file, package).add_presentation()
         embedded = enumerate(file.embedded_files(), 1)
         package.fingerprints = {
-            "Pictures": picture_digests(file.document.first(Kind.DRAWING_GROUP).first(0xF000)),
+            "Pictures": picture_digests(file.document.first(Kind.DRAWING_GROUP).first(Art.ALL_DRAWINGS)),
             "Embedded files and macros": [checksum(each.data, f"object {at}") for at, each in embedded],
         }
         return package

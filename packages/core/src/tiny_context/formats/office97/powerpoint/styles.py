@@ -78,6 +78,8 @@ def master_bullets(record: Record) -> dict[int, bool]:
         depth = cursor.take(2) if record.instance >= _FIRST_DERIVED_TYPE else level
         if (bullet := has_bullet(cursor.properties(_PARAGRAPH))) is not None:
             found[depth] = bullet
+        elif depth - 1 in found and record.instance < _FIRST_DERIVED_TYPE:
+            found[depth] = found[depth - 1]
         cursor.properties(_RUN)
     return found
 

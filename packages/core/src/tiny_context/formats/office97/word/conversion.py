@@ -9,6 +9,7 @@ from tiny_context.formats.office97.word.lists import number_format, numbering
 from tiny_context.formats.office97.word.properties import Properties, Property
 from tiny_context.formats.office97.word.runs import attribution
 from tiny_context.formats.office97.word.stories import Stories
+from tiny_context.model.notes import Code, Note
 from tiny_context.sources.source import Source
 
 _MAIN = "document.xml"
@@ -37,6 +38,8 @@ def convert(source: Source) -> Converted:
         parts |= {"comments": _comments(stories), "styles": _styles(stories), "numbering": numbering(file)}
         for kind, content in (parts | {"settings": _settings(file)}).items():
             package.add(_MAIN, kind, f"{kind}.xml", f"w:{kind}", content)
+        if stories.has_word_95_lists:
+            source.note(Note(Code.NOT_READ, "Not read: the numbers and bullets of lists that were made in Word 95."))
         package.fingerprints = {
             "Pictures": stories.drawings.pictures,
             "Embedded files and macros": container.checksums("ObjectPool", "Macros"),

@@ -3,7 +3,7 @@
 from html import escape
 from typing import NamedTuple
 
-from tiny_context.formats.office.symbols import SYMBOL_FONTS
+from tiny_context.formats.office.symbols import SYMBOL_FONTS, from_symbol_font
 from tiny_context.formats.office97.converted import setting
 from tiny_context.formats.office97.word.properties import Properties, Property
 
@@ -25,7 +25,7 @@ class Look(NamedTuple):
     """The attributes of a tracked insertion, if it is one."""
     deletion: str
     symbol: str
-    """The markup for a symbol that replaces each character."""
+    """The symbol that each of its characters stands for, if any."""
 
     def around(self, content: str) -> str:
         run = f"<w:r><w:rPr>{self.settings}</w:rPr>{content}</w:r>" if self.settings else f"<w:r>{content}</w:r>"
@@ -56,10 +56,10 @@ def look_of(run: Properties, fonts: dict[int, str], revisers: dict[int, str]) ->
     deleter = Property.DELETER if Property.DELETER in run else Property.REVISER
     deletion_time = Property.DELETION_TIME if Property.DELETION_TIME in run else Property.REVISION_TIME
     return Look(
-        "".join(settings) + font_setting(run, fonts),
+        "".join(settings) + ("" if character else font_setting(run, fonts)),
         revision(Property.INSERTED, Property.REVISER, Property.REVISION_TIME),
         revision(Property.DELETED, deleter, deletion_time),
-        f'<w:sym w:font="{escape(fonts.get(font, ""))}" w:char="{character:04X}"/>' if character else "",
+        from_symbol_font(chr(character), fonts.get(font)) if character else "",
     )
 
 

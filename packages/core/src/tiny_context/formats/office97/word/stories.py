@@ -18,11 +18,14 @@ from tiny_context.formats.office97.word.runs import Look, look_of
 from tiny_context.formats.office97.word.tables import Paragraph, blocks
 
 _PICTURE, _CELL_END, _SHAPE, _PAGE_BREAK = "\x01", "\x07", "\x08", "\x0c"
+_SYMBOL = "("
+"""What is stored in place of an inserted symbol."""
 _PARAGRAPH_END = re.compile("[\r\x07\x0c]")
 _SPECIAL = re.compile("[\x01\x02\x05\x08\x13-\x15]")
 _PLAIN = str.maketrans({"\x0b": "\n", "\x0c": "\n", "\x0e": "\n", "\x1e": "-"})
 _FIELD_MARKS = {BEGIN: "begin", SEPARATE: "separate", END: "end"}
-_OBJECT = re.compile(r"\s*(?:EMBED|LINK|CONTROL|HTMLCONTROL)\s+([\w.:]+)")
+_WORD_95_LIST = 0x7FF
+_OBJECT = re.compile(r'\s*(?:EMBED|LINK|CONTROL|HTMLCONTROL)\s+"?([\w.:]*)')
 
 
 class Stories:
@@ -35,6 +38,7 @@ class Stories:
         self.edges: defaultdict[int, str] = defaultdict(str)
         """By position, where the ranges of comments start and end."""
         self.section_ends: dict[int, str] = {}
+        self.has_word_95_lists = False
         self._package = package
         self._fonts = dict(enumerate(file.font_names()))
         self._revisers = dict(enumerate(name for name, _ in string_table(file.table(Table.REVISERS))))
@@ -76,6 +80,8 @@ class _Story:
     def _paragraph(self, start: int, end: int) -> Paragraph:
         properties = self._formatting.of_paragraph(*self._formatting.paragraph_at(end))
         style = properties.number(Property.STYLE)
+        if properties.number(Property.LIST) == _WORD_95_LIST:
+            self._stories.has_word_95_lists = True
         mark = self._stories.look(style, self._formatting.run_at(end))
         settings = _paragraph_settings(properties) + self._stories.section_ends.get(end, "")
         if mark.settings or mark.revisions:
@@ -119,10 +125,9 @@ class _Story:
             yield None, look.around(self._stories.drawings.floating(start))
         elif text == _PICTURE:
             yield None, look.around(self._picture(start))
-        elif look.symbol:
-            yield look, "".join(look.symbol for _ in text)
         else:
-            yield look, f"<w:t>{escape(text.translate(_PLAIN))}</w:t>"
+            words = text.replace(_SYMBOL, look.symbol) if look.symbol else text
+            yield look, f"<w:t>{escape(words.translate(_PLAIN))}</w:t>"
 
     def _field_mark(self, position: int) -> str:
         field, form = self._fields[position], ""
