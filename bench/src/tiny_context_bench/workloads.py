@@ -10,7 +10,7 @@ import psutil
 
 from tiny_context_bench import peers
 from tiny_context_bench.clients import McpClient
-from tiny_context_bench.inputs import code, documents, logs, tables
+from tiny_context_bench.inputs import code, documents, logs, notebooks, tables
 from tiny_context_bench.run import Input, Run, Writer
 
 _PATH_ARGUMENTS = ("path", "a", "b", "profile")
@@ -61,6 +61,15 @@ DOCX = Workload(
     tiny_size=450,
     tool="query_file",
     arguments={"path": "manual.docx", "query": documents.QUESTION},
+)
+NOTEBOOK = Workload(
+    name="Search a notebook",
+    write=notebooks.write_notebook,
+    size=2_000,
+    unit="cells",
+    tiny_size=6,
+    tool="query_file",
+    arguments={"path": "study.ipynb", "query": notebooks.QUESTION},
 )
 CSV = Workload(
     name="Group-by on a CSV",

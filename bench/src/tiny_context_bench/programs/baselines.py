@@ -37,6 +37,15 @@ def python_docx_paragraphs() -> Work:
     )
 
 
+def notebook_text() -> Work:
+    def work() -> str:
+        cells = json.loads(Path("study.ipynb").read_bytes())["cells"]
+        printed = [output.get("text", []) for cell in cells for output in cell.get("outputs", [])]
+        return "\n".join(map("".join, [*(cell["source"] for cell in cells), *printed]))
+
+    return work
+
+
 def duckdb_group_by() -> Work:
     import duckdb
 

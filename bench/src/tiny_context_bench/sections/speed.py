@@ -27,6 +27,7 @@ _ROWS = (
     _Row(
         workloads.DOCX, Baseline("python_docx_paragraphs", "python-docx text and style of every paragraph"), 0.25, 0.02
     ),
+    _Row(workloads.NOTEBOOK, Baseline("notebook_text", "`json.load`, and the text of every cell and stream"), 1.5),
     _Row(workloads.CSV, Baseline("duckdb_group_by", "DuckDB `read_csv` with the same query"), 3, 0.3),
     _Row(workloads.XLSX, Baseline("openpyxl_group_by", "an openpyxl read-only scan that sums"), 0.3, 0.02),
     _Row(workloads.LOG, _DRAIN3, 0.2, baseline_answers=False),

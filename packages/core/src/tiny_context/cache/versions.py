@@ -58,6 +58,8 @@ def _module(name: str) -> _Module:
                 imports.add(imported := (module or whole).decode())
                 if imported.startswith("tiny_context") and _is_package(imported):
                     imports.update(f"{imported}.{each.split()[0]}" for each in names.decode().split(",") if each)
+            if b"late(__name__" in code:  # a reader that another reader builds on
+                imports.update(_modules_in(name))
             return _Module(blake2b(code, digest_size=8).digest(), frozenset(imports))
     return _Module(b"", frozenset())
 

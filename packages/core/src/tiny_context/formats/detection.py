@@ -31,8 +31,6 @@ _LOG_LINE = (
 _LOCKED = "this Office file is encrypted with a password. Open it, remove the password and save a copy."
 _UNREAD_CONTENT = {
     rb"^application/vnd\.oasis\.opendocument": "an OpenDocument presentation or drawing. Save it as PPTX or PDF",
-    rb"(?m)^worddocument$": "a Word 97-2003 document. Save it as DOCX or PDF",
-    rb"(?m)^powerpoint document$": "a PowerPoint 97-2003 presentation. Save it as PPTX or PDF",
 }
 
 

@@ -29,7 +29,7 @@ def names_prose(path: str) -> bool:
 def names_document(path: str) -> bool:
     """Whether a name suggests a document or a table, even one that can't be read."""
     claimed = REGISTRY.named(path)
-    return bool(claimed.glance and not claimed.is_plain) if claimed else extension_of(path) in ("txt", "doc", "ppt")
+    return bool(claimed.glance and not claimed.is_plain) if claimed else extension_of(path) == "txt"
 
 
 def values_format(source: Source, *, as_records: bool = False) -> Format | None:

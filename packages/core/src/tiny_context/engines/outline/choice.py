@@ -10,7 +10,7 @@ def outline_of(source: Source) -> Outline:
         from tiny_context.engines.outline.columns import outline_table
 
         return outline_table(source)
-    if source.head and (found.values or found.elements):
+    if source.head and (found.values or found.elements) and not found.is_rendered:
         from tiny_context.engines.outline.values import outline_values
 
         return outline_values(source)

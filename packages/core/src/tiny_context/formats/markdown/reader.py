@@ -71,6 +71,12 @@ def read_document(source: Source) -> Document:
     return document
 
 
+def headings_in(text: str) -> list[Heading]:
+    """Of Markdown that is part of another file. Their ends are not set."""
+    starts = Document(text=text).starts
+    return [Heading(title, level, starts[at], 0) for title, level, at in _parse(text.replace("\r", " ")).headings]
+
+
 def _pieces(text: str, earlier: Mapping[str, _Piece], parsed: dict[str, _Piece]) -> Iterator[tuple[int, _Piece]]:
     """The text in pieces that parse alone as they do in place, each with its first line. Fills `parsed`."""
     cuts = [0, *(match.end() for match in _TOP_LEVEL_START.finditer(text)), len(text)]

@@ -23,7 +23,7 @@ def allows_comments(source: Source) -> bool:
 
 JSON = Format(
     "JSON",
-    "json jsonc geojson ipynb har",
+    "json jsonc geojson har",
     "pipfile.lock composer.lock flake.lock deno.lock bun.lock",
     editor_languages="json jsonc",
     streams_above=PLAIN_STREAM_BYTES,

@@ -34,6 +34,8 @@ def compare_documents(old: Source, new: Source) -> Comparison:
     old_lines, new_lines = Lines(old, exact=False), Lines(new, exact=False)
     comparison = compare_lines(old_lines, new_lines)
     comparison.notes += notes_of(old_lines.notes, new_lines.notes)
+    if old.format is new.format and old.format.is_rendered:
+        comparison.add_differences(unshown_differences(unshown_in(old), unshown_in(new)))
     if is_prose:
         comparison.notes.append(
             Note(Code.LIMIT, f"Over {byte_size(_LARGEST_PROSE_BYTES)} of text, so compared line by line.")
