@@ -10,7 +10,17 @@ import psutil
 
 from tiny_context_bench import peers
 from tiny_context_bench.clients import McpClient
-from tiny_context_bench.inputs import code, containers, databases, documents, logs, mail, tables, text_documents
+from tiny_context_bench.inputs import (
+    code,
+    containers,
+    databases,
+    documents,
+    logs,
+    mail,
+    notebooks,
+    tables,
+    text_documents,
+)
 from tiny_context_bench.run import Input, Run, Writer
 
 _PATH_ARGUMENTS = ("path", "a", "b", "profile")
@@ -90,6 +100,15 @@ TAR, EPUB, ODP = (
         ("Search an EPUB", containers.write_book, 50, "chapters", "book.epub"),
         ("Search an ODP", containers.write_slides, 300, "slides", "talk.odp"),
     )
+)
+NOTEBOOK = Workload(
+    name="Search a notebook",
+    write=notebooks.write_notebook,
+    size=2_000,
+    unit="cells",
+    tiny_size=6,
+    tool="query_file",
+    arguments={"path": "study.ipynb", "query": notebooks.QUESTION},
 )
 CSV = Workload(
     name="Group-by on a CSV",

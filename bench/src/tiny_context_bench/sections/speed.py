@@ -35,6 +35,7 @@ _ROWS = (
     _Row(workloads.TAR, Baseline("tarfile_text", "`tarfile`, decoding every member"), 1.5),
     _Row(workloads.EPUB, Baseline("lxml_package_text", "lxml's text of every chapter"), 1.5),
     _Row(workloads.ODP, Baseline("lxml_package_text", "lxml's text of the slides"), 1.5),
+    _Row(workloads.NOTEBOOK, Baseline("notebook_text", "`json.load`, and the text of every cell and stream"), 1.5),
     _Row(workloads.CSV, Baseline("duckdb_group_by", "DuckDB `read_csv` with the same query"), 3, 0.3),
     _Row(workloads.XLSX, Baseline("openpyxl_group_by", "an openpyxl read-only scan that sums"), 0.3, 0.02),
     _Row(workloads.SQLITE_SEARCH, Baseline("sqlite_text", "`sqlite3` rows joined as text"), 1.5),

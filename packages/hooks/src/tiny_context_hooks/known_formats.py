@@ -14,6 +14,7 @@ EXTENSIONS = (
     "psv",
     "jsonl",
     "ndjson",
+    "ipynb",
     "pdf",
     "docx",
     "docm",
@@ -25,6 +26,12 @@ EXTENSIONS = (
     "pptm",
     "ppsx",
     "potx",
+    "odp",
+    "otp",
+    "epub",
+    "doc",
+    "ppt",
+    "pps",
     "xlsb",
     "xlsx",
     "xlsm",
@@ -33,6 +40,16 @@ EXTENSIONS = (
     "ods",
     "parquet",
     "pq",
+    "eml",
+    "msg",
+    "oft",
+    "mbox",
+    "mbx",
+    "sqlite",
+    "sqlite3",
+    "db3",
+    "gpkg",
+    "mbtiles",
 )
 """Of the files that a prompt may ask about."""
 SIGNATURES = (
@@ -41,5 +58,6 @@ SIGNATURES = (
     b"{\\rtf",
     b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
     b"PAR1",
+    b"SQLite format 3\x00",
 )
 """Of the files that an agent can't read as text."""

@@ -5,8 +5,8 @@ from typing import Any
 
 from tiny_context import cache
 from tiny_context.database import describe_relation
-from tiny_context.engines.outline.names import name_entries
 from tiny_context.engines.outline.databases import outline_database
+from tiny_context.engines.outline.names import name_entries
 from tiny_context.model.context import report_progress
 from tiny_context.model.locator import CellRange, Locator, Unit
 from tiny_context.model.notes import notes_from

@@ -82,7 +82,14 @@ def _compare_name_and_content(source: Source, wanted: Format, found: Format | No
 def _content_format(source: Source, findings: Findings, in_batch: bool) -> Format | None:
     """None for content that is not what its name says, and can't be read as anything else."""
     claimed = source.claimed_format
-    is_document = source.head and claimed and claimed.is_binary and claimed.document and not claimed.parts and not claimed.database
+    is_document = (
+        source.head
+        and claimed
+        and claimed.is_binary
+        and claimed.document
+        and not claimed.parts
+        and not claimed.database
+    )
     source.check_size(DOCUMENT_SIZE if is_document else STREAM_SIZE)
     try:
         return source.format

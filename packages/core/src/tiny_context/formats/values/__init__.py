@@ -24,7 +24,7 @@ def allows_comments(source: Source) -> bool:
 
 JSON = Format(
     "JSON",
-    "json jsonc geojson ipynb har webmanifest jsonld avsc",
+    "json jsonc geojson har webmanifest jsonld avsc",
     "pipfile.lock composer.lock flake.lock deno.lock bun.lock renv.lock conan.lock package.resolved",
     editor_languages="json jsonc",
     streams_above=PLAIN_STREAM_BYTES,
