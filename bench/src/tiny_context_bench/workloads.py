@@ -10,7 +10,17 @@ import psutil
 
 from tiny_context_bench import peers
 from tiny_context_bench.clients import McpClient
-from tiny_context_bench.inputs import code, documents, logs, tables
+from tiny_context_bench.inputs import (
+    code,
+    containers,
+    databases,
+    documents,
+    logs,
+    mail,
+    notebooks,
+    tables,
+    text_documents,
+)
 from tiny_context_bench.run import Input, Run, Writer
 
 _PATH_ARGUMENTS = ("path", "a", "b", "profile")
@@ -62,6 +72,44 @@ DOCX = Workload(
     tool="query_file",
     arguments={"path": "manual.docx", "query": documents.QUESTION},
 )
+ODT = replace(
+    DOCX, name="Search an ODT", write=text_documents.write_odt, arguments=DOCX.arguments | {"path": "manual.odt"}
+)
+RTF = replace(
+    DOCX, name="Search an RTF", write=text_documents.write_rtf, arguments=DOCX.arguments | {"path": "manual.rtf"}
+)
+MBOX = replace(
+    DOCX,
+    name="Search a mailbox",
+    write=mail.write_mailbox,
+    size=2_000,
+    unit="messages",
+    tiny_size=3,
+    arguments={"path": "inbox.mbox", "query": documents.QUESTION},
+)
+MAIL_FOLDER = replace(
+    MBOX,
+    name="Search a folder of mail",
+    write=mail.write_messages,
+    arguments={"path": "mail", "query": documents.QUESTION},
+)
+TAR, EPUB, ODP = (
+    replace(PDF, name=name, write=write, size=size, unit=unit, arguments={"path": path, "query": documents.QUESTION})
+    for name, write, size, unit, path in (
+        ("Search a tar.gz", containers.write_tar, 500, "files", "notes.tar.gz"),
+        ("Search an EPUB", containers.write_book, 50, "chapters", "book.epub"),
+        ("Search an ODP", containers.write_slides, 300, "slides", "talk.odp"),
+    )
+)
+NOTEBOOK = Workload(
+    name="Search a notebook",
+    write=notebooks.write_notebook,
+    size=2_000,
+    unit="cells",
+    tiny_size=6,
+    tool="query_file",
+    arguments={"path": "study.ipynb", "query": notebooks.QUESTION},
+)
 CSV = Workload(
     name="Group-by on a CSV",
     write=tables.write_sales,
@@ -84,6 +132,12 @@ XLSX_SEARCH = replace(
     tool="query_file",
     arguments={"path": "sales.xlsx", "query": "shielded cable"},
     answer=["Cable, shielded"],
+)
+SQLITE_SEARCH = replace(
+    XLSX_SEARCH,
+    name="Search a SQLite database",
+    write=databases.write_database,
+    arguments={"path": "sales.sqlite", "query": "shielded cable"},
 )
 VALIDATION = replace(
     CSV,

@@ -37,6 +37,75 @@ def python_docx_paragraphs() -> Work:
     )
 
 
+def odfpy_text() -> Work:
+    from odf import opendocument, teletype
+
+    return lambda: "\n".join(map(teletype.extractText, opendocument.load("manual.odt").text.childNodes))
+
+
+def striprtf_text() -> Work:
+    from striprtf.striprtf import rtf_to_text
+
+    return lambda: str(rtf_to_text(Path("manual.rtf").read_text("cp1252")))
+
+
+def email_text() -> Work:
+    import email.policy
+    import mailbox
+
+    def work() -> str:
+        stored = [path.read_bytes() for path in Path().glob("mail/*.eml")]
+        for box in map(mailbox.mbox, Path().glob("*.mbox")):
+            stored += map(box.get_bytes, box.keys())
+        texts: list[str] = []
+        for message in (email.message_from_bytes(data, policy=email.policy.default) for data in stored):
+            texts += map(str, message.values())
+            texts += [part.get_content() for part in message.walk() if part.get_content_type() == "text/plain"]
+        return "\n".join(texts)
+
+    return work
+
+
+def tarfile_text() -> Work:
+    import tarfile
+
+    def work() -> str:
+        with tarfile.open("notes.tar.gz") as archive:
+            return "".join(file.read().decode() for each in archive if (file := archive.extractfile(each)))
+
+    return work
+
+
+def lxml_package_text() -> Work:
+    import zipfile
+
+    from lxml import etree
+
+    def work() -> str:
+        with zipfile.ZipFile(next(Path().iterdir())) as package:
+            roots = (etree.fromstring(package.read(name)) for name in package.namelist() if name.endswith("ml"))
+            return " ".join(str(text) for root in roots for text in root.itertext())
+
+    return work
+
+
+def sqlite_text() -> Work:
+    import sqlite3
+
+    return lambda: "\n".join(
+        "\t".join(map(str, row)) for row in sqlite3.connect("sales.sqlite").execute("SELECT * FROM sales")
+    )
+
+
+def notebook_text() -> Work:
+    def work() -> str:
+        cells = json.loads(Path("study.ipynb").read_bytes())["cells"]
+        printed = [output.get("text", []) for cell in cells for output in cell.get("outputs", [])]
+        return "\n".join(map("".join, [*(cell["source"] for cell in cells), *printed]))
+
+    return work
+
+
 def duckdb_group_by() -> Work:
     import duckdb
 

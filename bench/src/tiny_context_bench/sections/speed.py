@@ -21,14 +21,24 @@ class _Row(NamedTuple):
 
 _PYMUPDF = Baseline("pymupdf_text", "PyMuPDF `get_text()` of every page")
 _DRAIN3 = Baseline("drain3_templates", f"{peers.DRAIN3} on every line, default settings, no masks", peers.DRAIN3)
+_EMAIL = Baseline("email_text", "the `email` package's headers and text parts of every message")
 _RIPGREP = Baseline("", "`rg -n WORD`, the whole process")
 _ROWS = (
     _Row(workloads.PDF, _PYMUPDF, 3, 0.1, baseline_answers=False),
     _Row(
         workloads.DOCX, Baseline("python_docx_paragraphs", "python-docx text and style of every paragraph"), 0.25, 0.02
     ),
+    _Row(workloads.ODT, Baseline("odfpy_text", f"{peers.ODFPY}, the text of every paragraph", peers.ODFPY), 1.5),
+    _Row(workloads.RTF, Baseline("striprtf_text", f"{peers.STRIPRTF}, plain text", peers.STRIPRTF), 1.5),
+    _Row(workloads.MBOX, _EMAIL, 1.5),
+    _Row(workloads.MAIL_FOLDER, _EMAIL, 1.5),
+    _Row(workloads.TAR, Baseline("tarfile_text", "`tarfile`, decoding every member"), 1.5),
+    _Row(workloads.EPUB, Baseline("lxml_package_text", "lxml's text of every chapter"), 1.5),
+    _Row(workloads.ODP, Baseline("lxml_package_text", "lxml's text of the slides"), 1.5),
+    _Row(workloads.NOTEBOOK, Baseline("notebook_text", "`json.load`, and the text of every cell and stream"), 1.5),
     _Row(workloads.CSV, Baseline("duckdb_group_by", "DuckDB `read_csv` with the same query"), 3, 0.3),
     _Row(workloads.XLSX, Baseline("openpyxl_group_by", "an openpyxl read-only scan that sums"), 0.3, 0.02),
+    _Row(workloads.SQLITE_SEARCH, Baseline("sqlite_text", "`sqlite3` rows joined as text"), 1.5),
     _Row(workloads.LOG, _DRAIN3, 0.2, baseline_answers=False),
     _Row(workloads.SIMPLE_LOG, _DRAIN3, 0.2, baseline_answers=False),
     _Row(workloads.VALIDATION, Baseline("csv_reader_pass", "one `csv.reader` pass"), 1.5, baseline_answers=False),

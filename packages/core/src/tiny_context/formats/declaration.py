@@ -10,12 +10,15 @@ from tiny_context.model.locator import Unit
 
 if TYPE_CHECKING:
     from tiny_context.model.document import Document
+    from tiny_context.model.envelope import Envelope
     from tiny_context.model.grid import Grid
     from tiny_context.model.links import Markup
-    from tiny_context.model.values import ElementListener, Report, Syntax, Values
+    from tiny_context.model.stored_tables import StoredRows, StoredTable
+    from tiny_context.model.values import ElementListener, Problem, Report, Syntax, Values
     from tiny_context.sources.members import Member
     from tiny_context.sources.source import Source
-    from tiny_context.tables.cells.content import SheetContent
+    from tiny_context.tables.cells.content import Workbook
+    from tiny_context.tables.cells.formulas import DefinedName
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -44,10 +47,18 @@ class NamedTables(NamedTuple):
     names: "Callable[[Source], dict[str, bool]]"
     """Each table's name, and whether it is hidden."""
     grid: "Callable[[Source, str], Grid]"
-    cells: "Callable[[Source], dict[str, SheetContent]] | None" = None
+    cells: "Callable[[Source], Workbook] | None" = None
     """Every table with what is attached to its cells: formulas, comments and links."""
-    formula: "Callable[[Source, int, int, int], str] | None" = None
-    """Of a cell, given its table's index, its row and its column. Empty if it has none."""
+    defined_names: "Callable[[Source], list[DefinedName]] | None" = None
+
+
+class Database(NamedTuple):
+    """Tables whose columns and rows are stated, so that no header or totals row is looked for."""
+
+    tables: "Callable[[Source], list[StoredTable]]"
+    rows: "Callable[[Source, StoredTable], Iterator[StoredRows]]"
+    row_count: "Callable[[Source, list[StoredTable]], list[int]]"
+    problems: "Callable[[Source], list[Problem]]"
 
 
 class Format(NamedTuple):
@@ -67,6 +78,9 @@ class Format(NamedTuple):
     content_type: bytes = b""
     """For a format stored in a ZIP or OLE container: a regex for the container's own description of its content."""
 
+    companions: str = ""
+    """What is added to a file's name for the files beside it that hold part of its content."""
+
     layout: Layout = Layout.RECORDS
     unit: Unit = Unit.LINES
     """What its locations count."""
@@ -84,6 +98,8 @@ class Format(NamedTuple):
     """What a diff calls the text that repeats around the content. Empty if that is compared like other text."""
     streams_above: int | None = None
     """A file of more bytes than this is read as plain lines, a part at a time. None if it is always read whole."""
+    may_be_compressed: bool = False
+    """It has a signature, yet opens through gzip and the like, as text does."""
     holds_settings: bool = False
     """A walk passes over such a file if it is mostly credentials. In other formats they are masked."""
     profile_names: str = ""
@@ -96,9 +112,13 @@ class Format(NamedTuple):
     is_prose: "Callable[[Source], bool] | None" = None
     """For a format that only sometimes holds prose. Otherwise `layout` decides."""
 
+    tracks_changes: bool = False
+    """It offers the changes view: its document has redlines, from which the changes are shown in place."""
+
     grids: "Callable[[Source], list[Grid]] | None" = None
     """The tables inside a document, in reading order."""
     named_tables: NamedTables | None = None
+    database: Database | None = None
     scan: "Callable[[Sequence[Source]], str] | None" = None
     """For a table with typed columns: the DuckDB table function that reads some files of it."""
     is_delimited: bool = False
@@ -114,6 +134,8 @@ class Format(NamedTuple):
 
     members: "Callable[[Source], AbstractContextManager[list[Member]]] | None" = None
     """The files inside it, which can be opened until the block ends."""
+    envelopes: "Callable[[Source], Iterator[Envelope]] | None" = None
+    """For mail: the headers of each message."""
 
     links: "Callable[[Source], Markup] | None" = None
     syntax: "Callable[[Source], Syntax] | None" = None
@@ -134,9 +156,14 @@ class Format(NamedTuple):
         return self.is_binary or self.is_rendered
 
     @property
+    def is_archive(self) -> bool:
+        """Whether a file is nothing but its members."""
+        return self.members is not None and self.document is None
+
+    @property
     def is_table(self) -> bool:
         """Whether a file is nothing but tables."""
-        return bool(self.named_tables or self.scan or self.is_delimited)
+        return bool(self.named_tables or self.database or self.scan or self.is_delimited)
 
     @property
     def takes_schema(self) -> bool:

@@ -1,24 +1,52 @@
-"""Walking the members of an archive as a folder is walked, within the limits on size and nesting."""
+"""Walking the members of an archive or a message as a folder is walked, within the limits on size and nesting."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from tiny_context.formats import REGISTRY
 from tiny_context.inputs.secrets import is_secret_member
 from tiny_context.inputs.walking import SKIPPED_FOLDERS
 from tiny_context.model.context import report_progress
-from tiny_context.model.errors import PastLimit
+from tiny_context.model.errors import PastLimit, UnreadableFile
 from tiny_context.model.limits import MAX_NESTING, STREAM_SIZE
-from tiny_context.sources.members import MemberSource, holds_members, members_of
-from tiny_context.sources.source import Source
+from tiny_context.sources.members import MemberSource, forget_head, members_of
+from tiny_context.sources.source import Source, Stamp
 
 _LEAST_MEMBER_BYTES = 16 * 1024
 """What even an empty member counts for, so that millions of them are past the limit too."""
 
 
-def is_named_archive(source: Source) -> bool:
-    """The name is tested first, since a walk can't afford to open every file."""
-    return bool(source.claimed_format and source.claimed_format.members) and holds_members(source)
+_SIGNATURES_OF_DOCUMENTS = [
+    each.signature_test for each in REGISTRY.formats if each.members and each.document and each.signature_test
+]
+_MOST_REMEMBERED = 50_000
+
+_without_members: set[tuple[str, str, Stamp]] = set()
+"""So that a server doesn't open the same files for each search."""
+
+
+def is_worth_entering(source: Source) -> bool:
+    """False also for a file that can't be read, whose fault is then met by whatever reads it.
+
+    The name is tested first, since a walk can't afford to identify every file. But mail is often stored under no
+    extension.
+    """
+    claimed, identity = source.claimed_format, (source.path, source.name, source.stamp)
+    if (claimed and not claimed.members) or identity in _without_members:
+        return False
+    try:
+        may_hold_members = claimed or any(test(source.head, False) for test in _SIGNATURES_OF_DOCUMENTS)
+        if may_hold_members and source.format.members and (source.format.is_archive or members_of(source)):
+            return True
+    except UnreadableFile:
+        return False
+    finally:
+        forget_head(source)
+    if len(_without_members) >= _MOST_REMEMBERED:
+        _without_members.clear()
+    _without_members.add(identity)
+    return False
 
 
 @dataclass
@@ -56,7 +84,9 @@ class ArchiveWalk:
             source.is_named = False
             if is_secret_member(source):
                 self.left_out["secret"] += 1
-            elif self.enters_archives and is_named_archive(source):
+            elif self.enters_archives and is_worth_entering(source):
+                if not source.format.is_archive:
+                    yield source
                 yield from self._walk(source, "", lambda relative: True, depth + 1)
             else:
                 yield source

@@ -5,14 +5,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tiny_context.formats import Layout
-from tiny_context.model.document import Document, Span
+from tiny_context.model.document import CELL_SEPARATOR, Document, Span
 from tiny_context.model.errors import UnreadableFile
-from tiny_context.model.locator import Locator, Unit
+from tiny_context.model.locator import Locator, Unit, column_letters
 from tiny_context.reply.tokens import budget_cost
+from tiny_context.search.deletions import Deletions
 from tiny_context.search.passages import LONGEST_LINE, PASSAGE_CHARACTERS, is_closed, stretch_at, stretches, units_of
 from tiny_context.search.terms import breadth
 from tiny_context.sources.source import Source
 from tiny_context.sources.text import text_pieces
+from tiny_context.tables.captions import caption_at
 
 _BRIEF_SENTENCE = 100
 """In a brief excerpt, the breadth allowed for each sentence of context."""
@@ -40,6 +42,10 @@ class Hit(NamedTuple):
     """Of the lines or rows, where the text is shown line by line."""
     header: str = ""
     """The header of the table that the match is in, unless the text has it."""
+    table: str = ""
+    """Its caption."""
+    columns: tuple[str, ...] = ()
+    """In a sheet, the letter of each cell's column."""
     footnotes: tuple[str, ...] = ()
     """Those that the match refers to."""
     mark: str = ""
@@ -49,6 +55,8 @@ class Hit(NamedTuple):
     lead_in: str = ""
     run_on: str = ""
     """The parts of its first and last sentences that lie over a page break, each after its location."""
+    versions: tuple[str, str] | None = None
+    """For a match in deleted words, whose text has its changes marked: that text before and after them."""
 
     def narrowed(self) -> "Hit":
         """Shorter by about an eighth, on the longer side of the match. Whole lines go first, and the match last."""
@@ -58,7 +66,10 @@ class Hit(NamedTuple):
             start = self.text.find("\n", step - 1, self.match_at) + 1 or step
             numbers = self.numbers and self.numbers[self.text.count("\n", 0, start) :]
             text, cut = self.text[start:], self.text[start - 1] != "\n"
-            return self._replace(text=text, match_at=self.match_at - start, numbers=numbers, cut_before=cut)
+            columns = () if cut or self.cut_before else self.columns
+            return self._replace(
+                text=text, match_at=self.match_at - start, numbers=numbers, cut_before=cut, columns=columns
+            )
         end = len(self.text) - min(step, after if after > 0 else step)
         end = max(self.text.rfind("\n", len(self.text) - max(after, 0), end + 1), 0) or end
         return self._replace(text=self.text[:end], cut_after=self.text[end] != "\n")
@@ -76,6 +87,10 @@ class Quoter:
         self._stretches = stretches(document, by_heading=self._layout.is_prose)
         self._heading_starts = {heading.start for heading in document.headings}
         self._taken: list[Span] = []
+        self.deletions = Deletions(document)
+
+    def text_at(self, span: Span) -> str:
+        return self.document.text[slice(*span)] if span.start < self.deletions.start else self.deletions.text_at(span)
 
     def has_quoted(self, span: Span) -> bool:
         return any(start < span.end and span.start < end for start, end in self._taken)
@@ -83,6 +98,8 @@ class Quoter:
     def quote(self, match: Span, *, brief: bool = False) -> Hit:
         """`brief` leaves out long sentences of context, so that more hits come within an early glance."""
         document, text = self.document, self.document.text
+        if match.start >= len(text):
+            return self._quote_deleted(match)
         low, high = stretch_at(self._stretches, match.start)
         low = max([low, *(end for _, end in self._taken if end <= match.start)])
         high = min([high, *(start for start, _ in self._taken if start >= match.end)])
@@ -109,12 +126,35 @@ class Quoter:
             match_at=match.start - start,
             numbers=[document.number_of(index) for index in indexes] if by_line else None,
             header=self._header(match.start, start),
+            table=caption_at(document, match.start),
+            columns=self._columns(Span(start, end)),
             footnotes=self._footnotes(match, Span(start, end)),
-            mark=document.marks.get(document.number_of(indexes[0]), ""),
+            mark="quoted"
+            if document.is_quoted(match.start)
+            else document.marks.get(document.number_of(indexes[0]), ""),
             cut_before=by_line and start + lead > block_start,
             cut_after=by_line and text[end : end + 1] not in ("\n", ""),
             lead_in=self._over_the_page(start, forward=False),
             run_on=self._over_the_page(end, forward=True),
+        )
+
+    def _quote_deleted(self, match: Span) -> Hit:
+        number, text, versions, covered = self.deletions.quote(match)
+        self._taken.append(covered)
+        start = self.document.block_span(number - 1).start
+        header = self._header(start, start) or next(
+            (self.document.text[top:end].rstrip("\n") for top, end, _ in self.document.tables if top <= start < end), ""
+        )
+        return Hit(
+            path=self._name,
+            locator=Locator.of(self.document.unit, number, number),
+            heading=self.document.heading_path(start),
+            text=text,
+            match=Span(0, 0),
+            match_at=max(text.find("[-"), 0),
+            header=header if CELL_SEPARATOR in text else "",
+            mark="deleted text",
+            versions=versions,
         )
 
     def _over_the_page(self, edge: int, *, forward: bool) -> str:
@@ -215,6 +255,14 @@ class Quoter:
             else:
                 first -= fits(first - 1, last) and not strays(first - 1)
         return Span(units[first].start, units[last].end)
+
+    def _columns(self, excerpt: Span) -> tuple[str, ...]:
+        document, index = self.document, self.document.index_at(excerpt.start)
+        if not (sheet := document.sheet_of(index)):
+            return ()
+        first = document.text.count("\t", document.block_span(index).start, excerpt.start)
+        width = 1 + max(row.count("\t") for row in document.text[slice(*excerpt)].split("\n"))
+        return tuple(map(column_letters, sheet.columns[first : first + width]))
 
     def _is_row(self, offset: int) -> bool:
         return any(start <= offset < end for start, _, end in self.document.tables)

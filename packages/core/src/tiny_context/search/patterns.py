@@ -11,6 +11,7 @@ from tiny_context.model.context import deadline
 from tiny_context.model.document import Document, Span
 from tiny_context.model.errors import ToolError
 from tiny_context.model.limits import RUNAWAY_SECONDS
+from tiny_context.search.deletions import Deletions
 from tiny_context.search.excerpts import Quoter
 from tiny_context.search.passages import stretch_at, stretches
 from tiny_context.search.results import Results
@@ -26,14 +27,14 @@ _OVERRUN = (
 def search_pattern(selection: Selection, pattern: str, *, most: int, context: int) -> Results:
     """`total` counts the lines or paragraphs that match."""
     results = Results()
-    finder = _Finder(pattern)
+    finder = Finder(pattern)
     for _ in selection.each(partial(_search_file, finder, results, selection, most, context), "Searching"):
         results.files += 1
     results.total = max(results.total, len(results.hits) + results.has_more)
     return results
 
 
-class _Finder:
+class Finder:
     """A pattern with one allowance of time for all the files. Reading them doesn't count."""
 
     def __init__(self, pattern: str) -> None:
@@ -74,26 +75,32 @@ def _repeats(text: str, earlier: Span, start: int) -> bool:
 
 
 def _search_file(
-    finder: _Finder, results: Results, selection: Selection, most: int, context: int, source: Source
+    finder: Finder, results: Results, selection: Selection, most: int, context: int, source: Source
 ) -> None:
     for number, document in enumerate(document_parts(source)):
         if not number:
+            results.with_formulas += [source] if document.formulas else []
             results.raw_tokens += raw_tokens(source, document)
             if document.notes and (source.size or not selection.is_batch):
                 results.notes[source.name] = document.notes
-        if not (spans := _outside_furniture(document, finder.spans(document.text))):
+        spans, deletions = _outside_furniture(document, finder.spans(document.text)), Deletions(document)
+        found = finder.spans(deletions.text) if deletions.text else []
+        deleted = [Span(deletions.start + start, deletions.start + end) for start, end in found]
+        if not (spans := spans + deleted):
             continue
-        text = document.text
+        text = document.text + deletions.text
         results.total += 1 + sum(text.find("\n", a.start, b.start) >= 0 for a, b in pairwise(spans))
-        if results.has_more:
-            continue
-        quoter = Quoter(source, document, context)
-        for span in spans:
-            if not quoter.has_quoted(span):
+        quoter = None if results.has_more else Quoter(source, document, context)
+        for span in spans if quoter else ():
+            if quoter and not quoter.has_quoted(span):
                 if len(results.hits) == most:
                     results.has_more = True
                     break
                 results.hits.append(quoter.quote(span))
+        unquoted = (each for each in deleted if not (quoter and quoter.has_quoted(each)))
+        results.deleted_in += [
+            (source.name, at) for at in sorted({deletions.block_at(each.start) for each in unquoted})
+        ]
 
 
 def _outside_furniture(document: Document, spans: list[Span]) -> list[Span]:

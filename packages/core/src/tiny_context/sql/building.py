@@ -14,7 +14,7 @@ from tiny_context.database import identifier, literal
 from tiny_context.inputs.selection import Selection
 from tiny_context.logs import reads_as_log
 from tiny_context.model.context import hint
-from tiny_context.model.errors import ToolError
+from tiny_context.model.errors import ToolError, UnsupportedFile
 from tiny_context.model.limits import STREAM_SIZE
 from tiny_context.model.notes import Code, Note, by_file
 from tiny_context.reply.phrases import count, listing
@@ -26,11 +26,13 @@ from tiny_context.sql.conventions import merged_style, retype_by_file
 from tiny_context.sql.direct_csv import read_directly
 from tiny_context.sql.finishing import DATA, columns_in, finish, row_count
 from tiny_context.sql.staging import RowFacts, TextTable, stage_csv, stage_grid, stage_typed
+from tiny_context.sql.stored_tables import stage_stored
 from tiny_context.sql.table import Choice, Table
 from tiny_context.tables.column_types import ColumnType
 from tiny_context.tables.delimited import looks_delimited, sniff_dialect
 from tiny_context.tables.headers import unique_names
 from tiny_context.tables.readings import Style
+from tiny_context.views.tables import document_grids
 
 _MOST_FILE_NOTES = 6
 
@@ -40,26 +42,47 @@ class _Family(StrEnum):
 
     GRIDS = "grids"
     """Their cells are text to be typed. The others bring their own types."""
+    DATABASES = "databases"
     TYPED = "typed tables"
     LOGS = "logs"
     RECORDS = "records"
+    MAIL = "mail"
+
+
+_UNUSED = {
+    _Family.DATABASES: ("range", "header_rows"),
+    _Family.RECORDS: ("range",),
+    **dict.fromkeys([_Family.TYPED, _Family.LOGS], ("sheet", "range", "header_rows")),
+}
+"""The arguments that mean nothing to a family."""
 
 
 def build(connection: duckdb.DuckDBPyConnection, selection: Selection, choice: Choice, folder: Path) -> Table:
     """Create the table `DATA`. In a batch, a file that holds no table is skipped and listed in `selection`."""
     families: dict[_Family, list[Source]] = {}
-    for source, family in selection.each(_family):
+    for source, family in selection.each(partial(_family, choice=choice, is_batch=selection.is_batch)):
         families.setdefault(family, []).append(source)
+    # Mail programs keep indexes and saved attachments among the messages.
+    if len(families.get(_Family.MAIL, ())) > sum(map(len, families.values())) / 2:
+        for source in (each for family, found in families.items() if family is not _Family.MAIL for each in found):
+            selection.skip(source.name, UnsupportedFile(source.name, "this is not mail. Query it by itself."))
+        families = {_Family.MAIL: families[_Family.MAIL]}
     if len(families) > 1:
         kinds = "; ".join(listing([each.name for each in found], 3) for found in families.values())
         raise ToolError(f"These are different sorts of table, which can't be stacked: {kinds}. Narrow the glob.")
     family, selection.sources = next(iter(families.items()), (_Family.GRIDS, []))
-    if family is not _Family.GRIDS:
+    if family is _Family.DATABASES:
+        # A database has no totals rows.
+        choice = choice._replace(all_rows=True)
+    if family not in (_Family.GRIDS, _Family.DATABASES):
         table = _typed_by_source(connection, family, selection, choice, folder)
     elif selection.is_batch:
         table = _stacked(connection, selection, choice, folder)
     else:
         table = _single(connection, selection.sources[0], choice, folder)
+    if unused := [name for name in _UNUSED.get(family, ()) if getattr(choice, name) is not None]:
+        ignored = f"Ignored, as they don't apply to {selection.sources[0].format}: {', '.join(unused)}."
+        table.notes.append(Note(Code.ARGUMENT, ignored))
     if not selection.is_batch:
         table.notes = list(dict.fromkeys([*selection.sources[0].notes, *table.notes]))
         return table
@@ -70,12 +93,17 @@ def build(connection: duckdb.DuckDBPyConnection, selection: Selection, choice: C
     return table
 
 
-def _family(source: Source) -> _Family:
+def _family(source: Source, choice: Choice, is_batch: bool) -> _Family:
     found = source.format
     if not source.head:
         raise source.error("the file is empty (0 bytes), so there is no table. Save or download it again.")
+    if found.envelopes:
+        wants_grid = found.grids and (choice.sheet is not None or (not is_batch and document_grids(source)))
+        return _Family.GRIDS if wants_grid else _Family.MAIL
     if found.named_tables or found.grids:
         return _Family.GRIDS
+    if found.database:
+        return _Family.DATABASES
     if found.scan:
         return _Family.TYPED
     source.check_size(STREAM_SIZE)
@@ -83,7 +111,7 @@ def _family(source: Source) -> _Family:
         return _Family.GRIDS
     if reads_as_log(source):
         return _Family.LOGS
-    if found.values:
+    if found.values or found.elements:
         return _Family.RECORDS
     holds = "whose files are queried by their own paths" if found.members else "which holds no table"
     raise source.error(f"this is {found}, {holds}. To see what it holds: {hint('file_map', path=source.name)}")
@@ -91,7 +119,9 @@ def _family(source: Source) -> _Family:
 
 def _with_text(source: Source, choice: Choice, folder: Path, load: Callable[[TextTable], int]) -> TextTable:
     """`load` makes a table of the text, replacing any earlier attempt, and returns its number of rows."""
-    if source.format.named_tables or source.format.grids:
+    if source.format.database:
+        text = stage_stored(source, choice, folder)
+    elif source.format.named_tables or source.format.grids:
         find = places.workbook_grid if source.format.named_tables else places.document_grid
         text = stage_grid(source, *find(source, choice.sheet), choice, folder)
     else:
@@ -119,7 +149,7 @@ def _single(connection: duckdb.DuckDBPyConnection, source: Source, choice: Choic
         return row_count(connection)
 
     table = finish(connection, _with_text(source, choice, folder, load), types, retype, all_rows=choice.all_rows)
-    if choice.sheet is not None and not (source.format.named_tables or source.format.grids):
+    if choice.sheet is not None and not (source.format.named_tables or source.format.grids or source.format.database):
         table.notes.append(Note(Code.ARGUMENT, "sheet was ignored: this file has no sheets."))
     return table
 
@@ -212,18 +242,16 @@ def _typed_by_source(
         table = load_log(connection, DATA, sources, choice.date_order)
         table.columns, table.row_count = columns_in(connection), row_count(connection)
         table.raw_tokens = sum(each.estimated_tokens() for each in sources)
+    elif family is _Family.MAIL:
+        from tiny_context.sql.mail_table import load_mail
+
+        table = load_mail(connection, selection, folder)
     elif family is _Family.RECORDS:
         from tiny_context.sql.json_records import stage_json
 
         table = _with_strings_typed(connection, *stage_json(selection, choice, folder), selection, choice)
     else:
         table = _from_scan(connection, selection, choice)
-    places = ["range"] if family is _Family.RECORDS else ["sheet", "range", "header_rows"]
-    unused = [name for name in places if getattr(choice, name) is not None]
-    if unused:
-        table.notes.append(
-            Note(Code.ARGUMENT, f"Ignored, as they don't apply to {sources[0].format}: {', '.join(unused)}.")
-        )
     return table
 
 

@@ -35,7 +35,7 @@ def is_streamed(source: Source) -> bool:
 
 def document_parts(source: Source, block: int = 1) -> Iterator[Document]:
     """The file's text in order, from the part in which block number `block` starts. Most files are one part."""
-    if source.format.members:
+    if source.format.is_archive:
         raise _holds_files(source)
     if not is_streamed(source):
         yield _whole_document(source)
@@ -49,6 +49,11 @@ def document_parts(source: Source, block: int = 1) -> Iterator[Document]:
 def first_part(source: Source) -> Document:
     """The whole document, unless `is_streamed`."""
     return next(document_parts(source))
+
+
+def document_with_changes(source: Source) -> Document | None:
+    """The changes view: tracked changes and comments in place. None if the format doesn't offer it."""
+    return first_part(source).with_changes() if source.format.tracks_changes else None
 
 
 def raw_tokens(source: Source, part: Document) -> int:

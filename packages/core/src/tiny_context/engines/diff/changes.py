@@ -29,13 +29,15 @@ class Change(Protocol):
 
 @dataclass(kw_only=True)
 class Comparison:
-    mode: Literal["document", "table", "records"]
+    mode: Literal["document", "table", "records", "files"]
     summary: str
     counts: dict[str, int]
     total: int
     """Changes to list."""
     changes: Callable[[int], Iterator[Change]]
     """The changes in order, after skipping so many."""
+    repeats: int = 0
+    """How many of the last changes repeat an earlier one, whose preview stands for them."""
     identical: bool
     raw_tokens: int
     preface: list[str] = field(default_factory=list)

@@ -34,10 +34,16 @@ def check_file(source: Source, schema: "Schema | None", *, in_batch: bool = Fals
     if schema and not wanted.takes_schema:
         takers = names_of(lambda each: each.takes_schema)
         raise UnsupportedFile(source.name, f"a schema applies to {takers}, and this is {wanted}. Leave out the schema.")
-    if found and found.members:
+    if found and found.is_archive:
         raise UnsupportedFile(source.name, f"this is a {found} archive. Name it to check the files in it.")
     _compare_name_and_content(source, wanted, found, findings)
 
+    if found and found.database:
+        from tiny_context.engines.validate.databases import check_database
+
+        return Checked(
+            ", ".join(filter(None, [found.name, check_database(source, findings)])), findings, source.size // 4
+        )
     if found and found.is_binary:
         from tiny_context.engines.validate.binary import check_opens
 
@@ -47,7 +53,8 @@ def check_file(source: Source, schema: "Schema | None", *, in_batch: bool = Fals
         return Checked(wanted.name, findings, 0)
     check_encoding(source, findings)
     if source.ends_early:
-        findings.add(Problem("the gzip file is truncated; only its readable start was checked. Get a complete copy"))
+        cut = f"the {source.compression} file is truncated"
+        findings.add(Problem(f"{cut}; only its readable start was checked. Get a complete copy"))
     if found is None:
         findings.is_unparsed = True
         findings.notes.append(Note(Code.NOT_READ, "This looks like binary data, so nothing more was checked."))
@@ -75,7 +82,14 @@ def _compare_name_and_content(source: Source, wanted: Format, found: Format | No
 def _content_format(source: Source, findings: Findings, in_batch: bool) -> Format | None:
     """None for content that is not what its name says, and can't be read as anything else."""
     claimed = source.claimed_format
-    is_document = source.head and claimed and claimed.is_binary and claimed.document
+    is_document = (
+        source.head
+        and claimed
+        and claimed.is_binary
+        and claimed.document
+        and not claimed.parts
+        and not claimed.database
+    )
     source.check_size(DOCUMENT_SIZE if is_document else STREAM_SIZE)
     try:
         return source.format

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tiny_context.formats.html.elements import Element, all_text, is_hidden, whole_number
 
 _CELLS = ("td", "th")
+_WRAPPERS = frozenset({*_CELLS, "p", "div", "span", "font", "b", "br"})
 _MOST_COLUMNS_SPANNED = 1000
 
 
@@ -54,13 +55,21 @@ def placed_cells(table: Element) -> tuple[list[PlacedCell], list[Element | str]]
     return placed, strays
 
 
+def is_spacer(cell: Element) -> bool:
+    """Most cells of a typeset table are, and need not be laid out."""
+    return all(each.tag in _WRAPPERS for each in cell.iter()) and not all_text(cell)
+
+
 def header_row_count(cells: list[PlacedCell]) -> int:
-    """The rows before the first that holds data."""
+    """The rows that the markup sets before the first that holds data."""
     for cell in cells:
-        in_head = next(cell.element.iterancestors("thead", "table")).tag == "thead"
-        if cell.element.tag == "td" and not in_head and all_text(cell.element):
-            return cell.row
+        if not _is_header_cell(cell.element) and all_text(cell.element):
+            return cell.row if any(_is_header_cell(each.element) for each in cells if each.row < cell.row) else 0
     return 1
+
+
+def _is_header_cell(cell: Element) -> bool:
+    return cell.tag == "th" or next(cell.iterancestors("thead", "table")).tag == "thead"
 
 
 def footer_rows(cells: list[PlacedCell]) -> set[int]:

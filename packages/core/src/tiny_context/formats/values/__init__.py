@@ -4,6 +4,7 @@ import os
 import re
 
 from tiny_context.formats.declaration import PLAIN_STREAM_BYTES, Format, late
+from tiny_context.sources.names import without_compression
 from tiny_context.sources.source import Source
 
 _WITH_COMMENTS = (
@@ -17,14 +18,14 @@ _WITH_COMMENTS = (
 
 def allows_comments(source: Source) -> bool:
     """Whether the file's own programs read it as JSONC, which also has trailing commas."""
-    names = (name.replace(os.sep, "/").lower().removesuffix(".gz") for name in (source.name, source.path))
+    names = (without_compression(name.replace(os.sep, "/").lower()) for name in (source.name, source.path))
     return any(re.search(_WITH_COMMENTS, name) for name in names)
 
 
 JSON = Format(
     "JSON",
-    "json jsonc geojson ipynb har",
-    "pipfile.lock composer.lock flake.lock deno.lock bun.lock",
+    "json jsonc geojson har webmanifest jsonld avsc",
+    "pipfile.lock composer.lock flake.lock deno.lock bun.lock renv.lock conan.lock package.resolved",
     editor_languages="json jsonc",
     streams_above=PLAIN_STREAM_BYTES,
     holds_settings=True,
@@ -44,7 +45,7 @@ JSONL = Format(
 YAML = Format(
     "YAML",
     "yaml yml",
-    "pubspec.lock podfile.lock pixi.lock citation.cff .clang-format",
+    "pubspec.lock podfile.lock pixi.lock chart.lock citation.cff .clang-format .clang-tidy .clangd .yamllint",
     editor_languages="yaml dockercompose github-actions-workflow",
     streams_above=PLAIN_STREAM_BYTES,
     holds_settings=True,
@@ -53,7 +54,7 @@ YAML = Format(
 TOML = Format(
     "TOML",
     "toml",
-    "uv.lock cargo.lock poetry.lock pdm.lock pipfile",
+    "uv.lock cargo.lock poetry.lock pdm.lock gopkg.lock pipfile",
     editor_languages="toml",
     streams_above=PLAIN_STREAM_BYTES,
     holds_settings=True,
@@ -61,7 +62,7 @@ TOML = Format(
 )
 XML = Format(
     "XML",
-    "xml svg xsd xsl rss atom plist",
+    "xml svg xsd xsl xslt rss atom plist pom csproj fsproj vbproj vcxproj nuspec resx gpx kml opml xlf xliff wsdl",
     editor_languages="xml svg",
     streams_above=PLAIN_STREAM_BYTES,
     holds_settings=True,

@@ -47,7 +47,9 @@ def reply(result: Result) -> Draft[QueryData]:
             break
         shown.append(hit)
     if results.other_uses and len(shown) == len(results.hits):
-        page.add(_other_uses(results.other_uses))
+        page.add("Also in: " + _places(results.other_uses, Unit.LINES))
+    if results.deleted_in:
+        page.add("Also in deleted text, which `changes` reads: " + _places(results.deleted_in, Unit.PARAS))
     if closing := _closing(request, results, len(shown)):
         page.close(closing)
     data: QueryData = {"hits": list(map(_hit_data, shown)), "total": results.total, "skipped": selection.skipped}
@@ -55,9 +57,15 @@ def reply(result: Result) -> Draft[QueryData]:
 
 
 def _masked(hit: Hit, *, in_code: bool) -> Hit:
-    # A table's header tells which of a row's cells is a password.
-    text = masked(f"{hit.header}\n{hit.text}", in_code=in_code)[len(f"{hit.header}\n") :]
-    others = {name: masked(getattr(hit, name), in_code=in_code) for name in ("heading", "lead_in", "run_on")}
+    def under_header(text: str) -> str:
+        """A table's header tells which of a row's cells is a password."""
+        return masked(f"{hit.header}\n{text}", in_code=in_code)[len(f"{hit.header}\n") :]
+
+    text = under_header(hit.text)
+    # The marks of a change inside a credential would hide its shape.
+    if hit.versions and any(under_header(each) != each for each in hit.versions):
+        text = f"Before its tracked changes: {under_header(hit.versions[0])}"
+    others = {name: masked(getattr(hit, name), in_code=in_code) for name in ("heading", "table", "lead_in", "run_on")}
     return hit._replace(text=text, footnotes=tuple(map(masked, hit.footnotes)), **others)  # type: ignore[arg-type]
 
 
@@ -66,9 +74,13 @@ def _shown(hit: Hit, *, named: bool) -> str:
     heading = "" if hit.heading == hit.locator.sheet else _short_heading(hit.heading)
     lines = [f"[{place}] {heading}".rstrip()]
     is_grid = hit.locator.unit is Unit.ROWS
+    if hit.table and not heading.endswith(hit.table):
+        lines.append(f"table: {one_line(hit.table, 140)}")
     if hit.header:
         header = CELL_SEPARATOR.join(hit.header.split("\t")) if is_grid else hit.header
         lines.append("header: " + clip(header.replace("\n", "\nheader: "), 600))
+    if hit.columns:
+        lines.append(CELL_SEPARATOR.join(["row", *hit.columns]))
     text = "…" * hit.cut_before + hit.text + "…" * hit.cut_after
     if hit.numbers is None:
         title, _, body = text.partition("\n")
@@ -104,12 +116,12 @@ def _fitted(hit: Hit, room: float, *, named: bool) -> Hit:
     return hit
 
 
-def _other_uses(uses: list[tuple[str, int]]) -> str:
+def _places(uses: list[tuple[str, int]], unit: Unit) -> str:
     lines_by_file = defaultdict(list)
     for name, line in uses:
         lines_by_file[name].append(str(line))
-    places = [f"{name} lines {listing(lines, 8)}" for name, lines in lines_by_file.items()]
-    return "Also in: " + listing(places, 20, "; ")
+    places = [f"{name} {unit} {listing(lines, 8)}" for name, lines in lines_by_file.items()]
+    return listing(places, 20, "; ")
 
 
 def _closing(request: Request, results: Results, shown: int) -> str:
@@ -183,6 +195,12 @@ def _hit_data(hit: Hit) -> HitData:
     }
     if hit.header:
         data["header"] = hit.header
+    if hit.table:
+        data["table"] = hit.table
+    if hit.columns:
+        data["columns"] = list(hit.columns)
     if hit.footnotes:
         data["footnotes"] = list(hit.footnotes)
+    if hit.versions:
+        data["deleted"] = True
     return data

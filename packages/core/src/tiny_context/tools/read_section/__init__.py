@@ -14,15 +14,15 @@ _TEXT, _NUMBER = {"type": "string"}, {"type": "integer"}
 _EITHER = {"anyOf": [_NUMBER, _TEXT]}
 _ONE_LOCATOR = {
     "type": "object",
-    "properties": dict.fromkeys(["heading", "pages", "lines", "paras", "sheet", "range"], _TEXT)
+    "properties": dict.fromkeys(["heading", "pages", "lines", "paras", "messages", "sheet", "range"], _TEXT)
     | {"slide": _EITHER, "offset": _NUMBER, "length": _NUMBER},
 }
 
 
 @tool(
     "Read part of a PDF, DOCX, PPTX, workbook, HTML, or big text or code file, by heading, function name or any "
-    "location these tools print. Pass several locators to read them in one call. One XLSX cell also gives its "
-    "formula. For a small text file, or before an edit, use Read."
+    "location these tools print. Pass several locators to read them in one call. For a small text file, or before "
+    "an edit, use Read."
 )
 def read_section(
     *,
@@ -36,6 +36,8 @@ def read_section(
         ),
     ] = None,
     max_tokens: Annotated[int, Arg(minimum=1, maximum=8_000, flags="-t --max-tokens")] = DEFAULT_TOKENS,
+    changes: Annotated[bool, Arg("Show tracked changes and comments in place")] = False,
+    formulas: Annotated[bool, Arg("A range's formulas; for one cell, all that it is calculated from")] = False,
     encoding: EncodingName = None,
 ) -> Draft[SectionData]:
     """Read a section, pages, lines, slides or cells."""
@@ -43,4 +45,6 @@ def read_section(
     from tiny_context.tools.read_section.text import reply
 
     given = list(locator) if isinstance(locator, list | tuple) else [locator or {}]
-    return reply(find_places(os.fspath(path), given or [{}]), max_tokens)
+    return reply(
+        find_places(os.fspath(path), given or [{}], changes=changes, formulas=formulas), max_tokens, changes=changes
+    )
