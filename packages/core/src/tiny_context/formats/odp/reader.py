@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tiny_context.formats.odp.shapes import ROLES, ShapeReader
-from tiny_context.formats.odt.reader import _get, _words
+from tiny_context.formats.odt.reader import attribute_of, words_of
 from tiny_context.formats.office.package import Element, Package, open_package, package_fingerprints
 from tiny_context.formats.office.story import paragraphs_in
 from tiny_context.formats.pptx.reader import Deck, deck_glance
@@ -24,30 +24,32 @@ class _Presentation:
         shared = [package.xml("styles.xml")] if "styles.xml" in package else []
         if (body := content.find("{*}body/{*}presentation")) is None:
             raise ValueError("it holds no presentation")
-        self.title = _words(package.xml("meta.xml").find(".//{*}title")) if "meta.xml" in package else ""
+        self.title = words_of(package.xml("meta.xml").find(".//{*}title")) if "meta.xml" in package else ""
         self.pages = body.findall("{*}page")
         self.shapes = ShapeReader(package, [*shared, content])
         # Logos and backdrops are no loss, so what can't be read on a master is not counted.
         self._master_shapes = ShapeReader(package, shared)
-        self._masters = {_get(each, "name"): each for root in shared for each in root.iter("{*}master-page")}
+        self._masters = {attribute_of(each, "name"): each for root in shared for each in root.iter("{*}master-page")}
         self._masters_shown: set[Element] = set()
         self._settings = {
-            _get(each.getparent(), "name"): each
+            attribute_of(each.getparent(), "name"): each
             for root in (*shared, content)
             for each in root.iter("{*}drawing-page-properties")
         }
-        self._declared = {_get(each, "name"): _words(each) for each in body if str(each.tag).endswith("-decl")}
+        self._declared = {
+            attribute_of(each, "name"): words_of(each) for each in body if str(each.tag).endswith("-decl")
+        }
 
     def slide(self, page: Element, number: int) -> Slide:
-        master = self._masters.get(_get(page, "master-page-name"))
+        master = self._masters.get(attribute_of(page, "master-page-name"))
         for field in [*page.iter("{*}page-number"), *([] if master is None else master.iter("{*}page-number"))]:
             field.text = str(number)
-        settings, slide = self._settings.get(_get(page, "style-name")), Slide()
+        settings, slide = self._settings.get(attribute_of(page, "style-name")), Slide()
         unread_before = self.shapes.omissions.things.total()
         for shape in self.shapes.read(page):
             (slide.footers if shape.role in FOOTER_ROLES else slide.shapes).append(shape)
         has_unread = self.shapes.omissions.things.total() > unread_before
-        slide.settle(is_hidden=_get(settings, "visibility") == "hidden", has_unread=has_unread)
+        slide.settle(is_hidden=attribute_of(settings, "visibility") == "hidden", has_unread=has_unread)
         slide.footers += [] if master is None else self._master_text(page, master, settings)
         notes = [shape for each in page.iterfind("{*}notes") for shape in self.shapes.read(each)]
         slide.asides = [*speaker_notes(notes), Shape([*self._comments(page)])]
@@ -56,20 +58,20 @@ class _Presentation:
     def _master_text(self, page: Element, master: Element, settings: Element | None) -> Iterator[Shape]:
         """The footers that the slide turns on. A master's other text is given with the first of its slides only."""
         for frame in master.iterfind("{*}frame"):
-            kind = _get(frame, "class")
-            if kind in _RUNNING_TEXTS and _get(settings, f"display-{kind}") == "true":
+            kind = attribute_of(frame, "class")
+            if kind in _RUNNING_TEXTS and attribute_of(settings, f"display-{kind}") == "true":
                 is_field = frame.find(f".//{{*}}{kind}") is not None
-                text = self._declared.get(_get(page, f"use-{kind}-name"), "") if is_field else ""
-                if text := f"{_words(frame.find('{*}text-box'))} {text}".strip():
+                text = self._declared.get(attribute_of(page, f"use-{kind}-name"), "") if is_field else ""
+                if text := f"{words_of(frame.find('{*}text-box'))} {text}".strip():
                     yield Shape([text], ROLES[kind], text)
-        if master not in self._masters_shown and _get(settings, "background-objects-visible") != "false":
+        if master not in self._masters_shown and attribute_of(settings, "background-objects-visible") != "false":
             self._masters_shown.add(master)
-            own = [each for each in master if not _get(each, "class")]
+            own = [each for each in master if not attribute_of(each, "class")]
             yield from (each for each in self._master_shapes.read(own) if each.is_data or each.words.strip('“”"'))
 
     def _comments(self, page: Element) -> Iterator[str]:
         for comment in page.iterfind("{*}annotation"):
-            author = _words(comment.find("{*}creator"))
+            author = words_of(comment.find("{*}creator"))
             if text := " ".join(each.text for each in paragraphs_in(self.shapes.paragraphs(comment))):
                 yield f"Comment by {author}: {text}" if author else f"Comment: {text}"
 

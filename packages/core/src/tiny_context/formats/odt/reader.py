@@ -30,11 +30,11 @@ _CHANGE_MARKS = ("change", "change-start", "change-end")
 _NOT_CONTENT = re.compile(r"tracked-changes|forms|.*-decls|.*-source|number")
 
 
-def _name(element: Element) -> str:
+def tag_of(element: Element) -> str:
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
-def _get(element: Element | None, name: str, default: str = "") -> str:
+def attribute_of(element: Element | None, name: str, default: str = "") -> str:
     """An attribute by its local name."""
     ending = "}" + name
     for key, value in () if element is None else element.items():
@@ -44,7 +44,7 @@ def _get(element: Element | None, name: str, default: str = "") -> str:
 
 
 def _count(element: Element | None, name: str, default: int = 1) -> int:
-    written = _get(element, name)
+    written = attribute_of(element, name)
     return int(written[:9]) if written.isdecimal() else default
 
 
@@ -53,7 +53,7 @@ def _collapsed(text: str) -> str:
     return re.sub(r"[ \t\r\n]+", " ", text) if "  " in text or not text.isprintable() else text
 
 
-def _words(element: Element | None) -> str:
+def words_of(element: Element | None) -> str:
     return "" if element is None else " ".join("".join(map(str, element.itertext())).split())
 
 
@@ -67,7 +67,7 @@ class _Numbering:
     def label(self, level: int, start: int | None = None) -> str:
         """Counts an item. Returns its number or bullet, with a space."""
         own = self._levels.get(level)
-        if own is None or _name(own) not in ("list-level-style-number", "outline-level-style"):
+        if own is None or tag_of(own) not in ("list-level-style-number", "outline-level-style"):
             return ""
         self._counts = {depth: number for depth, number in self._counts.items() if depth <= level}
         # A level that was skipped counts as if it had had its first item.
@@ -75,33 +75,35 @@ class _Numbering:
             self._counts.setdefault(depth, _count(self._levels.get(depth), "start-value"))
         self._counts[level] = self._counts.get(level, _count(own, "start-value") - 1) + 1 if start is None else start
         shown = range(max(level - _count(own, "display-levels"), 0) + 1, level + 1)
-        number = ".".join(filter(None, map(self._numeral, shown))) if _get(own, "num-format") else ""
-        label = f"{_get(own, 'num-prefix')}{number}{_get(own, 'num-suffix')}".strip()
+        number = ".".join(filter(None, map(self._numeral, shown))) if attribute_of(own, "num-format") else ""
+        label = f"{attribute_of(own, 'num-prefix')}{number}{attribute_of(own, 'num-suffix')}".strip()
         return f"{label} " if label else ""
 
     def is_bulleted(self, level: int) -> bool:
-        return level not in self._levels or _name(self._levels[level]) != "list-level-style-number"
+        return level not in self._levels or tag_of(self._levels[level]) != "list-level-style-number"
 
     def _numeral(self, level: int) -> str:
         style = self._levels.get(level)
         number = self._counts.get(level, _count(style, "start-value"))
-        return numeral(number, _NUMBER_STYLES.get(_get(style, "num-format"), "decimal"))
+        return numeral(number, _NUMBER_STYLES.get(attribute_of(style, "num-format"), "decimal"))
 
 
-class _Reader:
+class TextReader:
     def __init__(self, roots: list[Element], found: Gathered) -> None:
         """Styles are looked up in `roots`, the last first."""
         self._found = found
-        self._styles = {_get(each, "name"): each for root in roots for each in root.iter("{*}style", "{*}list-style")}
+        self._styles = {
+            attribute_of(each, "name"): each for root in roots for each in root.iter("{*}style", "{*}list-style")
+        }
         self._headings = _Numbering(next((each for root in roots for each in root.iter("{*}outline-style")), None))
         self._lists: dict[str, _Numbering] = {}
         """By a list's ID, and by its style's name for the last list that had that style."""
         self._looks: dict[str, dict[str, str]] = {}
-        self._regions = {_get(each, "id"): each for root in roots for each in root.iter("{*}changed-region")}
+        self._regions = {attribute_of(each, "id"): each for root in roots for each in root.iter("{*}changed-region")}
         self._open_changes: dict[str, Segment] = {}
         """By ID, those that cover the text now being read."""
-        self._ended = {_get(each, "change-id") for root in roots for each in root.iter("{*}change-end")}
-        self._ranged = {_get(each, "name") for root in roots for each in root.iter("{*}annotation-end")}
+        self._ended = {attribute_of(each, "change-id") for root in roots for each in root.iter("{*}change-end")}
+        self._ranged = {attribute_of(each, "name") for root in roots for each in root.iter("{*}annotation-end")}
         self._comments: dict[str, tuple[Segment, Position]] = {}
         """By name, those whose range has not ended."""
 
@@ -115,15 +117,15 @@ class _Reader:
     def blocks(self, parent: Element, *, in_contents: bool = False) -> list[Item]:
         items: list[Item] = []
         for child in parent:
-            name = _name(child)
+            name = tag_of(child)
             if name in ("p", "h"):
                 items += self._paragraph(child, "", in_contents=in_contents)
             elif name == "list":
                 items += self._list(child, self._numbering_of(child), 1)
             elif name == "table":
                 items.append(self._table(child))
-            elif name == "section" and _get(child, "display") == "none":
-                self._found.hidden.append(_words(child) + " ")
+            elif name == "section" and attribute_of(child, "display") == "none":
+                self._found.hidden.append(words_of(child) + " ")
             elif name == "frame" or name in _CHANGE_MARKS:
                 runs, boxes = TrackedRuns(), list[Item]()
                 (self._drawing if name == "frame" else self._change_mark)(child, runs, boxes)
@@ -133,30 +135,32 @@ class _Reader:
         return items
 
     def _numbering_of(self, listed: Element) -> _Numbering:
-        style = _get(listed, "style-name")
-        continued = _get(listed, "continue-list") or (style if _get(listed, "continue-numbering") == "true" else "")
+        style = attribute_of(listed, "style-name")
+        continued = attribute_of(listed, "continue-list") or (
+            style if attribute_of(listed, "continue-numbering") == "true" else ""
+        )
         numbering = (continued and self._lists.get(continued)) or _Numbering(self._styles.get(style))
-        self._lists[style] = self._lists[_get(listed, "id")] = numbering
+        self._lists[style] = self._lists[attribute_of(listed, "id")] = numbering
         return numbering
 
     def _list(self, listed: Element, numbering: _Numbering, level: int) -> list[Item]:
         items: list[Item] = []
         for item in listed:
             for at, child in enumerate(item):
-                if _name(child) == "list":
+                if tag_of(child) == "list":
                     items += self._list(child, numbering, min(level + 1, _LEVELS))
-                elif _name(child) in ("p", "h"):
+                elif tag_of(child) in ("p", "h"):
                     label = ""
-                    if _name(item) == "list-item" and not any(_name(each) in ("p", "h") for each in list(item)[:at]):
-                        start = _count(item, "start-value") if _get(item, "start-value") else None
-                        is_bulleted = numbering.is_bulleted(level) and _name(child) == "p"
+                    if tag_of(item) == "list-item" and not any(tag_of(each) in ("p", "h") for each in list(item)[:at]):
+                        start = _count(item, "start-value") if attribute_of(item, "start-value") else None
+                        is_bulleted = numbering.is_bulleted(level) and tag_of(child) == "p"
                         label = "•◦▪"[(level - 1) % 3] + " " if is_bulleted else numbering.label(level, start)
                     items += self._paragraph(child, label)
         return items
 
     def _paragraph(self, element: Element, label: str, *, in_contents: bool = False) -> list[Item]:
-        level = _count(element, "outline-level") if _name(element) == "h" else 0
-        if level and not label and _get(element, "is-list-header") != "true":
+        level = _count(element, "outline-level") if tag_of(element) == "h" else 0
+        if level and not label and attribute_of(element, "is-list-header") != "true":
             label = self._headings.label(level)
         runs, boxes = TrackedRuns(label), list[Item]()
         self._inline(element, runs, boxes, {})
@@ -171,12 +175,14 @@ class _Reader:
             if (style := self._styles.get(style_name)) is not None:
                 own = style.find("{*}text-properties")
                 names = ("text-line-through-style", "text-position", "display")
-                inherited = self._look(_get(style, "parent-style-name"))
-                self._looks[style_name] = inherited | {name: _get(own, name) for name in names if _get(own, name)}
+                inherited = self._look(attribute_of(style, "parent-style-name"))
+                self._looks[style_name] = inherited | {
+                    name: attribute_of(own, name) for name in names if attribute_of(own, name)
+                }
         return self._looks[style_name]
 
     def _inline(self, element: Element, runs: TrackedRuns, boxes: list[Item], outer: dict[str, str]) -> None:
-        look = outer | self._look(_get(element, "style-name"))
+        look = outer | self._look(attribute_of(element, "style-name"))
         mark = _mark(look) if look else Mark.NONE
 
         def add(text: str) -> None:
@@ -188,18 +194,20 @@ class _Reader:
         if element.text:
             add(_collapsed(element.text))
         for child in element:
-            name = _name(child)
+            name = tag_of(child)
             if name in ("s", "tab", "line-break"):
                 add({"tab": "\t", "line-break": "\n"}.get(name, " " * min(_count(child, "c"), 80)))
             elif name == "note":
                 content = [item for body in child.iterfind("{*}note-body") for item in self.blocks(body)]
-                runs.add_note(self._found, content, self._change, is_endnote=_get(child, "note-class") == "endnote")
-            elif name == "hidden-text" and _get(child, "is-hidden") == "true":
-                self._found.hidden.append(_get(child, "string-value") + " ")
+                runs.add_note(
+                    self._found, content, self._change, is_endnote=attribute_of(child, "note-class") == "endnote"
+                )
+            elif name == "hidden-text" and attribute_of(child, "is-hidden") == "true":
+                self._found.hidden.append(attribute_of(child, "string-value") + " ")
             elif name == "annotation":
                 self._comment(child, runs)
-            elif name == "annotation-end" and _get(child, "name") in self._comments:
-                runs.add_comment(*self._comments.pop(_get(child, "name")))
+            elif name == "annotation-end" and attribute_of(child, "name") in self._comments:
+                runs.add_comment(*self._comments.pop(attribute_of(child, "name")))
             elif name in _CHANGE_MARKS:
                 self._change_mark(child, runs, boxes)
             elif name and "drawing" in child.tag:
@@ -208,27 +216,27 @@ class _Reader:
                 start = runs.position
                 self._inline(child, runs, boxes, look)
                 if name == "a" and self._change.edit not in REMOVALS:
-                    runs.add_aside(link_suffix(runs.words_since(start), _get(child, "href")), self._change)
+                    runs.add_aside(link_suffix(runs.words_since(start), attribute_of(child, "href")), self._change)
             if child.tail:
                 add(_collapsed(child.tail))
 
     def _comment(self, annotation: Element, runs: TrackedRuns) -> None:
         outer, self._open_changes = self._open_changes, {}
         content, self._open_changes = self.blocks(annotation), outer
-        comment = _signed(Edit.REPLY if _get(annotation, "parent-name") else Edit.COMMENT, annotation)
+        comment = _signed(Edit.REPLY if attribute_of(annotation, "parent-name") else Edit.COMMENT, annotation)
         comment = comment._replace(
-            text=live_text(content), detail="resolved" if _get(annotation, "resolved") == "true" else ""
+            text=live_text(content), detail="resolved" if attribute_of(annotation, "resolved") == "true" else ""
         )
         if self._change.edit not in REMOVALS:
             self._found.add_comment(comment.author, content)
-        if (name := _get(annotation, "name")) in self._ranged:
+        if (name := attribute_of(annotation, "name")) in self._ranged:
             self._comments[name] = comment, Position(runs, runs.position)
         else:
             runs.add_comment(comment, None)
 
     def _change_mark(self, mark: Element, runs: TrackedRuns, boxes: list[Item]) -> None:
         """Inserted text lies between two marks. Deleted text is mostly kept apart, with one mark in its place."""
-        name, change_id = _name(mark), _get(mark, "change-id")
+        name, change_id = tag_of(mark), attribute_of(mark, "change-id")
         if name == "change-end":
             self._open_changes.pop(change_id, None)
         elif (region := self._regions.get(change_id)) is None:
@@ -247,7 +255,7 @@ class _Reader:
 
     def _drawing(self, drawing: Element, runs: TrackedRuns, boxes: list[Item]) -> None:
         """A picture is marked where it stands. The text of a box or a shape follows its paragraph."""
-        if _name(drawing) in ("a", "g"):
+        if tag_of(drawing) in ("a", "g"):
             for child in drawing:
                 self._drawing(child, runs, boxes)
         elif drawing.find("{*}object") is not None or drawing.find("{*}object-ole") is not None:
@@ -256,7 +264,7 @@ class _Reader:
             runs.add_aside("[object]", self._change)
         elif drawing.find("{*}image") is not None:
             runs.add_aside(
-                picture_line(_words(drawing.find("{*}desc")) or _words(drawing.find("{*}title"))), self._change
+                picture_line(words_of(drawing.find("{*}desc")) or words_of(drawing.find("{*}title"))), self._change
             )
         else:
             boxes += self.blocks(drawing)
@@ -268,7 +276,7 @@ class _Reader:
             column = 0
             for cell in row:
                 repeats = min(_count(cell, "number-columns-repeated"), _MOST_REPEATS)
-                if _name(cell) == "table-cell" and (content := self.blocks(cell)):
+                if tag_of(cell) == "table-cell" and (content := self.blocks(cell)):
                     spans = (min(_count(cell, f"number-{way}-spanned"), _MOST_REPEATS) for way in ("columns", "rows"))
                     width, height = (max(span, 1) for span in spans)
                     for at in range(column, column + repeats):
@@ -296,9 +304,9 @@ def _change_in(region: Element) -> Segment:
 def _paragraphs_of(parent: Element) -> Iterator[Element]:
     """Through lists and tables."""
     for child in parent:
-        if _name(child) in ("p", "h"):
+        if tag_of(child) in ("p", "h"):
             yield child
-        elif _name(child) != "change-info":
+        elif tag_of(child) != "change-info":
             yield from _paragraphs_of(child)
 
 
@@ -313,10 +321,10 @@ def _mark(look: dict[str, str]) -> Mark:
 def _rows(group: Element) -> Iterator[tuple[Element, bool]]:
     """Each row, and whether it is a header."""
     for child in group:
-        if _name(child) == "table-row":
+        if tag_of(child) == "table-row":
             repeats = min(_count(child, "number-rows-repeated"), _MOST_REPEATS)
-            yield from [(child, _name(group) == "table-header-rows")] * repeats
-        elif _name(child) in ("table-header-rows", "table-rows", "table-row-group"):
+            yield from [(child, tag_of(group) == "table-header-rows")] * repeats
+        elif tag_of(child) in ("table-header-rows", "table-rows", "table-row-group"):
             yield from _rows(child)
 
 
@@ -326,11 +334,13 @@ def gather(source: Source) -> Gathered:
         content = package.xml("content.xml")
         shared = [package.xml("styles.xml")] if "styles.xml" in package else []
         if "meta.xml" in package:
-            found.title = _words(package.xml("meta.xml").find(".//{*}title"))
+            found.title = words_of(package.xml("meta.xml").find(".//{*}title"))
         if (body := content.find("{*}body/{*}text")) is None:
             raise ValueError("it holds no text")
-        found.body = _Reader([*shared, content], found).blocks(body)
+        found.body = TextReader([*shared, content], found).blocks(body)
         for part in (each for root in shared for each in root.iterfind(".//{*}master-page/*")):
-            if _name(part).startswith(("header", "footer")) and _get(part, "display") != "false":
-                found.add_running_text(_Reader(shared, found).blocks(part), is_header=_name(part).startswith("header"))
+            if tag_of(part).startswith(("header", "footer")) and attribute_of(part, "display") != "false":
+                found.add_running_text(
+                    TextReader(shared, found).blocks(part), is_header=tag_of(part).startswith("header")
+                )
     return found

@@ -41,6 +41,8 @@ def _are_numbered_lines(rows: list[Row], numbers: list[Piece]) -> bool:
     if 2 * len(beside) < len(rows) or not beside:
         return False
     numbered = [row for row in beside if any(abs(row[0].baseline - each.baseline) < 2 for each in numbers)]
+    if 2 * sum(len(row) > 2 for row in beside) > len(beside):
+        return False
     if 4 * (len(numbers) - len(numbered)) > len(numbers):
         return True
     long = [row for row in numbered if row[0].text.count(" ") > 4]

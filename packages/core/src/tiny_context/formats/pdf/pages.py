@@ -179,10 +179,11 @@ def _fill(page: Page, stored: pymupdf.Page, text: PageText) -> None:
         page.damaged = True
     if page.mirrored:
         page.mirror(found[UPRIGHT])
+    size = page.width, page.height
     page.direction = _main_direction(found, written)
     for direction in (UPWARD, DOWNWARD) if page.direction == UPRIGHT and not page.mirrored else ():
         if direction in found:
-            names, found[direction] = stood_upright(found[direction], direction, page.width, page.height, text.shapes)
+            names, found[direction] = stood_upright(found[direction], direction, found[UPRIGHT], size, text.shapes)
             found[UPRIGHT] += names
     rows, numbers = without_line_numbers(tidy_rows(found.pop(page.direction)))
     page.rows, page.line_numbers = part_at_seams(rows), f"{numbers[0]}-{numbers[-1]}" if numbers else ""

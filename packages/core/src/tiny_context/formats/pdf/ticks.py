@@ -26,7 +26,7 @@ def add_ticks(page: pymupdf.Page, shapes: list[Shape], pieces: list[Piece]) -> N
     boxes = _distinct([*(rect for rect, path in small if _is_outline(rect, path)), *_boxes_of_lines(small)])
     for box in boxes:
         # Boxes in a strip take a letter each, and a form's field gives its own value.
-        is_alone = not any(other is not box and (other + (-2, -0.2, 2, 0.2)).intersects(box) for other in boxes)
+        is_alone = not any(other is not box and _grown(other, 2, 0.2).intersects(box) for other in boxes)
         if is_alone and not any(field.intersects(box) for field in fields):
             marks = [(rect, path) for rect, path in small if _is_mark(rect, path, box)]
             is_swatch = any(
@@ -34,6 +34,10 @@ def add_ticks(page: pymupdf.Page, shapes: list[Shape], pieces: list[Piece]) -> N
             )
             if not is_swatch:
                 _write(box, bool(marks), pieces)
+
+
+def _grown(box: pymupdf.Rect, across: float, down: float) -> pymupdf.Rect:
+    return pymupdf.Rect(box.x0 - across, box.y0 - down, box.x1 + across, box.y1 + down)
 
 
 def _is_square(width: float, height: float) -> bool:
@@ -61,7 +65,7 @@ def _is_outline(rect: pymupdf.Rect, path: Any) -> bool:
 
 
 def _is_outline_of(rect: pymupdf.Rect, box: pymupdf.Rect) -> bool:
-    return all(abs(a - b) < 1.2 for a, b in zip(rect, box, strict=True))
+    return all(abs(a - b) < 1.2 for a, b in zip((*rect.tl, *rect.br), (*box.tl, *box.br), strict=True))
 
 
 def _boxes_of_lines(paths: list[tuple[pymupdf.Rect, Any]]) -> Iterator[pymupdf.Rect]:
@@ -70,16 +74,17 @@ def _boxes_of_lines(paths: list[tuple[pymupdf.Rect, Any]]) -> Iterator[pymupdf.R
     for side in upright:
         ends = [each for each in level if abs(each.x0 - side.x0) < 1.5]
         top, bottom = (next((e for e in ends if abs(e.y0 - y) < 1.5), None) for y in (side.y0, side.y1))
-        if top is not None and bottom is not None and _is_square(top.width, bottom.y1 - top.y0):
-            if any(abs(other.x1 - top.x1) < 1.5 and abs(other.y0 - side.y0) < 1.5 for other in upright):
-                yield pymupdf.Rect(top.x0, top.y0, top.x1, bottom.y1)
+        if top is None or bottom is None or not _is_square(top.width, bottom.y1 - top.y0):
+            continue
+        if any(abs(other.x1 - top.x1) < 1.5 and abs(other.y0 - side.y0) < 1.5 for other in upright):
+            yield pymupdf.Rect(top.x0, top.y0, top.x1, bottom.y1)
 
 
 def _distinct(boxes: list[pymupdf.Rect]) -> list[pymupdf.Rect]:
     """Without those inside another."""
     kept: list[pymupdf.Rect] = []
     for box in sorted(boxes, key=lambda each: -each.width):
-        if not any((each + (-1, -1, 1, 1)).contains(box) for each in kept):
+        if not any(_grown(each, 1, 1).contains(box) for each in kept):
             kept.append(box)
     return kept
 
@@ -87,11 +92,11 @@ def _distinct(boxes: list[pymupdf.Rect]) -> list[pymupdf.Rect]:
 def _is_mark(rect: pymupdf.Rect, path: Any, box: pymupdf.Rect) -> bool:
     """Ink inside a box, other than its own outline and background."""
     inset = box.width / 5
-    if not (box + (inset, inset, -inset, -inset)).contains((rect.tl + rect.br) / 2) or rect.width > 1.6 * box.width:
+    if not _grown(box, -inset, -inset).contains((rect.tl + rect.br) / 2) or rect.width > 1.6 * box.width:
         return False
     if _is_outline_of(rect, box) and _is_plain(path):
         return path["type"] != "s" and len(path["items"]) != 2 and min(path.get("fill") or [1]) < 0.8
-    return min(path.get("color") or path.get("fill") or [1]) < 0.8 and max(rect.width, rect.height) > inset
+    return bool(min(path.get("color") or path.get("fill") or [1]) < 0.8 and max(rect.width, rect.height) > inset)
 
 
 def _write(box: pymupdf.Rect, is_ticked: bool, pieces: list[Piece]) -> None:

@@ -7,9 +7,10 @@ from tiny_context.formats.pdf.pieces import UPWARD, Piece, tidy_rows
 
 
 def stood_upright(
-    turned: list[Piece], direction: int, width: float, height: float, shapes: list[Shape]
+    turned: list[Piece], direction: int, upright: list[Piece], size: tuple[float, float], shapes: list[Shape]
 ) -> tuple[list[Piece], list[Piece]]:
     """Such names as upright pieces, and the other text in that direction."""
+    width, height = size
     bands: list[list[Piece]] = []
     for line in sorted((piece for row in tidy_rows(turned) for piece in row), key=lambda piece: piece.left):
         if not bands or line.left > min(each.right for each in bands[-1]) + line.size:
@@ -31,8 +32,16 @@ def stood_upright(
             else:
                 cells.append(piece)
         are_boxed = all(any(0 < cell.left - wall < 4 * cell.size for wall in walls) for cell in cells)
-        if len(cells) > 2 or (are_boxed and len(set(map(round, walls))) > 2):
+        # An axis of a chart has a turned name too, but no level row of cells just beneath it.
+        below = [each for each in upright if 0 < each.baseline - foot < 5 * each.size]
+        heads_columns = all(any(abs(each.right - cell.right) < 3 * each.size for each in below) for cell in cells)
+        is_in_grid = are_boxed and len(set(map(round, walls))) > 2
+        if heads_columns and (len(cells) > 2 or is_in_grid) and not all(map(_is_number, cells)):
             names += cells
         else:
             others += lines
     return names, others
+
+
+def _is_number(cell: Piece) -> bool:
+    return not any(map(str.isalpha, cell.text)) and "." in cell.text

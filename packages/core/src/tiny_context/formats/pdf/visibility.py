@@ -163,7 +163,7 @@ class _Sheet:
         """What the page shows in place of a word, if it doesn't show the word."""
         size, baseline = word[0].size, word[0].origin.y
         box = pymupdf.Rect(edges_of(word[0])[0], baseline - 0.7 * size, edges_of(word[-1])[1], baseline + 0.1 * size)
-        inner = ((box + (0.5, 0.5, -0.5, 0)) * _ZOOM).irect & self._picture.irect
+        inner = (pymupdf.Rect(box.x0 + 0.5, box.y0 + 0.5, box.x1 - 0.5, box.y1) * _ZOOM).irect & self._picture.irect
         if inner.is_empty or (not any(map(str.isalnum, text_of(word))) and len(self._spans[at]["text"].split()) == 1):
             return None
         share, pixel = self._picture.color_topusage(inner)
@@ -202,4 +202,5 @@ def _painted_annotations(page: pymupdf.Page, spans: int) -> Iterator[Shape]:
         colour = annotation.colors["fill" if is_box else "stroke"]
         if colour and (is_box or max(colour) < 0.1):
             rgb = int.from_bytes(bytes(round(255 * each) for each in (colour * 3)[:3]))
-            yield Shape(*annotation.rect * page.rotation_matrix, spans, 0xFF000000 | rgb)
+            box = annotation.rect * page.rotation_matrix
+            yield Shape(box.x0, box.y0, box.x1, box.y1, spans, 0xFF000000 | rgb)

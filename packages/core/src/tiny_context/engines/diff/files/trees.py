@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tiny_context.inputs.paths import is_folder, is_glob, open_place
 from tiny_context.inputs.selection import Selection, folder_prefix, select
-from tiny_context.sources.members import holds_members, members_of
+from tiny_context.sources.members import is_archive, members_of
 from tiny_context.sources.roots import absolute
 from tiny_context.sources.source import Source
 
@@ -35,11 +35,6 @@ class Tree:
         if os.path.lexists(absolute(name)):
             return not os.path.isdir(absolute(name))
         return any(name.startswith(folder_prefix(each["path"])) for each in self.selection.skipped)
-
-
-def is_archive(source: Source) -> bool:
-    """Unlike a message, which has attachments but also a text of its own."""
-    return holds_members(source) and not (source.format.document or source.format.parts)
 
 
 def is_tree(given: str) -> bool:
