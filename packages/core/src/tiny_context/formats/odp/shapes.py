@@ -55,7 +55,7 @@ class ShapeReader:
 
     def paragraphs(self, parent: Element) -> list[Item]:
         """Each shape numbers its lists afresh."""
-        self._text._lists.clear()
+        self._text.lists.clear()
         return self._text.blocks(parent)
 
     def _read_shape(self, element: Element) -> list[Shape]:
@@ -128,7 +128,8 @@ def _box(element: Element) -> Box | None:
         edges = list(zip(*boxes, strict=True))
         return Box(min(edges[0]), min(edges[1]), max(edges[2]), max(edges[3])) if boxes else None
     # A turned shape gives its corner in its transform.
-    corner = f"{attribute_of(element, 'x')} {attribute_of(element, 'y')} {attribute_of(element, 'transform').partition('translate')[2]}"
+    moved = attribute_of(element, "transform").partition("translate")[2]
+    corner = f"{attribute_of(element, 'x')} {attribute_of(element, 'y')} {moved}"
     size = f"{attribute_of(element, 'width')} {attribute_of(element, 'height')}"
     lengths = re.findall(_LENGTH, corner)[:2] + re.findall(_LENGTH, size)
     if len(lengths) != 4:

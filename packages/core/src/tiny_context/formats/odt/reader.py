@@ -96,7 +96,7 @@ class TextReader:
             attribute_of(each, "name"): each for root in roots for each in root.iter("{*}style", "{*}list-style")
         }
         self._headings = _Numbering(next((each for root in roots for each in root.iter("{*}outline-style")), None))
-        self._lists: dict[str, _Numbering] = {}
+        self.lists: dict[str, _Numbering] = {}
         """By a list's ID, and by its style's name for the last list that had that style."""
         self._looks: dict[str, dict[str, str]] = {}
         self._regions = {attribute_of(each, "id"): each for root in roots for each in root.iter("{*}changed-region")}
@@ -139,8 +139,8 @@ class TextReader:
         continued = attribute_of(listed, "continue-list") or (
             style if attribute_of(listed, "continue-numbering") == "true" else ""
         )
-        numbering = (continued and self._lists.get(continued)) or _Numbering(self._styles.get(style))
-        self._lists[style] = self._lists[attribute_of(listed, "id")] = numbering
+        numbering = (continued and self.lists.get(continued)) or _Numbering(self._styles.get(style))
+        self.lists[style] = self.lists[attribute_of(listed, "id")] = numbering
         return numbering
 
     def _list(self, listed: Element, numbering: _Numbering, level: int) -> list[Item]:

@@ -60,8 +60,6 @@ class Gathered:
     margins: defaultdict[str, list[Item]] = field(default_factory=lambda: defaultdict(list))
     """By one of `_MARGINS`."""
     hidden: list[str] = field(default_factory=list)
-    deleted: list[str] = field(default_factory=list)
-    has_tracked_changes: bool = False
     unread: Counter[str] = field(default_factory=Counter)
     """By singular noun."""
     notes: list[Note] = field(default_factory=list)
@@ -105,12 +103,11 @@ class Gathered:
         for title in _MARGINS:
             writer.write_margin(title, self.margins[title])
         redlines = writer.redlines()
-        deleted = [*"".join(self.deleted).split(), *deleted_texts(redlines)]
         document = writer.builder.finish(
             title=self.title,
             tables=writer.table_spans,
             furniture=writer.furniture,
-            unshown={"Hidden words": "".join(self.hidden).split(), "Tracked deletions": deleted},
+            unshown={"Hidden words": "".join(self.hidden).split(), "Tracked deletions": deleted_texts(redlines)},
             redlines=redlines,
             notes=[*self.notes, *revision_notes(redlines), *self._omissions()],
             outline_notes=self.outline_notes,
@@ -119,8 +116,6 @@ class Gathered:
 
     def _omissions(self) -> list[Note]:
         notes = []
-        if self.has_tracked_changes:
-            notes.append(Note(Code.TRACKED_CHANGES, "Tracked changes are shown as if accepted."))
         if words := "".join(self.hidden).split():
             shown = one_line(" ".join(words), 160)
             notes.append(Note(Code.HIDDEN, f'Hidden text is left out ({count(len(words), "word")}): "{shown}"'))

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Literal, NamedTuple, get_args
 
-from tiny_context.engines.diff.files.trees import Tree, is_archive, open_tree
+from tiny_context.engines.diff.files.trees import Tree, open_tree
 from tiny_context.model.context import report_progress
 from tiny_context.model.errors import UnreadableFile
-from tiny_context.sources.members import members_of
+from tiny_context.sources.members import is_archive, members_of
 from tiny_context.sources.names import extension_of
 from tiny_context.sources.source import Source
 from tiny_context.sources.text import read_text
