@@ -3,6 +3,7 @@
 import io
 import random
 
+import pptx
 import pytest
 import xlsxwriter
 from docx import Document
@@ -107,3 +108,15 @@ def test_a_few_repeated_lines_get_a_shortest_edit(write, size):
     paths = [write(name, "".join(f"{line}\n" for line in lines)) for name, lines in (("a.ini", old), ("b.ini", new))]
     counts = diff_files(a=paths[0], b=paths[1], mode="unified").data["counts"]
     assert sum(counts.values()) <= 1.01 * Indel.distance(old, new)
+
+
+def test_hiding_a_slide_is_a_difference(write):
+    deck = pptx.Presentation()
+    slide = deck.slides.add_slide(deck.slide_layouts[5])
+    slide.shapes.title.text = "Prices"
+    deck.save("a.pptx")
+    slide.element.set("show", "0")
+    deck.save("b.pptx")
+    reply = diff_files(a="a.pptx", b="b.pptx")
+    assert not reply.data["identical"]
+    assert "Hidden slides differ, only in b: Prices" in reply.text

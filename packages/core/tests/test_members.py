@@ -10,7 +10,7 @@ from paging import paged
 from table_files import answer
 from workbook_files import zipped
 
-from tiny_context import ToolError, extract, file_map, query_file, read_section
+from tiny_context import ToolError, extract, file_map, query_file, read_section, validate_file
 
 
 def found(path, query="walrus"):
@@ -48,6 +48,7 @@ def test_names_that_repeat_or_point_outside_stay_inside_and_apart(write):
         f"a.zip/{name}.txt" for name in ("top", "twice (2)", "twice", "up")
     ]
     assert all(each["value"] in paged(each["path"]) for each in matches)
+    assert paged("a.zip/twice.txt") == "walrus number3"
 
 
 def test_a_walk_of_an_archive_skips_its_secret_files(write):
@@ -86,3 +87,24 @@ def test_a_member_follows_a_change_to_its_archive(write):
     for word in ("walrus", "badger"):
         os.utime(write("a.zip", zipped({"a.md": f"# {word}\n"})), (1e9, 1e9))
         assert paged("a.zip/a.md") == f"# {word}\n"
+
+
+def test_a_glob_reaches_into_several_archives(write):
+    for month, amount in [("jan", 1), ("feb", 20)]:
+        write(f"in/{month}.zip", zipped({"d/a.csv": f"k,n\nx,{amount}\n", "b.csv": "k,n\ny,300\n"}))
+    assert answer("in/*.zip/d/a.csv", "SELECT sum(n) FROM t") == [[21]]
+    assert answer("in/j*.zip", "SELECT sum(n) FROM t") == [[301]]
+    with pytest.raises(ToolError, match="no file matches"):
+        answer("in/*.zip/none.csv", "FROM t")
+
+
+def test_an_archive_is_valid_only_if_all_that_it_holds_is(write):
+    sound = {"a.json": "{}", "b.bin": bytes(range(256))}
+    assert validate_file(path=write("sound.zip", zipped(sound))).data["valid"]
+    nested = validate_file(path=write("nested.zip", zipped(sound | {"in.zip": zipped({"c.json": "{bad"})})))
+    assert {each["path"] for each in nested.data["problems"]} == {"nested.zip/in.zip/c.json"}
+    data = bytearray(zipped(sound))
+    data[data.rindex(b"PK\x01\x02") + 16] ^= 1
+    assert validate_file(path=write("damaged.zip", bytes(data))).data["valid"] is False
+    data[data.rindex(b"PK\x01\x02") + 8] |= 1
+    assert "1 valid, 1 more NOT checked" in validate_file(path=write("locked.zip", bytes(data))).text

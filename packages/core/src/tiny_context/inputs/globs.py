@@ -12,11 +12,14 @@ _MOST_ALTERNATIVES = 256
 class Glob:
     """A pattern, split into the folder that it starts from and what must match below it."""
 
-    def __init__(self, pattern: str) -> None:
+    def __init__(self, pattern: str, *, is_relative: bool = False) -> None:
+        """`is_relative` keeps all of the pattern for matching, with no folder."""
         parts = pattern.replace(os.sep, "/").split("/")
         fixed = 0
-        while fixed < len(parts) - 1 and (
-            not re.search(r"[*?\[{]", parts[fixed]) or exists("/".join(parts[: fixed + 1]))
+        while (
+            not is_relative
+            and fixed < len(parts) - 1
+            and (not re.search(r"[*?\[{]", parts[fixed]) or exists("/".join(parts[: fixed + 1])))
         ):
             fixed += 1
         self.folder = "/".join([*parts[:fixed], ""])

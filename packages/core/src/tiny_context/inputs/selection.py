@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeVar
 
@@ -60,6 +61,11 @@ class Selection:
             raise error
         among = self._unsupported if isinstance(error, UnsupportedFile) else self._unreadable
         among.append({"path": name, "reason": error.reason})
+
+    @property
+    def unread(self) -> int:
+        """How many files were skipped that might have been read."""
+        return len(self._unreadable)
 
     @property
     def skipped(self) -> list[Skipped]:
@@ -153,6 +159,11 @@ def select_one(given: str) -> Source:
     return sources[0]
 
 
+def names_archive(given: str) -> bool:
+    claimed = REGISTRY.named(given)
+    return claimed is not None and claimed.is_archive
+
+
 def members_in(source: Source) -> Selection:
     """The files that one source holds, such as a message's attachments."""
     selection = Selection()
@@ -200,9 +211,36 @@ def _add_members(selection: Selection, archive: Source, folder: str = "", glob: 
 
 def _add_glob(selection: Selection, pattern: str) -> None:
     from tiny_context.inputs.globs import Glob
-    from tiny_context.inputs.walking import IGNORED, Walk
 
     glob = Glob(pattern)
+    parts = pattern.replace(os.sep, "/").split("/")
+    for end in range(glob.folder.count("/") + 1, len(parts) + 1):
+        if names_archive(parts[end - 1]) and _add_from_archives(selection, "/".join(parts[:end]), parts[end:]):
+            return
+    _add_matches(selection, pattern, glob)
+
+
+def _add_from_archives(selection: Selection, pattern: str, inner: list[str]) -> bool:
+    """For `*.zip/dir/x.csv`, or `*.zip` for all that they hold. False if that finds nothing."""
+    from tiny_context.inputs.globs import Glob
+
+    archives, before = Selection(), len(selection.sources)
+    with suppress(UnreadableFile):
+        _add_matches(archives, pattern, Glob(pattern))
+    for archive in archives.sources:
+        try:
+            if archive.format.is_archive:
+                _add_members(selection, archive, glob=Glob("/".join(inner or ["**"]), is_relative=True))
+            elif not inner:
+                selection.sources.append(archive)
+        except UnreadableFile as error:
+            selection.skip(archive.name, error)
+    return len(selection.sources) > before
+
+
+def _add_matches(selection: Selection, pattern: str, glob: "Glob") -> None:
+    from tiny_context.inputs.walking import IGNORED, Walk
+
     folder = glob.folder or "."
     no_match = "no file matches.{} To see what is there: {}"
     if not paths.is_folder(folder):

@@ -33,6 +33,10 @@ class PastLimit(UnreadableFile):
     """The file may be sound, but it is too big to read."""
 
 
+class DamagedFile(UnreadableFile):
+    """Its reader failed on it."""
+
+
 class LockedFile(UnreadableFile):
     """The file is encrypted."""
 

@@ -133,12 +133,15 @@ def members_of(container: Source) -> dict[str, Member]:
         assert container.format.members
         closing = call.resources.enter_context(ExitStack())
         with container.reading():
-            opened = closing, _by_inner_path(closing.enter_context(container.format.members(container)))
+            members = closing.enter_context(container.format.members(container))
+            opened = closing, _by_inner_path(members, is_archive=container.format.is_archive)
     call.containers[container.path] = opened
     return opened[1]
 
 
-def _by_inner_path(members: list[Member]) -> dict[str, Member]:
+def _by_inner_path(members: list[Member], *, is_archive: bool) -> dict[str, Member]:
+    """Unpacking an archive leaves the last file of each name, so that one keeps the name."""
+    members = members[::-1] if is_archive else members
     return dict(sorted(zip(unique_paths(member.name for member in members), members, strict=True)))
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import IO, TYPE_CHECKING, NamedTuple, Protocol
 
 from tiny_context.model.context import active_call
-from tiny_context.model.errors import LockedFile, PastLimit, ToolError, UnreadableFile, disk_shortage
+from tiny_context.model.errors import DamagedFile, LockedFile, PastLimit, ToolError, UnreadableFile, disk_shortage
 from tiny_context.model.limits import DOCUMENT_SIZE, MAX_NESTING, STREAM_SIZE, Limit
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import byte_size, one_line, printable
@@ -138,7 +138,8 @@ class Source:
                 raise
             what = self.__dict__.get("format", "file")
             detail = one_line(str(error).replace(self.path, self.name), 160) or type(error).__name__
-            raise self.error(f"this {what} is truncated or damaged ({detail}). Get a complete copy.") from error
+            reason = f"this {what} is truncated or damaged ({detail}). Get a complete copy."
+            raise DamagedFile(self.name, reason) from error
 
     def _open_stored(self, *, start_only: bool = False) -> IO[bytes]:
         """`start_only` promises that only the first bytes will be read."""

@@ -1,11 +1,12 @@
 """Choosing and running the checks for one file."""
 
+from collections import deque
 from typing import TYPE_CHECKING, NamedTuple
 
 from tiny_context.engines.validate.encoding import check_encoding
 from tiny_context.engines.validate.findings import Findings
 from tiny_context.formats import Format, checked_as, is_damaged_text, names_of
-from tiny_context.model.errors import PastLimit, UnreadableFile, UnsupportedFile
+from tiny_context.model.errors import DamagedFile, PastLimit, UnreadableFile, UnsupportedFile
 from tiny_context.model.limits import DOCUMENT_SIZE, STREAM_SIZE
 from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import Position, Problem
@@ -27,6 +28,9 @@ class Checked(NamedTuple):
 def check_file(source: Source, schema: "Schema | None", *, in_batch: bool = False) -> Checked:
     """A fault in the file is a finding. One that can't be opened, or is past a limit, raises."""
     findings = Findings()
+    if source.parent and (damage := _damage_to_member(source)):
+        findings.add(Problem(damage))
+        return Checked("member", findings, 0)
     found = _content_format(source, findings, in_batch)
     wanted = checked_as(source, found)
     if schema and source.path in schema.paths and in_batch:
@@ -65,6 +69,15 @@ def check_file(source: Source, schema: "Schema | None", *, in_batch: bool = Fals
     notes = notes if wanted.is_delimited else source.notes
     findings.notes += [note for note in notes if note.code not in (Code.MISNAMED, Code.INVALID_BYTES, Code.DAMAGED)]
     return Checked(summary, findings, source.estimated_tokens())
+
+
+def _damage_to_member(source: Source) -> str:
+    """An archive checks a member against its checksum only when the last byte is read."""
+    try:
+        deque(source.chunks(), maxlen=0)
+    except DamagedFile as error:
+        return error.reason
+    return ""
 
 
 def _compare_name_and_content(source: Source, wanted: Format, found: Format | None, findings: Findings) -> None:

@@ -84,7 +84,7 @@ def read_presentation(source: Source) -> tuple[Document, list[Grid]]:
             deck.add(presentation.slide(page, number))
         shapes = presentation.shapes
         document = deck.finish(presentation.title, shapes.omissions.notes())
-        document.unshown = {"Embedded objects and clips": shapes.checksums, "Hidden words": shapes.found.hidden}
+        document.unshown |= {"Embedded objects and clips": shapes.checksums, "Hidden words": shapes.found.hidden}
         return document, deck.grids()
 
 

@@ -8,12 +8,13 @@ import pymupdf
 
 from tiny_context.formats.pdf.document import lay_out, reading_notes
 from tiny_context.formats.pdf.furniture import set_margins_aside
+from tiny_context.formats.pdf.group_labels import Column
 from tiny_context.formats.pdf.hyphens import Speller
 from tiny_context.formats.pdf.pages import Page, body_size, read_pages
 from tiny_context.formats.pdf.paragraphs import Line
 from tiny_context.formats.pdf.pieces import rows_of
 from tiny_context.formats.pdf.strikes import worded
-from tiny_context.formats.pdf.table_finder import NUMBER, Column, Table
+from tiny_context.formats.pdf.table_finder import NUMBER, Table
 from tiny_context.model.context import report_progress
 from tiny_context.model.grid import Grid
 from tiny_context.model.locator import CellRange, Locator, Unit

@@ -8,11 +8,12 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from tiny_context.formats.pdf.columns import is_label
+from tiny_context.formats.pdf.group_labels import Column
 from tiny_context.formats.pdf.hyphens import join_wrapped
 from tiny_context.formats.pdf.pages import Page
 from tiny_context.formats.pdf.pieces import Piece, Row, row_text, rows_of
 from tiny_context.formats.pdf.rules import Rule
-from tiny_context.formats.pdf.table_finder import NUMBER, Column, Table, is_list_item
+from tiny_context.formats.pdf.table_finder import NUMBER, Table, build_table, is_list_item
 from tiny_context.model.locator import CellRange
 
 _SNAP = 3.0
@@ -44,7 +45,7 @@ def ruled_tables(page: Page) -> tuple[dict[int, Table], list[Row]]:
             for piece in pieces
             if xs[0] < (piece.left + piece.right) / 2 < xs[-1] and ys[0] < piece.baseline - piece.size / 3 < ys[-1]
         ]
-        if inside and (table := _table(lattice, xs, ys, inside)):
+        if inside and (table := _table(lattice, xs, ys, inside) or _under_ruled_header(lattice, xs, ys, inside, page)):
             taken = set(map(id, inside))
             pieces = [piece for piece in pieces if id(piece) not in taken]
             for cells, baseline in zip(table.cells, table.baselines, strict=True):
@@ -151,6 +152,32 @@ def _table(lattice: _Lattice, xs: list[float], ys: list[float], pieces: list[Pie
         is_ruled=True,
         merges=[each for each in merges if each[:2] != each[2:]],
     )
+
+
+def _under_ruled_header(
+    lattice: _Lattice, xs: list[float], ys: list[float], pieces: list[Piece], page: Page
+) -> Table | None:
+    """A ledger or a statement, whose header is boxed cell by cell, and whose rows have no lines between them."""
+    bands = [[e for e in pieces if top < e.baseline - e.size / 3 <= bottom] for top, bottom in pairwise(ys[:5])]
+    end = next(
+        (at for at, band in enumerate(bands) if sum(bool(NUMBER.fullmatch(e.text.strip())) for e in band) > 2), 0
+    )
+    names = [piece for band in bands[:end] for piece in band]
+    walls = [wall for wall in lattice.down if wall.start < ys[end] - _SNAP]
+    if not names or any(min(abs(wall.start - y) for y in ys) > _SNAP for wall in walls):
+        return None
+    header = _table(lattice, xs, ys[: end + 1], names)
+    taken = set(map(id, names))
+    rows = rows_of([piece for piece in pieces if id(piece) not in taken])
+    if header is None or len(header.columns) != len(xs) - 1 or len(rows) < 2:
+        return None
+    places = [[bisect_left(xs, piece.left + 1) for piece in row if len(piece.text.strip()) > 1] for row in rows]
+    if 10 * sum(len(set(each)) < len(each) for each in places) > len(rows):
+        return None
+    table = build_table(rows, [Column(left + 1, right - 1) for left, right in pairwise(xs)], page, are_drawn=True)
+    table.cells[:0], table.baselines[:0] = header.cells, header.baselines
+    table.merges, table.bottom = header.merges, ys[-1]
+    return table
 
 
 def _is_crowded(lines: list[Row]) -> bool:

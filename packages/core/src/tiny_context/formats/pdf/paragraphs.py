@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from tiny_context.formats.pdf.columns import MARKER, Region, is_label, regions_of
+from tiny_context.formats.pdf.group_labels import Column
 from tiny_context.formats.pdf.hyphens import UNSPACED, join_wrapped
 from tiny_context.formats.pdf.lattices import ruled_tables
 from tiny_context.formats.pdf.pages import Page
 from tiny_context.formats.pdf.pieces import Piece, Row, row_text
-from tiny_context.formats.pdf.table_finder import Column, Table, is_labelled_title, is_list_item, split_tables
+from tiny_context.formats.pdf.table_finder import Table, is_labelled_title, is_list_item, split_tables
 from tiny_context.model.document import CELL_SEPARATOR, PICTURE_MARK
 
 _LEADER = re.compile(r" ?(?:\. ?){5,}")

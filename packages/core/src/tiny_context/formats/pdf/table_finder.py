@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, groupby, pairwise
 from operator import itemgetter
-from typing import NamedTuple
 
 from tiny_context.formats.pdf.columns import MARKER, is_label
+from tiny_context.formats.pdf.group_labels import Column, group_spans
 from tiny_context.formats.pdf.hyphens import join_wrapped
 from tiny_context.formats.pdf.pages import Page
-from tiny_context.formats.pdf.pieces import Row
+from tiny_context.formats.pdf.pieces import Row, row_text
 from tiny_context.model.locator import CellRange
 
 NUMBER = re.compile(r"[-+−(]?[$€£¥]? ?\d[\d.,:/ -]*[%)]?(?: ?[$€£¥])?(?:\^\S+)?")
@@ -21,11 +21,6 @@ _YEAR = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d(?:\d\d)?)?")
 _DIVISION = re.compile(r"(?:[^\W\d]{4,12}|§) ?(?:\d[\d.]*|[IVXL]+|[A-Z])[.:]?")
 """The label of a heading, such as `Article IV`, which a tab may set well apart from its title."""
 _WRAP_STEP = 1.6
-
-
-class Column(NamedTuple):
-    left: float
-    right: float
 
 
 @dataclass(eq=False)
@@ -50,13 +45,15 @@ def split_tables(rows: list[Row], page: Page) -> list[Table | list[Row]]:
     parts: list[Table | list[Row]] = []
     done = index = 0
     while index < len(rows):
-        if len(rows[index]) > 1 and not is_list_item(rows[index]) and not _is_heading(rows, index):
+        if len(rows[index]) > 1 and not (
+            is_list_item(rows[index]) or _is_heading(rows, index) or _is_title(rows, index)
+        ):
             end = _table_end(rows, index)
             if _is_table(rows[index:end]):
-                columns = _find_columns(rows[index:end])
-                has_row_above = index > done and not _is_heading(rows, index - 1)
+                columns = _find_columns(rows[index + _is_upper_header(rows[index:end]) : end])
+                has_row_above = index > done and not (_is_heading(rows, index - 1) or _is_title(rows, index - 1))
                 start = index - (has_row_above and _is_tight_header(rows[index - 1], rows[index], columns))
-                parts += [rows[done:start], _build(rows[start:end], columns, page)]
+                parts += [rows[done:start], _with_group_labels(rows[start:end], columns, page)]
                 done = index = end
                 continue
         index += 1
@@ -75,6 +72,12 @@ def _is_heading(rows: list[Row], index: int) -> bool:
     return is_labelled_title(rows[index]) and any(
         rows[index][0].size > 1.1 * below[0].size for below in rows[index + 1 : index + 2]
     )
+
+
+def _is_title(rows: list[Row], index: int) -> bool:
+    """A title, perhaps with a date or a page number beside it, in larger type than the fuller row below."""
+    below = rows[index + 1] if index + 1 < len(rows) else []
+    return len(rows[index]) < min(len(below), 4) and max(e.size for e in rows[index]) > 1.3 * max(e.size for e in below)
 
 
 def is_labelled_title(row: Row) -> bool:
@@ -109,7 +112,10 @@ def _table_end(rows: list[Row], start: int) -> int:
         remaining = _left_open(gaps, row)
         if step > max(3.2 * size, 1.3 * widest_step) or not remaining or index - end > 8 or _is_heading(rows, index):
             break
-        if is_label(row[0]) and row[0].left > gaps[0].left and len(row) <= 2:
+        is_wrapped = (
+            len(row) == 1 and step < 1.45 * size and any(abs(e.left - row[0].left) < 1 for e in rows[index - 1])
+        )
+        if is_label(row[0]) and row[0].left > gaps[0].left and len(row) <= 2 and not is_wrapped:
             break  # The totals under an invoice's items.
         if len(row) > 1:
             if 2 * len(remaining) < len(gaps) or (index > start + 2 and step > max(2.2 * widest_step, 2.5 * size)):
@@ -180,7 +186,41 @@ def _word_by_word(row: Row, columns: list[Column]) -> Row:
     return parted
 
 
-def _build(rows: list[Row], columns: list[Column], page: Page) -> Table:
+def _is_upper_header(rows: list[Row]) -> bool:
+    """Whether the first row has a few labels over a fuller row of names, with figures under those."""
+    if len(rows) < 3 or len(rows[1]) < max(len(rows[0]) + 1, 3):
+        return False
+    has_figures = [
+        any(NUMBER.fullmatch(e.text.strip()) and not _YEAR.fullmatch(e.text.strip()) for e in row[1:])
+        for row in rows[:8]
+    ]
+    return not has_figures[1] and any(has_figures[2:])
+
+
+def _with_group_labels(rows: list[Row], columns: list[Column], page: Page) -> Table:
+    """The table, with each label of an upper header row merged over its columns."""
+    if _is_upper_header(rows):
+        table = build_table(rows[1:], list(columns), page)
+        corner = [piece for piece in rows[0] if piece.left < table.columns[0].right]
+        labels = rows[0][len(corner) :]
+        if labels and (spans := group_spans(labels, table.columns, table.cells[0], page.rules)):
+            top = [row_text(corner), *[""] * (len(table.columns) - 1)]
+            for label, span in zip(labels, spans, strict=True):
+                top[span.start] = label.text.strip()
+            table.merges = [CellRange(1, span.start + 1, 1, span.stop) for span in spans]
+            table.cells.insert(0, top)
+            table.baselines.insert(0, rows[0][0].baseline)
+            return table
+        columns = _find_columns(rows) if len(rows[0]) > 1 and _has_own_column(rows[0], columns) else columns
+    return build_table(rows, columns, page)
+
+
+def _has_own_column(row: Row, columns: list[Column]) -> bool:
+    return any(all(piece.left >= column.right or column.left >= piece.right for column in columns) for piece in row)
+
+
+def build_table(rows: list[Row], columns: list[Column], page: Page, *, are_drawn: bool = False) -> Table:
+    """`are_drawn` says that lines bound the columns, which then need no mending."""
     rights = [column.right for column in columns]
     lines = []
     for row in rows:
@@ -204,8 +244,9 @@ def _build(rows: list[Row], columns: list[Column], page: Page) -> Table:
         else:
             table.cells.append(cells)
             table.baselines.append(row[0].baseline)
-    _fuse_exclusive_columns(table.cells, columns)
-    _span_groups(table)
+    if not are_drawn:
+        _fuse_exclusive_columns(table.cells, columns, table.size)
+        _span_groups(table)
     return table
 
 
@@ -233,7 +274,7 @@ def _span_groups(table: Table) -> None:
         table.merges += [CellRange(1, start + 2, 1, start + width + 1) for start in range(0, len(names), width)]
 
 
-def _fuse_exclusive_columns(lines: list[list[str]], columns: list[Column]) -> None:
+def _fuse_exclusive_columns(lines: list[list[str]], columns: list[Column], size: float) -> None:
     """A heading set to one side of its values, or a currency sign set apart from its amount, is no column."""
     for at in reversed(range(len(columns) - 1)):
         filled = [[index for index, cells in enumerate(lines) if cells[side]] for side in (at, at + 1)]
@@ -243,6 +284,9 @@ def _fuse_exclusive_columns(lines: list[list[str]], columns: list[Column]) -> No
             astray = astray or (
                 not any(map(NUMBER.fullmatch, words)) and bool(NUMBER.fullmatch(values[len(values) // 2]))
             )
+        # Short values that are set to one side may miss their heading, while the longer ones reach it.
+        is_near = columns[at + 1].left - columns[at].right < size and not set(filled[0]) & set(filled[1])
+        astray = astray or (at > 0 and is_near and bool(lines[0][at]) != bool(lines[0][at + 1]))
         if astray or all(lines[index][at] in ("$", "€", "£", "¥") for index in filled[0]):
             columns[at : at + 2] = [Column(columns[at].left, columns[at + 1].right)]
             for cells in lines:

@@ -22,6 +22,8 @@ _ALIKE = 12
 """Of 255, in each channel."""
 _THICKEST_LINE = 3
 _LEAST_WATERMARK = 20 * PRECISION
+_DARK = 200
+"""The three channels together."""
 _ZOOM = 1.5
 
 
@@ -39,15 +41,14 @@ def set_apart(
     for at, span in enumerate(spans):
         if at in parts:
             words = " ".join(text_of(run) for run, is_hidden, _ in parts[at] if is_hidden)
-            hidden += [f"{hidden.pop()} {words}" if at - 1 in parts else words]
+            if not sheet.is_drawn_again(at, words):
+                hidden += [f"{hidden.pop()} {words}" if hidden and at - 1 in parts else words]
             kept += _shown_parts(span, parts[at])
         elif at in watermarks:
             _blank(list(characters_of(lines[at])))
         else:
             kept.append(span)
-    # Some producers draw a cell's text, paint over it and draw it again.
-    shown = "".join("".join([span["text"] for span in kept]).split())
-    said = [f"[hidden: {' '.join(text.split())}]" for text in hidden if "".join(text.split()) not in shown]
+    said = [f"[hidden: {' '.join(text.split())}]" for text in hidden if any(map(str.isalnum, text))]
     return kept, said + [f"[Watermark: {spans[at]['text'].strip()}]" for at in watermarks]
 
 
@@ -146,45 +147,58 @@ class _Sheet:
             middle = sum(edges_of(character)) / 2
             return character.c == 32, any(each.left < middle < each.right for each in covers)
 
+        words = [(list(group), *kind) for kind, group in groupby(characters_of(self._lines[at]), part_of)]
+        grounds = [
+            None if is_space else self._hiding_colour(at, word, is_covered=is_covered)
+            for word, is_space, is_covered in words
+        ]
+        # A full stop or a dash is too small to judge, so what hides one word hides all that it covers.
+        cover = next(
+            (ground for ground, (_, _, is_covered) in zip(grounds, words, strict=True) if ground and is_covered), None
+        )
         runs: list[_Run] = []
-        for (is_space, is_covered), group in groupby(characters_of(self._lines[at]), part_of):
-            word = list(group)
-            state = runs[-1][1:] if is_space and runs else (False, False)
-            if not is_space and (ground := self._hiding_colour(at, word, is_covered=is_covered)):
-                state = True, sum(ground) < 200
+        for ground, (word, is_space, is_covered) in zip(grounds, words, strict=True):
+            ground = cover if is_covered else ground
+            state = runs[-1][1:] if is_space and runs else (ground is not None, sum(ground or (_DARK,)) < _DARK)
             if runs and runs[-1][1:] == state:
                 runs[-1][0].extend(word)
             else:
                 runs.append((word, *state))
-        # A lone full stop or dash can be too small to tell.
-        return runs if any(is_hidden and any(map(str.isalnum, text_of(run))) for run, is_hidden, _ in runs) else []
+        return runs if any(grounds) else []
 
     def _hiding_colour(self, at: int, word: list[Any], *, is_covered: bool) -> tuple[int, ...] | None:
         """What the page shows in place of a word, if it doesn't show the word."""
         size, baseline = word[0].size, word[0].origin.y
         box = pymupdf.Rect(edges_of(word[0])[0], baseline - 0.7 * size, edges_of(word[-1])[1], baseline + 0.1 * size)
+        if is_covered and self._is_overprinted(at, box):
+            return _channels(self._over[at][-1].argb or 0)
         inner = (pymupdf.Rect(box.x0 + 0.5, box.y0 + 0.5, box.x1 - 0.5, box.y1) * _ZOOM).irect & self._picture.irect
-        if inner.is_empty or (not any(map(str.isalnum, text_of(word))) and len(self._spans[at]["text"].split()) == 1):
+        if inner.is_empty or not any(map(str.isalnum, self._spans[at]["text"])):
             return None
         share, pixel = self._picture.color_topusage(inner)
         ground = tuple(pixel)
-        if share > 0.97:
+        if share > 0.97 and any(map(str.isalnum, text_of(word))):
             return ground
-        if share < 0.3 or word[0].flags & mupdf.FZ_STEXT_STROKED:
-            return None
-        if is_covered:
-            is_cover = any(_are_alike(ground, _channels(each.argb or 0)) for each in self._over[at])
-            return ground if is_cover and self._is_overprinted(at, box) else None
-        is_painted = _opacity(self.colours[at]) == 0xFF
+        is_painted = _opacity(self.colours[at]) == 0xFF and not (is_covered or word[0].flags & mupdf.FZ_STEXT_STROKED)
         return ground if is_painted and share > 0.6 and _are_alike(ground, _channels(self.colours[at])) else None
+
+    def is_drawn_again(self, at: int, words: str) -> bool:
+        """Some producers draw a cell's text, paint over it and draw it again."""
+        span = self._spans[at]
+        later = [
+            each["text"] for each in self._spans[at + 1 :] if abs(each["y"] - span["y"]) < span["font"]["size"] / 2
+        ]
+        again = "".join("".join(later).split())
+        return at in self._over and all(word in again for word in words.split())
 
     def _is_overprinted(self, at: int, box: pymupdf.Rect) -> bool:
         """Whether other words were written on what covers a word."""
         later = self._spans[min(each.spans_before for each in self._over[at]) :]
         left, top, right, bottom = box * PRECISION
         return any(
-            each["x"] < right and left < each["x"] + each["bbox"]["w"] and top < each["y"] < 2 * bottom - top
+            each["x"] < right - PRECISION and left + PRECISION < each["x"] + each["bbox"]["w"]
             for each in later
+            if abs(each["y"] - bottom) < (bottom - top) / 2 and each["font"]["size"] < 2 * (bottom - top)
             if each["text"].strip()
         )
 

@@ -53,6 +53,7 @@ class Deck:
         self._table_spans: list[TableSpan] = []
         self._furniture: list[Span] = []
         self._marks: dict[int, str] = {}
+        self._hidden: list[str] = []
         self._footers_seen: set[str] = set()
         self._first_title = ""
         self._lines: list[str] = []
@@ -73,6 +74,8 @@ class Deck:
         self._builder.add_heading(title, 1, span.start, kind="slide")
         if number == 1:
             self._first_title = slide.title
+        if slide.is_hidden:
+            self._hidden.append(title)
         if slide.mark:
             self._marks[number] = slide.mark
 
@@ -115,6 +118,7 @@ class Deck:
             tables=self._table_spans,
             furniture=self._furniture,
             marks=self._marks,
+            unshown={"Hidden slides": self._hidden},
             notes=notes,
         )
 

@@ -22,11 +22,13 @@ class Slide:
     asides: list[Shape] = field(default_factory=list)
     """Speaker notes and comments."""
     mark: str = ""
+    is_hidden: bool = False
 
     def settle(self, *, is_hidden: bool, has_unread: bool) -> None:
         """Once it has its shapes: find its title and its mark."""
         has_text = any(shape.role != PICTURE for shape in self.shapes)
         is_pictures = not has_text and (bool(self.shapes) or has_unread)
+        self.is_hidden = is_hidden
         self.mark = ", ".join(filter(None, ["hidden" if is_hidden else "", NO_TEXT_LAYER if is_pictures else ""]))
         if title := _title_shape(self.shapes):
             self.shapes.sort(key=lambda shape: shape is not title)

@@ -117,8 +117,7 @@ def open_members(source: Source) -> Iterator[list[Member]]:
             raise EOFError(f"its {source.compression} stream ends early")
         file.seek(0)
         with tarfile.TarFile(fileobj=file) as archive:
-            # A file that was added again replaces the earlier one, so the last must keep the plain name.
-            yield [_member(archive, entry) for entry in reversed(entries)]
+            yield [_member(archive, entry) for entry in entries]
 
 
 def glance(source: Source) -> str:

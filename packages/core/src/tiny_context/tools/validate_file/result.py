@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
 from tiny_context.engines.validate.files import Checked, check_file
-from tiny_context.inputs.selection import Selection, select
+from tiny_context.inputs.selection import Selection, names_archive, select
 from tiny_context.model.errors import ToolError
 from tiny_context.reply.phrases import listing
 
@@ -21,7 +21,7 @@ class Result(NamedTuple):
 
 
 def check(given: str, schema_path: str | None) -> Result:
-    selection, rules = select([given]), None
+    selection, rules = select([given], enter_archives=names_archive(given)), None
     if schema_path is not None:
         from tiny_context.engines.validate.schema import Schema
 

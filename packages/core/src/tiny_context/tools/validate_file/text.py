@@ -25,6 +25,8 @@ def reply(result: Result, start: int) -> Draft[ValidateData]:
         verdict = (
             f"{len(files) - len(unparsed):,} valid, syntax NOT checked in {len(unparsed):,} ({listing(unparsed, 3)})"
         )
+    if is_valid and selection.unread:
+        verdict = f"{verdict if unparsed else f'{len(files):,} valid'}, {selection.unread:,} more NOT checked"
     if warnings:
         verdict += f", {count(warnings, 'warning')}"
     page = Page(
