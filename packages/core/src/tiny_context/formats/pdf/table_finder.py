@@ -20,6 +20,8 @@ NUMBER = re.compile(r"[-+−(]?[$€£¥]? ?\d[\d.,:/ -]*[%)]?(?: ?[$€£¥])?(
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d(?:\d\d)?)?")
 _DIVISION = re.compile(r"(?:[^\W\d]{4,12}|§) ?(?:\d[\d.]*|[IVXL]+|[A-Z])[.:]?")
 """The label of a heading, such as `Article IV`, which a tab may set well apart from its title."""
+_CAPTION = re.compile(r"(?i)(?:tab|fig|exhibit|cuadro)\w*\.? [\w.-]{1,8}[.:—]*")
+_CURRENCIES = frozenset("$€£¥")
 _WRAP_STEP = 1.6
 
 
@@ -75,7 +77,9 @@ def _is_heading(rows: list[Row], index: int) -> bool:
 
 
 def _is_title(rows: list[Row], index: int) -> bool:
-    """A title, perhaps with a date or a page number beside it, in larger type than the fuller row below."""
+    """A numbered caption; or a title, perhaps with a date beside it, in larger type than the fuller row below."""
+    if len(rows[index]) == 2 and _CAPTION.fullmatch(rows[index][0].text.strip()) and rows[index][1].text.count(" ") > 6:
+        return True
     below = rows[index + 1] if index + 1 < len(rows) else []
     return len(rows[index]) < min(len(below), 4) and max(e.size for e in rows[index]) > 1.3 * max(e.size for e in below)
 
@@ -203,7 +207,10 @@ def _with_group_labels(rows: list[Row], columns: list[Column], page: Page) -> Ta
         table = build_table(rows[1:], list(columns), page)
         corner = [piece for piece in rows[0] if piece.left < table.columns[0].right]
         labels = rows[0][len(corner) :]
-        if labels and (spans := group_spans(labels, table.columns, table.cells[0], page.rules)):
+        names = [
+            " ".join(filter(None, parts)) for parts in zip(*table.cells[: header_height(table.cells) or 1], strict=True)
+        ]
+        if labels and (spans := group_spans(labels, table.columns, names, page.rules)):
             top = [row_text(corner), *[""] * (len(table.columns) - 1)]
             for label, span in zip(labels, spans, strict=True):
                 top[span.start] = label.text.strip()
@@ -263,6 +270,14 @@ def _labels_above_their_values(rows: list[Row], lines: list[list[str]]) -> Itera
                 yield index
 
 
+def header_height(lines: list[list[str]]) -> int:
+    """How many rows come before the first with a figure, if that is soon."""
+    has_figure = (
+        any(NUMBER.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in cells[1:]) for cells in lines[:6]
+    )
+    return next((at for at, found in enumerate(has_figure) if found), 0)
+
+
 def _span_groups(table: Table) -> None:
     """A heading is centred over its group of columns. The names below it repeat, and so show where each group ends."""
     top, names = table.cells[0], table.cells[1][1:] if len(table.cells) > 2 else []
@@ -276,6 +291,7 @@ def _span_groups(table: Table) -> None:
 
 def _fuse_exclusive_columns(lines: list[list[str]], columns: list[Column], size: float) -> None:
     """A heading set to one side of its values, or a currency sign set apart from its amount, is no column."""
+    header = header_height(lines)
     for at in reversed(range(len(columns) - 1)):
         filled = [[index for index, cells in enumerate(lines) if cells[side]] for side in (at, at + 1)]
         astray = [0] in filled and not (lines[0][at] and lines[0][at + 1]) and len(lines) > 2 and (at or lines[0][0])
@@ -287,10 +303,11 @@ def _fuse_exclusive_columns(lines: list[list[str]], columns: list[Column], size:
         # Short values that are set to one side may miss their heading, while the longer ones reach it.
         is_near = columns[at + 1].left - columns[at].right < size and not set(filled[0]) & set(filled[1])
         astray = astray or (at > 0 and is_near and bool(lines[0][at]) != bool(lines[0][at + 1]))
-        if astray or all(lines[index][at] in ("$", "€", "£", "¥") for index in filled[0]):
+        signs = [lines[index][at] for index in filled[0] if index >= header]
+        if astray or (set(signs) <= _CURRENCIES and (signs or not filled[0])):
             columns[at : at + 2] = [Column(columns[at].left, columns[at + 1].right)]
-            for cells in lines:
-                cells[at : at + 2] = [cells[at] + cells[at + 1]]
+            for index, cells in enumerate(lines):
+                cells[at : at + 2] = [(" " if index < header else "").join(filter(None, cells[at : at + 2]))]
 
 
 def _continuations(rows: list[Row], lines: list[list[str]], columns: list[Column], page: Page) -> list[bool]:

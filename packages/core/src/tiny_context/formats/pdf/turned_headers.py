@@ -34,9 +34,11 @@ def stood_upright(
         are_boxed = all(any(0 < cell.left - wall < 4 * cell.size for wall in walls) for cell in cells)
         # An axis of a chart has a turned name too, but no level row of cells just beneath it.
         below = [each for each in upright if 0 < each.baseline - foot < 5 * each.size]
-        heads_columns = all(any(abs(each.right - cell.right) < 3 * each.size for each in below) for cell in cells)
+        heads_columns = len(below) > 2 and all(
+            any(abs(each.right - cell.right) < 3 * each.size for each in below) for cell in cells
+        )
         is_in_grid = are_boxed and len(set(map(round, walls))) > 2
-        if heads_columns and (len(cells) > 2 or is_in_grid) and not all(map(_is_number, cells)):
+        if sum([heads_columns, len(cells) > 2, is_in_grid]) > 1 and not all(map(_is_number, cells)):
             names += cells
         else:
             others += lines
