@@ -1,5 +1,6 @@
 """Tables in a PDF, as lines of text and as tables to query."""
 
+import pymupdf
 import pytest
 from pdf_files import CLAUSE, lines_in, pdf_at, put, put_lines, put_paragraph, put_table
 
@@ -200,3 +201,68 @@ def test_a_centred_heading_names_its_whole_group_of_columns(path):
         put_table(pdf.new_page(), 100, rows, edges=range(72, 560, 65))
     names = [f"{side} {part}" for side in ("North", "South") for part in ("All", "Sown early", "Sown late")]
     assert table(path)[:2] == [["Crop", *names], ["Oats", 30, 10, 20, 70, 30, 40]]
+
+
+def put_right(page, right, y, text):
+    put(page, right - pymupdf.get_text_length(text, "helv", 10), y, text)
+
+
+@pytest.mark.parametrize("widths", [(3, 3), (2, 3), (3, 2, 2)])
+@pytest.mark.parametrize("underlined", [True, False])
+def test_a_group_label_covers_the_columns_that_it_is_centred_over(path, widths, underlined):
+    names = [
+        (group, size) for group, width in zip(["Sent", "Lost", "Kept"], widths, strict=False) for size in "SML"[:width]
+    ]
+    with pdf_at(path) as pdf:
+        put_lines(page := pdf.new_page(), 40, 114, ["Depot", "North", "South", "East"], step=14)
+        for at, (group, size) in enumerate(names):
+            for row, text in enumerate([f"Size {size}", *(str(100 * at + 7 * n * n + 1) for n in range(3))]):
+                put_right(page, 150 + 60 * at, 114 + 14 * row, text)
+            if size == "S":
+                left, right = 120 + 60 * at, 90 + 60 * (at + sum(name == group for name, _ in names))
+                put(page, (left + right) / 2 - 10, 100, group)
+                if underlined:
+                    page.draw_line((left, 103), (right, 103))
+    assert table(path)[:2] == [
+        ["Depot", *(f"{group} Size {size}" for group, size in names)],
+        ["North", *(100 * at + 1 for at in range(len(names)))],
+    ]
+
+
+@pytest.mark.parametrize("boxed", [True, False])
+def test_a_ledger_is_one_table_however_its_descriptions_wrap(path, boxed):
+    texts = ["TRAVEL", "TRAVEL\nFARES AS FOLLOWS: FROM HULL\nTO LEEDS", "POST\nAND PARCELS", "RENT", "FEES\nNOTE: PAID"]
+    rows = [[f"V{at}", text, f"{at * at + 10}.50"] for at, text in enumerate(texts)]
+    with pdf_at(path) as pdf:
+        top = put_table(page := pdf.new_page(), 100, [["Voucher", "Purpose", "Amount"]], (72, 150, 400, 520), boxed)
+        bottom = put_table(page, top, rows, (72, 150, 400, 520))
+        if boxed:
+            page.draw_rect((72, top, 520, bottom))
+    assert table(path)[1:] == [[name, text.replace("\n", " "), float(amount)] for name, text, amount in rows]
+
+
+def test_currency_signs_belong_to_their_figures(path):
+    with pdf_at(path) as pdf:
+        put_lines(page := pdf.new_page(), 72, 114, ["Cash", "Stock", "Debtors"], step=14)
+        for right, cells in [(300, ["2023", "737", "1,603", "19"]), (400, ["2022", "431", "1,499", "23"])]:
+            put(page, right - 80, 114, "$")
+            for row, text in enumerate(cells):
+                put_right(page, right, 100 + 14 * row, text)
+    assert [row[1:] for row in table(path)] == [["2023", "2022"], [737, 431], [1603, 1499], [19, 23]]
+
+
+def test_a_title_above_a_table_is_not_its_header(path):
+    with pdf_at(path) as pdf:
+        put(page := pdf.new_page(), 74, 96, "Staff", size=18)
+        put(page, 372, 96, "May")
+        put_table(page, 100, [HEADER, *people(0, 3)])
+    assert table(path) == [HEADER, *typed(people(0, 3))]
+    assert call("query_file", {"path": str(path), "query": "Person 2"}).data["hits"][0]["header"] == " | ".join(HEADER)
+
+
+@pytest.mark.parametrize(("total", "codes"), [("1,130", []), ("1,930", ["doubtful"])])
+def test_a_table_whose_totals_do_not_add_up_is_doubtful(path, total, codes):
+    rows = [["Item", "Now", "Then"], ["Tools", "510", "420"], ["Toys", "330", "710"], ["Total", "840", total]]
+    with pdf_at(path) as pdf:
+        put_table(pdf.new_page(), 100, rows)
+    assert [note["code"] for note in query(path).data["notes"] if note["severity"] == "warning"] == codes

@@ -203,8 +203,19 @@ def test_no_layout_loses_or_repeats_a_word(tmp_path_factory, places, ruled):
 
 def test_accents_drawn_apart_from_their_letters_are_composed(path):
     with pdf_at(path) as pdf:
-        put(pdf.new_page(), 72, 100, "Herv´e S¨ackinger", font="tiro")
-    assert lines_in(path) == ["Hervé Säckinger"]
+        page, x = pdf.new_page(), 72
+        for letters, accent in [
+            ("Herv", ""),
+            ("e", "´"),
+            (" S", ""),
+            ("a", "¨"),
+            ("ckinger Fa", ""),
+            ("c", "¸"),
+            ("on `x`", ""),
+        ]:
+            put(page, x + 0.5, 100, accent)
+            x = put(page, x, 100, letters)
+    assert lines_in(path) == ["Hervé Säckinger Façon `x`"]
 
 
 def test_vertical_lines_are_read_from_the_right(path):
@@ -241,3 +252,43 @@ def test_a_hit_brings_the_footnote_that_it_refers_to(path):
         put_lines(page, 72, 640, ["1 Set by the board.", "2 Tax is not included."], size=8)
     hit = call("query_file", {"path": str(path), "query": "toll"}).data["hits"][0]
     assert hit["footnotes"] == ["2 Tax is not included."]
+
+
+@pytest.mark.parametrize(
+    ("text", "read"), [("RENT AND RATES", "RENT AND RATES"), ("Übersicht", "Übersicht"), ("ABCDE", "A B C D E")]
+)
+def test_spaced_out_letters_are_words_unless_they_are_a_series(path, text, read):
+    with pdf_at(path) as pdf:
+        page, x = pdf.new_page(), 72
+        for letter in text:
+            x = put(page, x, 100, letter) + 3
+    assert lines_in(path) == [read]
+
+
+@pytest.mark.parametrize(
+    ("lines", "read"),
+    [
+        (["the cart is battery-", "powered and the field is flood-", "prone now"], ["battery-powered", "flood-prone"]),
+        (
+            ["the agreed inter-", "national payment instruc-", "tions were mis-", "laid"],
+            ["international", "instructions"],
+        ),
+    ],
+)
+def test_a_hyphen_at_a_lines_end_stays_unless_the_document_breaks_words(path, lines, read):
+    with pdf_at(path) as pdf:
+        put_lines(pdf.new_page(), 72, 100, lines)
+    assert set(read) <= set(lines_in(path)[0].split())
+
+
+@pytest.mark.parametrize("x", [40, 540])
+def test_line_numbers_in_the_margin_leave_the_prose_whole(path, x):
+    lines = [
+        f"and the {number} volunteers who came were each followed up for"
+        for number in ["one", "two", "six", "ten", "few", "many"]
+    ]
+    with pdf_at(path) as pdf:
+        put_lines(page := pdf.new_page(), 72, 100, lines)
+        put_lines(page, x, 100, [str(number) for number in range(11, 17)])
+    assert lines_in(path) == [" ".join(lines)]
+    assert "lines numbered 11-16" in call("read_section", {"path": str(path)}).text

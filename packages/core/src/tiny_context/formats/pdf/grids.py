@@ -14,12 +14,13 @@ from tiny_context.formats.pdf.pages import Page, body_size, read_pages
 from tiny_context.formats.pdf.paragraphs import Line
 from tiny_context.formats.pdf.pieces import rows_of
 from tiny_context.formats.pdf.strikes import worded
+from tiny_context.formats.pdf.sums import mismatches
 from tiny_context.formats.pdf.table_finder import NUMBER, Table
 from tiny_context.model.context import report_progress
 from tiny_context.model.grid import Grid
 from tiny_context.model.locator import CellRange, Locator, Unit
 from tiny_context.model.notes import Code, Note
-from tiny_context.reply.phrases import count
+from tiny_context.reply.phrases import count, listing
 
 _MARKED_NUMBER = re.compile(r"(?!10\^)([-+−(]?[$€£¥]?\d[\d.,]*[%)]?) ?\^[\w,)]{1,5}")
 _FORMULA = re.compile("[=∈→⇒\ufffd\ue000-\uf8ff]")
@@ -176,6 +177,10 @@ def _grid(name: str, found: _Found, speller: Speller) -> Grid:
         grid.rows.append([m[1] if m else worded(speller.mend(cell)) for m, cell in zip(numbers, cells, strict=True)])
     if not found.table.is_ruled:
         grid.notes.append(Note(Code.INFERRED, "Its columns are inferred from how the text lines up."))
+    if wrong := mismatches(found.table.cells):
+        figures = listing([found.table.cells[row][column] for row, column in wrong], 3)
+        doubt = f"DOUBTFUL: its figures don't add up to its own totals ({figures}), so some may be misread."
+        grid.notes.append(Note(Code.DOUBTFUL, doubt, str(grid.locator)))
     if found.repeated_headers:
         grid.notes.append(
             Note(Code.LEFT_OUT, f"Left out its header where it repeats, on {count(found.repeated_headers, 'page')}.")

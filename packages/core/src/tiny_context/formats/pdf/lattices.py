@@ -13,6 +13,7 @@ from tiny_context.formats.pdf.hyphens import join_wrapped
 from tiny_context.formats.pdf.pages import Page
 from tiny_context.formats.pdf.pieces import Piece, Row, row_text, rows_of
 from tiny_context.formats.pdf.rules import Rule
+from tiny_context.formats.pdf.signs import with_signs_joined
 from tiny_context.formats.pdf.table_finder import NUMBER, Table, build_table, is_list_item
 from tiny_context.model.locator import CellRange
 
@@ -168,7 +169,7 @@ def _under_ruled_header(
         return None
     header = _table(lattice, xs, ys[: end + 1], names)
     taken = set(map(id, names))
-    rows = rows_of([piece for piece in pieces if id(piece) not in taken])
+    rows = list(map(with_signs_joined, rows_of([piece for piece in pieces if id(piece) not in taken])))
     if header is None or len(header.columns) != len(xs) - 1 or len(rows) < 2:
         return None
     places = [[bisect_left(xs, piece.left + 1) for piece in row if len(piece.text.strip()) > 1] for row in rows]

@@ -32,10 +32,29 @@ def mend_letters(spans: list[Any], lines: list[Any]) -> None:
             if _join_accents([character for row in rows for character in row]):
                 for each, row in zip(spans[near], rows, strict=True):
                     each["text"] = text_of(row)
-    for span, line in zip(spans, lines, strict=True) if _SPACED_LETTERS.search(whole) else ():
-        if _SPACED_LETTERS.search(span["text"]) and _is_spaced_out(span["text"]) and line.dir.x > 0.99:
-            _close_up(characters := list(characters_of(line)))
-            span["text"] = text_of(characters)
+    if _SPACED_LETTERS.search(whole.replace("\n", " ")):
+        for run in _runs(spans):
+            text = " ".join([spans[at]["text"] for at in run])
+            if _SPACED_LETTERS.search(text) and _is_spaced_out(text) and lines[run[0]].dir.x > 0.99:
+                _close_up([spans[at] for at in run], [list(characters_of(lines[at])) for at in run])
+
+
+def _runs(spans: list[Any]) -> list[list[int]]:
+    """Each span by itself, but for letters that follow one another on a line with a span each."""
+    runs = [[0]]
+    for at, (before, span) in enumerate(pairwise(spans), 1):
+        gap = span["bbox"]["x"] - before["bbox"]["x"] - before["bbox"]["w"]
+        are_letters = len(before["text"].strip()) < 2 and len(span["text"].strip()) < 2
+        if (
+            are_letters
+            and before["y"] == span["y"]
+            and before["font"] == span["font"]
+            and gap < span["font"]["size"] / 2
+        ):
+            runs[-1].append(at)
+        else:
+            runs.append([at])
+    return runs
 
 
 def _join_accents(characters: list[Any]) -> bool:
@@ -66,11 +85,14 @@ def _is_spaced_out(text: str) -> bool:
     return are_single and has_vowels and not is_series and len(set(letters)) > 2 and max(map(len, words)) < 4
 
 
-def _close_up(characters: list[Any]) -> None:
+def _close_up(spans: list[Any], rows: list[list[Any]]) -> None:
     """Spaces stay only in the gaps that are wider than the usual one."""
+    characters = [character for row in rows for character in row]
     drawn = [at for at, each in enumerate(characters) if each.c != 32]
     gaps = [edges_of(characters[b])[0] - edges_of(characters[a])[1] for a, b in pairwise(drawn)]
     widest = median(gaps) + 0.18 * characters[0].size
     for (first, second), gap in zip(pairwise(drawn), gaps, strict=True):
         for space in characters[first + 1 + (gap > widest) : second]:
             space.c = DELETED
+    for span, row in zip(spans, rows, strict=True):
+        span["text"] = text_of(row)

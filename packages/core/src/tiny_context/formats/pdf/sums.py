@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 _TOTAL = re.compile(r"(?i)\W*(?:grand |sub-?)?(?:totals?|totale|totaal|totaux|summe|gesamt|insgesamt|итого|合[計计])\b")
-_FIGURE = re.compile(r"[$€£¥]? ?([-−(])?[$€£¥]? ?(\d+(?:[ ,.]\d{3})*)(?:[.,](\d{1,2}))?\)?(?: ?\^\S+)?")
+_FIGURE = re.compile(r"[$€£¥]? ?([-−–(])?[$€£¥]? ?(\d+(?:[ ,.]\d{3})*)(?:[.,](\d{1,2}))?\)?(?: ?\^\S+)?")
 _MOST_PARTS = 400
 
 
@@ -34,7 +34,7 @@ def _failing_columns(cells: list[list[str]], values: list[list[float | None]], r
     sums = dict.fromkeys(stated, 0.0)
     largest = dict.fromkeys(stated, 0.0)
     best: list[int] = []
-    most = 0
+    most = 0, 0
     for parts, above in enumerate(reversed(values[max(row - _MOST_PARTS, 0) : row]), 1):
         for column in stated:
             sums[column] += above[column] or 0
@@ -42,9 +42,10 @@ def _failing_columns(cells: list[list[str]], values: list[list[float | None]], r
         rounding = {column: (0.05 if total % 1 else 0.5) * (parts + 1) for column, total in stated.items()}
         holding = {column for column, total in stated.items() if abs(sums[column] - total) <= rounding[column]}
         proving = [column for column in holding if abs(stated[column]) > 20 * rounding[column]]
-        if parts > 1 and len(proving) > most:
-            most = len(proving)
+        if parts > 1 and proving and (len(holding), len(proving)) > most:
+            most = len(holding), len(proving)
             # A rate or an average lies among its parts, and is no sum.
             failing = [column for column in stated if column not in holding and abs(stated[column]) > largest[column]]
             best = [column for column in failing if not any("%" in each[column] for each in cells[:row])]
-    return best if most >= max(len(best), 1) else []
+            best = [column for column in best if largest[column] or not cells[row - 1][column]]
+    return best if most[1] >= len(best) else []

@@ -13,6 +13,8 @@ from tiny_context.formats.pdf.group_labels import Column, group_spans
 from tiny_context.formats.pdf.hyphens import join_wrapped
 from tiny_context.formats.pdf.pages import Page
 from tiny_context.formats.pdf.pieces import Row, row_text
+from tiny_context.formats.pdf.signs import with_signs_joined
+from tiny_context.formats.pdf.sums import mismatches
 from tiny_context.model.locator import CellRange
 
 NUMBER = re.compile(r"[-+−(]?[$€£¥]? ?\d[\d.,:/ -]*[%)]?(?: ?[$€£¥])?(?:\^\S+)?")
@@ -39,12 +41,13 @@ class Table:
     @property
     def has_header(self) -> bool:
         """Whether the first row has no numbers but years."""
-        return not any(NUMBER.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in self.cells[0])
+        return not any(_is_figure(cell) for cell in self.cells[0])
 
 
 def split_tables(rows: list[Row], page: Page) -> list[Table | list[Row]]:
     """The tables among some rows, and the stretches of other rows between them."""
     parts: list[Table | list[Row]] = []
+    rows = list(map(with_signs_joined, rows))
     done = index = 0
     while index < len(rows):
         if len(rows[index]) > 1 and not (
@@ -55,7 +58,7 @@ def split_tables(rows: list[Row], page: Page) -> list[Table | list[Row]]:
                 columns = _find_columns(rows[index + _is_upper_header(rows[index:end]) : end])
                 has_row_above = index > done and not (_is_heading(rows, index - 1) or _is_title(rows, index - 1))
                 start = index - (has_row_above and _is_tight_header(rows[index - 1], rows[index], columns))
-                parts += [rows[done:start], _with_group_labels(rows[start:end], columns, page)]
+                parts += [rows[done:start], _best_reading(rows[start:end], columns, page)]
                 done = index = end
                 continue
         index += 1
@@ -190,14 +193,25 @@ def _word_by_word(row: Row, columns: list[Column]) -> Row:
     return parted
 
 
+def _best_reading(rows: list[Row], columns: list[Column], page: Page) -> Table:
+    """Where the totals don't add up, the header may have misled, so the figures alone are left to show the columns."""
+    table = _with_group_labels(rows, columns, page)
+    if faults := len(mismatches(table.cells)):
+        figures = [row for row in rows if any(_is_figure(piece.text) for piece in row[1:])]
+        other = _with_group_labels(rows, _find_columns(figures), page) if figures else table
+        return other if len(mismatches(other.cells)) < faults else table
+    return table
+
+
+def _is_figure(text: str) -> bool:
+    return bool(NUMBER.fullmatch(text := text.strip())) and not _YEAR.fullmatch(text)
+
+
 def _is_upper_header(rows: list[Row]) -> bool:
     """Whether the first row has a few labels over a fuller row of names, with figures under those."""
     if len(rows) < 3 or len(rows[1]) < max(len(rows[0]) + 1, 3):
         return False
-    has_figures = [
-        any(NUMBER.fullmatch(e.text.strip()) and not _YEAR.fullmatch(e.text.strip()) for e in row[1:])
-        for row in rows[:8]
-    ]
+    has_figures = [any(_is_figure(e.text) for e in row[1:]) for row in rows[:8]]
     return not has_figures[1] and any(has_figures[2:])
 
 
@@ -232,7 +246,8 @@ def build_table(rows: list[Row], columns: list[Column], page: Page, *, are_drawn
     lines = []
     for row in rows:
         cells = [""] * len(columns)
-        for piece in row if len(row) >= len(columns) or len(columns) < 3 else _word_by_word(row, columns):
+        is_whole = len(row) >= len(columns) or len(columns) < 3 or (row is rows[0] and _is_upper_header(rows))
+        for piece in row if is_whole else _word_by_word(row, columns):
             text = piece.text.strip()
             if text.endswith(("....", ". . .")):
                 text = text.rstrip(". ")
@@ -272,9 +287,7 @@ def _labels_above_their_values(rows: list[Row], lines: list[list[str]]) -> Itera
 
 def header_height(lines: list[list[str]]) -> int:
     """How many rows come before the first with a figure, if that is soon."""
-    has_figure = (
-        any(NUMBER.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in cells[1:]) for cells in lines[:6]
-    )
+    has_figure = (any(_is_figure(cell) for cell in cells[1:]) for cells in lines[:6])
     return next((at for at, found in enumerate(has_figure) if found), 0)
 
 

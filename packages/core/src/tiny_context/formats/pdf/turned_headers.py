@@ -34,8 +34,9 @@ def stood_upright(
         are_boxed = all(any(0 < cell.left - wall < 4 * cell.size for wall in walls) for cell in cells)
         # An axis of a chart has a turned name too, but no level row of cells just beneath it.
         below = [each for each in upright if 0 < each.baseline - foot < 5 * each.size]
-        heads_columns = len(below) > 2 and all(
-            any(abs(each.right - cell.right) < 3 * each.size for each in below) for cell in cells
+        first = [each for each in below if each.baseline < min(e.baseline for e in below) + each.size]
+        heads_columns = len(first) > 1 and all(
+            any(each.left - 2 * each.size < cell.left < each.right + each.size for each in first) for cell in cells
         )
         is_in_grid = are_boxed and len(set(map(round, walls))) > 2
         if sum([heads_columns, len(cells) > 2, is_in_grid]) > 1 and not all(map(_is_number, cells)):

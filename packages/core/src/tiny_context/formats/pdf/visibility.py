@@ -60,7 +60,7 @@ def _shown_parts(span: Any, runs: list[_Run]) -> Iterator[Any]:
     for characters, is_hidden, is_dark in runs:
         if is_dark or not is_hidden:
             left, right = edges_of(characters[0])[0] * PRECISION, edges_of(characters[-1])[1] * PRECISION
-            text = f" {BLACKED_OUT} " if is_hidden else text_of(characters)
+            text = BLACKED_OUT + (" " if characters[-1].c == 32 else "") if is_hidden else text_of(characters)
             yield span | {"text": text, "x": left, "bbox": span["bbox"] | {"x": left, "w": right - left}}
         if is_hidden:
             _blank(characters)
@@ -105,6 +105,8 @@ class _Sheet:
         areas = [e for e in shapes if not e.is_stroked and min(e.right - e.left, e.bottom - e.top) > _THICKEST_LINE]
         self._under: dict[int, Shape] = {}
         self._over: dict[int, list[Shape]] = {}
+        self._partly_lost: set[int] = set()
+        """Spans that run across an area of their own colour."""
         self._place([*areas, *_painted_annotations(page, len(spans))])
 
     def _place(self, areas: list[Shape]) -> None:
@@ -119,6 +121,8 @@ class _Sheet:
                 if area.spans_before <= at:
                     if left <= box["x"] + box["w"] / 2 <= right:
                         self._under[at] = area
+                    elif box["x"] < left < box["x"] + box["w"] and area.argb == self.colours[at]:
+                        self._partly_lost.add(at)
                 elif left < box["x"] + box["w"] and box["x"] < right:
                     if area.argb is None:
                         self._under.setdefault(at, area)
@@ -132,6 +136,7 @@ class _Sheet:
         }
         pairs = {(self.colours[at], area.argb) for at, area in self._under.items() if area.argb is not None}
         alike = {pair for pair in pairs if self._blends(*pair) or (pair[0] in faint and _opacity(pair[1]) < 0xFF)}
+        found |= self._partly_lost
         found |= {at for at, area in self._under.items() if (self.colours[at], area.argb) in alike}
         return sorted(at for at in found if self._spans[at]["text"].strip() and self._lines[at].dir.x > 0.99)
 
@@ -170,8 +175,9 @@ class _Sheet:
         """What the page shows in place of a word, if it doesn't show the word."""
         size, baseline = word[0].size, word[0].origin.y
         box = pymupdf.Rect(edges_of(word[0])[0], baseline - 0.7 * size, edges_of(word[-1])[1], baseline + 0.1 * size)
-        if is_covered and self._is_overprinted(at, box):
-            return _channels(self._over[at][-1].argb or 0)
+        replacement = self._written_over(at, box) if is_covered else ""
+        if replacement and text_of(word) in replacement:
+            return _channels(_WHITE)
         inner = (pymupdf.Rect(box.x0 + 0.5, box.y0 + 0.5, box.x1 - 0.5, box.y1) * _ZOOM).irect & self._picture.irect
         if inner.is_empty or not any(map(str.isalnum, self._spans[at]["text"])):
             return None
@@ -179,6 +185,8 @@ class _Sheet:
         ground = tuple(pixel)
         if share > 0.97 and any(map(str.isalnum, text_of(word))):
             return ground
+        if replacement and share > 0.3 and any(_are_alike(ground, _channels(e.argb or 0)) for e in self._over[at]):
+            return _channels(_WHITE)
         is_painted = _opacity(self.colours[at]) == 0xFF and not (is_covered or word[0].flags & mupdf.FZ_STEXT_STROKED)
         return ground if is_painted and share > 0.6 and _are_alike(ground, _channels(self.colours[at])) else None
 
@@ -191,15 +199,15 @@ class _Sheet:
         again = "".join("".join(later).split())
         return at in self._over and all(word in again for word in words.split())
 
-    def _is_overprinted(self, at: int, box: pymupdf.Rect) -> bool:
-        """Whether other words were written on what covers a word."""
+    def _written_over(self, at: int, box: pymupdf.Rect) -> str:
+        """The words that were written on what covers a word."""
         later = self._spans[min(each.spans_before for each in self._over[at]) :]
         left, top, right, bottom = box * PRECISION
-        return any(
-            each["x"] < right - PRECISION and left + PRECISION < each["x"] + each["bbox"]["w"]
+        return "".join(
+            each["text"].strip()
             for each in later
+            if each["x"] < right - PRECISION and left + PRECISION < each["x"] + each["bbox"]["w"]
             if abs(each["y"] - bottom) < (bottom - top) / 2 and each["font"]["size"] < 2 * (bottom - top)
-            if each["text"].strip()
         )
 
     @cached_property
