@@ -121,7 +121,7 @@ class _Sheet:
                 if area.spans_before <= at:
                     if left <= box["x"] + box["w"] / 2 <= right:
                         self._under[at] = area
-                    elif box["x"] < left < box["x"] + box["w"] and area.argb == self.colours[at]:
+                    elif area.argb and 0 < left - box["x"] < box["w"] and self._blends(self.colours[at], area.argb):
                         self._partly_lost.add(at)
                 elif left < box["x"] + box["w"] and box["x"] < right:
                     if area.argb is None:
