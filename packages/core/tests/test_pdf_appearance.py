@@ -114,4 +114,6 @@ def test_a_charts_key_is_no_tick_box(path):
     with pdf_at(path) as pdf:
         (page := pdf.new_page()).draw_rect((72, 91, 81, 100), fill=(0.2, 0.4, 0.9))
         put(page, 85, 100, "Sales")
-    assert lines_in(path) == ["Sales"]
+        square(page, pymupdf.Rect(72, 141, 81, 150))
+        put(page, 85, 150, "Costs")
+    assert lines_in(path) == ["Sales", "Costs"]

@@ -24,16 +24,21 @@ def add_ticks(page: pymupdf.Page, shapes: list[Shape], pieces: list[Piece]) -> N
         return
     fields = [field.rect * page.rotation_matrix for field in page.widgets()]
     boxes = _distinct([*(rect for rect, path in small if _is_outline(rect, path)), *_boxes_of_lines(small)])
+    found: list[tuple[pymupdf.Rect, bool]] = []
+    has_swatches = False
     for box in boxes:
         # Boxes in a strip take a letter each, and a form's field gives its own value.
         is_alone = not any(other is not box and _grown(other, 2, 0.2).intersects(box) for other in boxes)
         if is_alone and not any(field.intersects(box) for field in fields):
             marks = [(rect, path) for rect, path in small if _is_mark(rect, path, box)]
-            is_swatch = any(
-                path["type"] != "s" and _is_outline_of(rect, box) and _is_plain(path) for rect, path in marks
-            )
-            if not is_swatch:
-                _write(box, bool(marks), pieces)
+            if any(path["type"] != "s" and _is_outline_of(rect, box) and _is_plain(path) for rect, path in marks):
+                has_swatches = True
+            else:
+                found.append((box, bool(marks)))
+    # One empty box among coloured ones is the white entry of a chart's key.
+    if not has_swatches or len(found) > 1:
+        for box, is_ticked in found:
+            _write(box, is_ticked, pieces)
 
 
 def _grown(box: pymupdf.Rect, across: float, down: float) -> pymupdf.Rect:

@@ -7,7 +7,7 @@ is rendered to confirm it. Text over or under a picture is left alone, since tha
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import groupby
+from itertools import compress, groupby
 from typing import Any
 
 import pymupdf
@@ -158,9 +158,8 @@ class _Sheet:
             for word, is_space, is_covered in words
         ]
         # A full stop or a dash is too small to judge, so what hides one word hides all that it covers.
-        cover = next(
-            (ground for ground, (_, _, is_covered) in zip(grounds, words, strict=True) if ground and is_covered), None
-        )
+        judged = [is_covered and any(map(str.isalnum, text_of(word))) for word, _, is_covered in words]
+        cover = next(filter(None, compress(grounds, judged)), None)
         runs: list[_Run] = []
         for ground, (word, is_space, is_covered) in zip(grounds, words, strict=True):
             ground = cover if is_covered else ground
@@ -169,7 +168,7 @@ class _Sheet:
                 runs[-1][0].extend(word)
             else:
                 runs.append((word, *state))
-        return runs if any(grounds) else []
+        return runs if any(is_hidden for _, is_hidden, _ in runs) else []
 
     def _hiding_colour(self, at: int, word: list[Any], *, is_covered: bool) -> tuple[int, ...] | None:
         """What the page shows in place of a word, if it doesn't show the word."""
