@@ -331,3 +331,25 @@ def test_tables_of_one_height_that_lie_well_apart_are_two(write):
     names, _, text = everything(write("t.csv", "region,sales,,,item,cost\nNorth,1,,,nut,5\nSouth,2,,,bolt,6\n"))
     assert names == ["region", "sales"]
     assert "E1:F3" in text
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        "Details for:,Main account\nAvailable,210.50\nCleared,190.25",
+        "Account,12-3456-7890\nLimit,500\nInterest,3",
+        "Konto,Giro\nAnfangssaldo,210.50\nEndsaldo,190.25",
+    ],
+)
+def test_facts_above_a_bank_statement_are_not_its_table(write, facts):
+    table = "Date,Text,Out,In\n2031-04-18,Bread,3.10,\n2031-04-19,Pay,,950.00\n2031-04-21,Bus,2.40,\n"
+    names, rows, _ = everything(write("t.csv", f"{facts}\n\n{table}"))
+    assert (names, len(rows)) == (["Date", "Text", "Out", "In"], 3)
+
+
+def test_a_header_whose_last_row_names_few_columns_keeps_its_upper_rows(write):
+    rows = [["Offences"], ["Area", "Year", "People", "Theft", None, "Fraud"], [None] * 4 + ["Rate", None, "Rate"]]
+    rows += [[area, 2031, 5000 + at, 70 + at, 1.4, 31 + at, 0.6] for at, area in enumerate(["Hill", "Dale", "Port"])]
+    merges = [(cells, "") for cells in ("A2:A3", "B2:B3", "C2:C3", "D2:E2", "F2:G2")]
+    names, found, _ = everything(write("t.xlsx", workbook(merges=merges, Data=rows)))
+    assert (names, len(found)) == (["Area", "Year", "People", "Theft", "Theft Rate", "Fraud", "Fraud Rate"], 3)

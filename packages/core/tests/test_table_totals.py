@@ -88,7 +88,6 @@ def test_rounded_totals_and_averages_leave_and_the_label_spoils_no_type(write):
 def test_a_totals_row_can_be_looked_up_but_not_summed_unawares(write):
     path = write("t.csv", csv_of([("North", 101), ("South", 140), ("Total", 241)]))
     assert answer(path, "SELECT n FROM t WHERE name = 'Total'") == [[241]]
-    assert "line 4: name Total, n 241" in query_table(path=path, sql="FROM t WHERE name ILIKE '%total%'").text
     with pytest.raises(ToolError, match="all_rows"):
         answer(path, f"{SUM} WHERE name IN ('Total', 'North')")
 
@@ -144,3 +143,119 @@ def test_a_total_above_suppressed_cells_is_asked_about(write):
     path = write("t.csv", csv_of([("Total", 1000), ("a", 410), ("b", "n/a"), ("c", 280), ("d", 295)]))
     with pytest.raises(ToolError, match="all_rows"):
         answer(path, SUM)
+
+
+BUDGET = {
+    ("Housing", 16659.9): [("Streets", 558.7), ("Homes", 855.2), ("Regions", 15245.9)],
+    ("Water", 2466.7): [("Drains", 2466.7)],
+    ("Welfare", 8244.9): [("Youth", 928.1), ("Age", 7265.3), ("Relief", 51.4)],
+    ("Roads", 4711.3): [("Bridges", 1203.6), ("Tunnels", 3507.7)],
+}
+"""Housing and Welfare are out by rounding."""
+LAYOUTS = {
+    "columns": ("area,item,n", "{name},,{n}", ",{name},{n}"),
+    "codes in columns": ("part,line,name,n", "{group},,{name},{n}", ",{item},{name},{n}"),
+    "dotted codes": ("name,n", "{group} {name},{n}", "{group}.{item} {name},{n}"),
+    "indents": ("name,n", "{name},{n}", '"  {name}",{n}'),
+    "blanks": ("name,n", ",{n}", "{name},{n}"),
+    "words": ("name,n", "Total {name},{n}", "{name},{n}"),
+    "nothing": ("name,n", "{name},{n}", "{name},{n}"),
+}
+
+
+def budget(layout, *, above=True, roads_out_by=0):
+    header, parent, child = LAYOUTS[layout]
+    lines = [header]
+    for group, ((name, n), parts) in enumerate(BUDGET.items(), 1):
+        own = [parent.format(group=group, name=name, n=f"{n + (roads_out_by if name == 'Roads' else 0):.2f}")]
+        rows = [child.format(group=group, item=at, name=name, n=f"{n:.2f}") for at, (name, n) in enumerate(parts, 1)]
+        lines += own + rows if above else rows + own
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("above", [True, False])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_subtotals_that_are_out_by_rounding_leave(write, layout, above):
+    assert answer(write("t.csv", budget(layout, above=above)), "SELECT count(*), sum(n) FROM t") == [[9, 32082.6]]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_row_like_the_proven_totals_is_never_summed_unasked(write, layout):
+    path = write("t.csv", budget(layout, above=False, roads_out_by=200))
+    with pytest.raises(ToolError, match=r"(?s)Line 14 .*all_rows"):
+        answer(path, SUM)
+    assert answer(path, "SELECT min(n) FROM t") == [[51.4]]
+
+
+def test_a_company_called_total_stays_beside_a_proven_total(write):
+    path = write("t.csv", csv_of([("Shell", 1207), ("Total SA", 913), ("Esso", 1331), ("Total", 3451)]))
+    assert answer(path, SUM) == [[3451]]
+    with pytest.raises(ToolError, match="all_rows"):
+        answer(path, f"{SUM} WHERE name LIKE 'Total%'")
+
+
+SHOPS = """area,item,n
+North,Nails,1013
+North,Screws,1407
+North,North total,2420
+South,Nails,713
+South,Screws,2219
+South,South total,2932
+"""
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("SELECT n FROM t WHERE item ILIKE '%TOTAL%'", [2420, 2932]),
+        ("SELECT n FROM t WHERE upper(trim(item)) = 'NORTH TOTAL'", [2420]),
+        ("SELECT round(n) FROM t WHERE regexp_matches(#2, 'tot') ORDER BY n DESC", [2932, 2420]),
+        ("SELECT n FROM (SELECT item AS line, n FROM t) WHERE contains(line, 'South')", [2932]),
+        ("SELECT n FROM t WHERE item LIKE 'N%'", [1013, 2420, 713]),
+        ("SELECT sum(n) FROM t WHERE item LIKE '% total'", [5352]),
+        ("SELECT sum(n) FROM t WHERE item LIKE 'N%'", [1726]),
+        ("SELECT n FROM t WHERE area = 'North'", [1013, 1407]),
+        ("SELECT sum(n) FROM t WHERE area = 'North'", [2420]),
+        ("SELECT max(n) FROM t WHERE NOT item = 'North total'", [2219]),
+        ("SELECT max(n) FROM t WHERE item NOT LIKE 'North total'", [2219]),
+        ("SELECT sum(CASE WHEN item LIKE '%total' THEN 0 ELSE n END) FROM t", [5352]),
+        ("SELECT max(n) FROM t", [2219]),
+    ],
+)
+def test_a_query_gets_the_totals_that_it_names_and_no_others(write, sql, expected):
+    assert [n for (n,) in answer(write("t.csv", SHOPS), sql)] == expected
+
+
+def test_a_named_total_is_not_gathered_with_its_parts(write):
+    with pytest.raises(ToolError, match="all_rows"):
+        answer(write("t.csv", SHOPS), "SELECT sum(n) / (SELECT n FROM t WHERE item = 'North total') FROM t")
+
+
+def test_proven_and_unproven_totals_are_found_together_by_name(write):
+    path = write("t.csv", f"{SHOPS}West,Nails,412\nWest,West total,999\n")
+    assert answer(path, "SELECT count(*), sum(n) FROM t WHERE item LIKE '%total'") == [[3, 6351]]
+    assert answer(path, f"{SUM} WHERE item = 'West total'") == [[999]]
+    assert answer(path, f"{SUM} WHERE item NOT LIKE '%total'") == [[5764]]
+
+
+def test_every_line_of_an_income_statement_is_listed_and_ranked(write):
+    lines = [("Revenues", 91377, 84211), ("Cost of sales", 52140, 49876), ("Gross profit", 39237, 34335)]
+    path = write("t.csv", csv_of(lines, "name,n,before"))
+    assert answer(path, "SELECT max(n), count(*) FROM t") == [[91377, 3]]
+    assert answer(path, "SELECT lower(name) FROM t ORDER BY n DESC LIMIT 1") == [["revenues"]]
+    assert query_table(path=path).data["total_rows"] == 3
+    cost, revenues = (f"sum(n) FILTER (name = '{name}')" for name in ("Cost of sales", "Revenues"))
+    assert answer(path, f"SELECT {revenues} - {cost} FROM t") == [[39237]]
+    assert answer(path, SUM) == [[91377]]
+
+
+def test_a_stack_names_each_row_by_its_file_and_its_own_number(write):
+    write("a.csv", "Sales\n\n" + csv_of([("North", 101), ("South", 140), ("Total", 241)]))
+    write("b.csv", csv_of([("North", 317), ("South", "ask Kim"), ("East", 12), ("West", 45)]))
+    write("c.csv", csv_of([("Total", 829), ("North", 317), ("South", 512)]))
+    assert "(a.csv line 6; c.csv line 2: Total)" in query_table(path="*.csv", sql="SELECT count(*) FROM t").text
+    with pytest.raises(ToolError, match=r"b\.csv line 3"):
+        answer("*.csv", "SELECT max(n) FROM t")
+    for name in "ab":
+        write(f"{name}.json", json.dumps([{"name": k, "n": n} for k, n in [("x", 101), ("y", 140), ("Total", 241)]]))
+    assert "a.json record 3; b.json record 3" in query_table(path="*.json", sql=SUM).text

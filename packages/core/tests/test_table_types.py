@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 from table_files import answer, everything, workbook
 
-from tiny_context import query_table
+from tiny_context import ToolError, query_table
 
 
 @pytest.fixture
@@ -162,3 +162,21 @@ def test_stacked_files_keep_their_own_conventions(write, one, other, expected):
 
 def test_sept_is_september(column):
     assert values_of(column(["Sept 5th, 2024", "Oct 15, 2024"])) == ["2024-09-05", "2024-10-15"]
+
+
+def test_a_sign_may_stand_apart_from_its_figure(write):
+    path = write("t.csv", 'item,n\na,£8.25\nb,"+ £1,100.00"\nc,- £20.00\nd,£+3.00\ne,£ - 1.00\n')
+    assert answer(path, "SELECT sum(n), min(n) FROM t") == [[1090.25, -20]]
+
+
+@pytest.mark.parametrize("day", ["2031.04.19.", "2031. 04. 19.", "2031. 4. 19", "19.04.2031.", "19. 4. 2031."])
+def test_a_date_may_end_in_a_dot(write, day):
+    path = write("t.csv", f"day,moment\n{day},{day} 14:05\n")
+    assert answer(path, "SELECT day + 1, hour(moment) FROM t") == [["2031-04-20", 14]]
+
+
+def test_no_filter_is_offered_that_would_drop_a_figure(write):
+    path = write("t.csv", "item,n\na,8.25\nb,about 1100\nc,20.00\nd,3.50\n")
+    with pytest.raises(ToolError, match="about 1100") as refusal:
+        answer(path, "SELECT max(n) FROM t")
+    assert "NOT IN" not in str(refusal.value)

@@ -88,7 +88,7 @@ def build(connection: duckdb.DuckDBPyConnection, selection: Selection, choice: C
         return table
     skipped = {each["path"] for each in selection.skipped}
     read = [source for source in selection.sources if source.name not in skipped]
-    table.place, table.row_runs = count(len(read), "file"), []
+    table.place = count(len(read), "file")
     table.notes += _by_file({source.name: source.notes for source in read})
     return table
 
@@ -216,7 +216,11 @@ def _stacked(connection: duckdb.DuckDBPyConnection, selection: Selection, choice
         return retype_by_file(connection, DATA, whole, create_typed(connection, DATA, whole), files)
 
     rows = _row_ranges([sizes[source] for source, _ in parts])
-    facts = {own: text.facts for own, (_, text) in zip(rows, parts, strict=True) if own}
+    facts: dict[range, RowFacts] = {}
+    for own, (source, text) in zip(rows, parts, strict=True):
+        if own:
+            facts[own] = text.facts
+            table.add_part(source.name, own.start, text.table)
     finish(connection, stacked, retype(stacked), retype, facts, all_rows=choice.all_rows)
     connection.execute(f"DROP TABLE {stack}")
     return table
@@ -262,8 +266,13 @@ def _with_strings_typed(
     retype = partial(create_typed, connection, DATA)
     types, files = retype(text), None
     if selection.is_batch:
-        counted = f"SELECT count(*) FROM {DATA} GROUP BY {identifier(text.names[-1])} ORDER BY min(rowid)"
-        files = {rows: RowFacts() for rows in _row_ranges([size for (size,) in connection.execute(counted).fetchall()])}
+        name = identifier(text.names[-1])
+        counted = f"SELECT {name}, min(rowid), max(rowid) FROM {DATA} GROUP BY 1 ORDER BY 2"
+        files, each_file = {}, Table(row_unit=table.row_unit, row_runs=[(0, 1)] if table.row_runs == [(0, 1)] else [])
+        table.row_runs = []
+        for file, first, last in connection.execute(counted).fetchall():
+            files[range(first, last + 1)] = RowFacts()
+            table.add_part(file, first, each_file)
     return finish(connection, text, types, retype, files, all_rows=choice.all_rows)
 
 

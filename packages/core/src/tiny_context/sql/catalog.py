@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from tiny_context.inputs.selection import Selection, select
 from tiny_context.model.errors import ToolError
@@ -13,6 +14,7 @@ from tiny_context.sql.session import Session, table_names
 from tiny_context.sql.statement import table_words
 from tiny_context.sql.stored_tables import no_such_table, sole_table
 from tiny_context.sql.table import Choice
+from tiny_context.sql.wanted_totals import add_for_query
 from tiny_context.views.tables import stored_tables
 
 _ORDERS = ("dmy", "mdy", "ymd")
@@ -50,14 +52,15 @@ def load_tables(session: Session, path: str, choice: Choice, more: object, sql: 
     named = {name: sheet for sheet in known for name in (sheet, sheet.strip()) if name.lower() in others}
     # How to read dates, numbers and totals holds for every table that doesn't say otherwise.
     shared = choice._replace(sheet=None, range=None, header_rows=None)
+    add_table = partial(add_for_query, session, sql)
     if stored and choice.sheet is None and not sole_table(first):
         # Here `t` can only be the query's own alias.
         if not named and words.isdisjoint(name.lower() for name in wanted):
             raise no_such_table(first, others)
     elif "t" in words or not named or choice != shared:
-        session.add_table("t", selection, choice)
+        add_table("t", selection, choice)
     for name, sheet in named.items():
-        session.add_table(name, selection, shared._replace(sheet=sheet))
+        add_table(name, selection, shared._replace(sheet=sheet))
     for name, (other_path, own) in wanted.items():
         catalog.selections.append(select([other_path]))
         merged = Choice._make(theirs if mine is None else mine for mine, theirs in zip(own, shared, strict=True))
@@ -66,7 +69,7 @@ def load_tables(session: Session, path: str, choice: Choice, more: object, sql: 
             merged = merged._replace(
                 sheet=next((each.name for each in tables if each.name.lower() == name.lower()), None)
             )
-        session.add_table(name, catalog.selections[-1], merged)
+        add_table(name, catalog.selections[-1], merged)
     return catalog
 
 

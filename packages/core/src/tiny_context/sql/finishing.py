@@ -1,5 +1,6 @@
 """From a table of text to the stored table: typed, without its totals, and with what a query must know of it."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
@@ -7,9 +8,9 @@ import duckdb
 
 from tiny_context.database import identifier, literal
 from tiny_context.model.notes import Code, Note
-from tiny_context.reply.phrases import clip, count, listing, number_ranges
+from tiny_context.reply.phrases import clip, count, listing
 from tiny_context.sql.staging import RowFacts, TextTable, resampled
-from tiny_context.sql.table import Caveat, Column, Table, TotalsRow
+from tiny_context.sql.table import Caveat, Column, Table, TotalsRow, is_among
 from tiny_context.sql.totals import TotalsFinder
 from tiny_context.tables.column_types import ColumnType
 from tiny_context.tables.headers import unique_names
@@ -17,6 +18,8 @@ from tiny_context.tables.readings import INSTANT, VALUE
 
 DATA = "data"
 """The name of the table that is built, in the connection's current database."""
+TOTALS = "totals"
+"""That of the table beside it. See `Table.stored_totals`."""
 _MOST_TOTALS_KEPT = 500
 _MARKS = {"hidden_row": "Hidden in the sheet", "struck_out": "Struck out in the sheet"}
 
@@ -49,9 +52,17 @@ def finish(
             found = finder.find(rows, facts)
             totals.update(rows.start + row for row in found.proven)
             possible.update(rows.start + row for row in found.possible)
-    for index, row in zip(sorted(possible), _rows_at(connection, text, possible), strict=False):
-        described = f"{row.place} ({clip(' | '.join(row.cells.values()), 100)})"
-        table.possible_totals[described] = index - sum(total < index for total in totals)
+        if totals or possible:
+            table.is_statement = all(map(finder.is_statement, files))
+            marked_rows = f"FROM {_numbered(text)} WHERE {is_among(totals | possible)}"
+            as_text = f"SELECT n, CAST(COLUMNS(* EXCLUDE (n)) AS VARCHAR) {marked_rows}"
+            connection.execute(f"CREATE OR REPLACE TABLE {TOTALS} AS {as_text}")
+    if possible:
+        dropped = sorted(totals)
+        table.possible_totals = [index - bisect_left(dropped, index) for index in sorted(possible)]
+        first = _rows_at(connection, text, possible)[0]
+        example = clip(" | ".join(first.cells.values()), 100)
+        table.doubt = f"{table.place_of(*possible)} ({example if len(possible) == 1 else f'the first: {example}'})"
     for name in _MARKS:
         if marked := {rows.start + row for rows, facts in files.items() for row in facts.marked.get(name, ())} - totals:
             text = _with_mark(text, name, marked)
@@ -61,15 +72,11 @@ def finish(
         table.drop_rows(totals)
     if totals or len(text.names) > len(types):
         # A label such as Total in a column of dates no longer keeps it as text.
-        text = resampled(connection, replace(text, query=_rows_of(text, f"NOT {_is_among(totals)}")))
+        text = resampled(connection, replace(text, query=_rows_of(text, f"NOT {is_among(totals)}")))
         types = retype(text)
     table.columns = columns_in(connection)
     _describe_columns(connection, text, types)
     return table
-
-
-def _is_among(indexes: set[int]) -> str:
-    return f"(n IN (SELECT unnest(string_split('{','.join(map(str, indexes)) or -1}', ',')::BIGINT[])))"
 
 
 def _numbered(text: TextTable) -> str:
@@ -83,27 +90,23 @@ def _rows_of(text: TextTable, condition: str) -> str:
 def _rows_at(connection: duckdb.DuckDBPyConnection, text: TextTable, indexes: set[int]) -> list[TotalsRow]:
     if not (first := sorted(indexes)[:_MOST_TOTALS_KEPT]):
         return []
-    query = f"SELECT CAST(COLUMNS(*) AS VARCHAR) FROM ({_rows_of(text, _is_among(set(first)))})"
+    query = f"SELECT * EXCLUDE (n) FROM {TOTALS} WHERE {is_among(first)} ORDER BY n"
+    # In a stack, the last column is the file's name, which the place gives.
+    names = text.names[: len(text.samples) - 1] if text.table.parts else text.names
     return [
-        TotalsRow(text.table.place_of(index), {name: cell for name, cell in zip(text.names, row, strict=True) if cell})
+        TotalsRow(text.table.place_of(index), {name: cell for name, cell in zip(names, row, strict=False) if cell})
         for index, row in zip(first, connection.execute(query).fetchall(), strict=True)
     ]
-
-
-def _places(table: Table, indexes: set[int]) -> str:
-    numbers = [table.source_number(index) or index + 1 for index in indexes]
-    unit = table.row_unit if table.row_runs else "data row"
-    return f"{unit if len(numbers) == 1 else unit + 's'} {number_ranges(numbers, 6)}"
 
 
 def _totals_note(table: Table, totals: set[int]) -> Note:
     words = ([cell for cell in row.cells.values() if any(map(str.isalpha, cell))] for row in table.totals)
     labels = list(dict.fromkeys(clip(" ".join(cells[:2]).strip(), 40) for cells in words if cells))
-    where = ": ".join(filter(None, [_places(table, totals), listing(labels, 4)]))
+    where = ": ".join(filter(None, [table.place_of(*totals), listing(labels, 4)]))
     return Note(
         Code.TOTALS,
         f"Left out {count(len(totals), 'totals row')} ({where}). all_rows keeps totals.",
-        _places(table, totals),
+        table.place_of(*totals),
     )
 
 
@@ -112,13 +115,13 @@ def _with_mark(text: TextTable, mark: str, rows: set[int]) -> TextTable:
     text.table.notes.append(
         Note(
             Code.HIDDEN,
-            f"{_MARKS[mark]}, but included: {_places(text.table, rows)}. {name} marks them.",
-            _places(text.table, rows),
+            f"{_MARKS[mark]}, but included: {text.table.place_of(*rows)}. {name} marks them.",
+            text.table.place_of(*rows),
         )
     )
     return replace(
         text,
-        query=f"SELECT * EXCLUDE (n), {_is_among(rows)} AS c{at} FROM {_numbered(text)} ORDER BY n",
+        query=f"SELECT * EXCLUDE (n), {is_among(rows)} AS c{at} FROM {_numbered(text)} ORDER BY n",
         names=[*text.names, name],
         styles=[*text.styles, text.styles[0]],
         already_typed=text.already_typed | {at},

@@ -4,9 +4,10 @@ Every table is built into a database file and attached read-only, whether or not
 the same storage either way.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 
@@ -27,12 +28,23 @@ _SMALL_INPUT_BYTES = 8 << 20
 _DETECTED = Choice()
 
 
+class NamedTotals(NamedTuple):
+    """The query must read nothing but totals, or else none of them."""
+
+    label: str
+    is_total: str
+    is_allowed: str
+    """Both are SQL conditions on the stored rows. In a statement, the other lines that it names are allowed too."""
+
+
 class Session:
     def __init__(self, connection: duckdb.DuckDBPyConnection, folder: Path) -> None:
         self.connection = connection
         self.folder = folder
         """Scratch space, gone when the session ends."""
         self.tables: dict[str, Table] = {}
+        self.named_totals: dict[str, NamedTotals] = {}
+        """For each table whose totals were put back for a query that names one, and that also gathers rows."""
         self._by_key: dict[str, Table] = {}
         self._is_locked = False
 
@@ -52,12 +64,11 @@ class Session:
         name: str,
         values: Mapping[str, str] | None = None,
         more_columns: Sequence[str] = (),
-        rows_left_out: Iterable[int] = (),
+        kept: str = "true",
     ) -> None:
-        """Show a table as it is stored, but for the columns that `values` gives SQL for."""
+        """Show a table as it is stored, but for the columns that `values` gives SQL for, and only the rows `kept`."""
         replaced = ", ".join(f"{value} AS {identifier(column)}" for column, value in (values or {}).items())
         selected = ", ".join([f"* REPLACE ({replaced})" if replaced else "*", *more_columns])
-        kept = " AND ".join(f"rowid <> {index}" for index in rows_left_out) or "true"
         view = f"CREATE OR REPLACE VIEW {identifier(name)} AS SELECT {selected} FROM {self.tables[name].stored}"
         statement = f"{view} WHERE {kept}"
         self.connection.execute(f"ROLLBACK; {statement}; BEGIN TRANSACTION READ ONLY" if self._is_locked else statement)
@@ -79,6 +90,7 @@ class Session:
     def _attached(self, alias: str, path: Path, table: Table) -> Table:
         self.connection.execute(f"ATTACH {literal(str(path))} AS {alias} (READ_ONLY)")
         table.stored = f"{alias}.data"
+        table.stored_totals = f"{alias}.totals" if table.totals or table.possible_totals else ""
         return table
 
     def _build(self, alias: str, selection: Selection, choice: Choice) -> tuple[Path, Table]:

@@ -13,12 +13,15 @@ import duckdb
 
 from tiny_context.database import identifier, literal
 from tiny_context.model.errors import ToolError
+from tiny_context.sql.row_uses import RowUses
 from tiny_context.sql.session import DURATION_SUM, Session
-from tiny_context.sql.table import NUMBER_TYPES, Caveat, Table
+from tiny_context.sql.table import NUMBER_TYPES, Caveat, Table, is_among
 from tiny_context.sql.uses import Use, Uses
 from tiny_context.tables.readings import INSTANT, LOCAL, ONLY
 
 T = TypeVar("T")
+_Reading = dict[tuple[str, str], object]
+"""By table and argument, the value that it is taken to have."""
 
 _MOST_READINGS = 16
 _ALL_ROWS = "all_rows"
@@ -30,10 +33,6 @@ class Unsettled(ToolError):
     def __init__(self, reason: str, table: str, argument: str, values: tuple[object, ...]) -> None:
         super().__init__(reason)
         self.table, self.argument, self.values = table, argument, values
-
-
-class TotalsWanted(Exception):
-    """The query looks up a totals row by its name and adds nothing up, so it should run on all rows."""
 
 
 @dataclass
@@ -51,10 +50,9 @@ class _Plan:
 
 def run_settled(session: Session, sql: str, run: Callable[[duckdb.DuckDBPyRelation], T]) -> T:
     """`run` executes the query's relation. The session must be locked."""
-    if not any(map(_needs_care, session.tables.values())):
+    if not session.named_totals and not any(map(_needs_care, session.tables.values())):
         return run(session.connection.sql(sql))
     uses = Uses(session.connection, sql)
-    _check_totals_wanted(session, uses)
     errors: list[duckdb.Error] = []
     for plan in _plans(session, sql, uses):
         if errors and _sorted_as_text(session, uses, plan):
@@ -72,7 +70,7 @@ def run_settled(session: Session, sql: str, run: Callable[[duckdb.DuckDBPyRelati
 
 def _needs_care(table: Table) -> bool:
     has_times = any(column.type in ("INTERVAL", "TIME") for column in table.columns)
-    return bool(table.caveats or table.totals or table.possible_totals or table.utc_columns or has_times)
+    return bool(table.caveats or table.possible_totals or table.utc_columns or has_times)
 
 
 def _caveats(session: Session) -> list[tuple[str, Caveat]]:
@@ -125,21 +123,17 @@ def _sorted_as_text(session: Session, uses: Uses, plan: _Plan) -> Caveat | None:
     return next((caveat for caveat in left if uses.is_ordered(caveat.column)), None)
 
 
-def _check_totals_wanted(session: Session, uses: Uses) -> None:
-    """A query that asks for some rows by name, a totals row among them, would silently miss that one."""
-    for name, table in session.tables.items():
-        if table.is_statement and table.totals and uses.only_lists_rows and not uses.wanted_values:
-            raise TotalsWanted
-        wanted = [(column, text) for column, text in uses.wanted_values if table.totals]
-        for row, (column, text) in product(table.totals, wanted):
-            matters = uses.only_lists_rows or sum(each == column for each, _ in wanted) > 1
-            if matters and text in (cell.strip() for key, cell in row.cells.items() if key.lower() == column):
-                query = f"SELECT 1 FROM {table.stored} WHERE {identifier(column)}::VARCHAR = {literal(text)} LIMIT 1"
-                if not session.connection.execute(query).fetchall():
-                    if uses.only_lists_rows:
-                        raise TotalsWanted
-                    reason = f"{literal(text)} is a totals row ({row.place}), and those are left out of {name}."
-                    raise Unsettled(reason, name, _ALL_ROWS, (True,))
+def _check_named_totals(session: Session, uses: Uses, plan: _Plan, reading: _Reading) -> None:
+    """A query that names a total is given it, but may not gather it with ordinary rows."""
+
+    def answer(kept: dict[str, str]) -> tuple[object, ...]:
+        return _digest(session.connection, _prepared(session, uses, plan, reading, kept), uses.has_order)
+
+    for name, (label, is_total, is_allowed) in session.named_totals.items():
+        whole = answer({})
+        if whole != answer({name: is_allowed}) and whole != answer({name: f"NOT {is_total}"}):
+            reason = f"{literal(label)} is a totals row, and this query would count it together with ordinary rows."
+            raise Unsettled(reason, name, _ALL_ROWS, (True,))
 
 
 def _agreed_sql(session: Session, uses: Uses, plan: _Plan) -> str:
@@ -150,19 +144,19 @@ def _agreed_sql(session: Session, uses: Uses, plan: _Plan) -> str:
             question = Unsettled(caveat.reason, name, caveat.argument, tuple(caveat.meanings))
             questions.setdefault((name, caveat.argument), question)
     for name, table in session.tables.items():
-        if table.possible_totals and not uses.only_lists_rows:
-            reason = (
-                f"{' and '.join(table.possible_totals)} may be a total of other rows, or a row like them. "
-                "If it is a total, leave it out with WHERE."
+        if table.possible_totals and not RowUses(session.connection, plan.sql).only_lists:
+            reason = f"{table.doubt} may be a total of other rows, or a row like them. Leave out any total with WHERE."
+            questions[name, _ALL_ROWS] = Unsettled(
+                reason if table.parts else reason[0].upper() + reason[1:], name, _ALL_ROWS, (True, False)
             )
-            questions[name, _ALL_ROWS] = Unsettled(reason[0].upper() + reason[1:], name, _ALL_ROWS, (True, False))
     readings = [dict(zip(questions, each, strict=True)) for each in product(*(q.values for q in questions.values()))]
     if len(readings) > _MOST_READINGS:
         raise next(iter(questions.values()))
+    _check_named_totals(session, uses, plan, readings[0])
     answers = set()
     # Those that differ from the first in one choice come first, so that a refusal names the choice that matters.
     for reading in sorted(readings, key=lambda each: len(each.items() - readings[0].items())):
-        sql = _prepared(session, uses, plan, reading)
+        sql = _prepared(session, uses, plan, reading, {})
         if len(readings) > 1:
             answers.add(_digest(session.connection, sql, uses.has_order))
         if len(answers) > 1:
@@ -170,7 +164,7 @@ def _agreed_sql(session: Session, uses: Uses, plan: _Plan) -> str:
     return sql
 
 
-def _prepared(session: Session, uses: Uses, plan: _Plan, reading: dict[tuple[str, str], object]) -> str:
+def _prepared(session: Session, uses: Uses, plan: _Plan, reading: _Reading, kept: dict[str, str]) -> str:
     """Set up the views, and return the query, made to show as written the values that it only passes through."""
     shown: list[tuple[Table, Caveat, str]] = []
     for name, table in session.tables.items():
@@ -183,8 +177,8 @@ def _prepared(session: Session, uses: Uses, plan: _Plan, reading: dict[tuple[str
             shown.append((table, caveat, values[caveat.column]))
             if caveat.column in plan.both:
                 more.append(f"{caveat.meanings[LOCAL]} AS {_local_name(caveat.column)}")
-        left_out = () if reading.get((name, _ALL_ROWS), True) else table.possible_totals.values()
-        session.define_view(name, values, more, left_out)
+        rows = "true" if reading.get((name, _ALL_ROWS), True) else f"NOT {is_among(table.possible_totals, 'rowid')}"
+        session.define_view(name, values, more, kept.get(name, rows))
     return _as_written(session.connection, plan.sql, uses, shown) if shown else plan.sql
 
 

@@ -108,7 +108,7 @@ def stage_grid(source: Source, grid: Grid, place: str, choice: Choice, folder: P
     text.letters = list(map(column_letters, columns)) if "sheet " in place else []
     text.table.place = f"{place} {text.table.place}" if "sheet " in place else place
     text.table.notes += grid.notes
-    text.table.is_statement = grid.header_rows is not None
+    text.table.is_typeset = grid.header_rows is not None
     text.table.raw_tokens = grid_tokens(grid)
     return text
 

@@ -1,13 +1,15 @@
 """What is asked of a source, and what is known about the table that came of it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tiny_context.model.notes import Code, Note, notes_from
+from tiny_context.reply.phrases import count, number_ranges
 
 NUMBER_TYPES = ("DECIMAL", "DOUBLE", "FLOAT", "TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "UBIGINT")
+_MOST_FILES_NAMED = 4
 
 
 class Choice(NamedTuple):
@@ -46,6 +48,15 @@ class TotalsRow(NamedTuple):
     """By column, those that hold something."""
 
 
+class Part(NamedTuple):
+    """One file of a stack."""
+
+    start: int
+    """The index of its first row."""
+    name: str
+    row_unit: str
+
+
 @dataclass(kw_only=True)
 class Table:
     """It is cached, so it holds no worded call."""
@@ -64,20 +75,27 @@ class Table:
     """Timestamps that are known to be in UTC."""
     totals: list[TotalsRow] = field(default_factory=list)
     """The first of the totals rows that were left out."""
-    possible_totals: dict[str, int] = field(default_factory=dict)
-    """By a description, the index of each row that may or may not be a total. They are among the stored rows."""
+    possible_totals: list[int] = field(default_factory=list)
+    """The indexes of the rows that may or may not be totals. They are among the stored rows."""
+    doubt: str = ""
+    """Which rows those are, for a refusal."""
     is_statement: bool = False
-    """Its totals are lines to be read like the others, so a plain listing keeps them."""
+    """An income statement, in which a line that others add up to is as much a figure as they are."""
+    is_typeset: bool = False
+    """It was laid out to be read whole, so a plain listing shows its totals."""
     row_unit: str = "row"
     """What `source_number` counts: `line`, `row` or `record`."""
     row_runs: list[tuple[int, int]] = field(default_factory=list)
     """(index, number in the file) wherever the numbers stop running on by one. Empty if they are not known."""
+    parts: list[Part] = field(default_factory=list)
     stored: str = ""
     """The SQL name of the table behind the view. Its rows are in file order."""
+    stored_totals: str = ""
+    """That of its proven and possible totals, if it has any: the index `n` among all rows, and text as c0, c1…."""
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Table":
-        records: dict[str, Any] = {"columns": Column, "caveats": Caveat, "totals": TotalsRow}
+        records: dict[str, Any] = {"columns": Column, "caveats": Caveat, "totals": TotalsRow, "parts": Part}
         typed: dict[str, Any] = {name: [record(*item) for item in data[name]] for name, record in records.items()}
         typed |= {name: notes_from(data[name]) for name in ("notes", "column_notes")}
         return cls(**data | typed)
@@ -107,13 +125,34 @@ class Table:
         index = start + number - first
         return index if 0 <= index < self.row_count and self.source_number(index) == number else None
 
-    def place_of(self, index: int) -> str:
-        number = self.source_number(index)
-        return f"{self.row_unit} {number}" if number else f"data row {index + 1}"
+    def place_of(self, *indexes: int) -> str:
+        """Where some rows are in their files: `lines 4, 9`, or `a.csv line 4; b.csv line 7`."""
+        parts = self.parts or [Part(0, "", self.row_unit if self.row_runs else "data row")]
+        numbers: dict[Part, list[int]] = {}
+        for index in sorted(indexes):
+            part = parts[bisect_right(parts, index, key=lambda each: each.start) - 1]
+            numbers.setdefault(part, []).append(self.source_number(index) or index + 1)
+        places = [
+            f"{part.name} {part.row_unit}{'s' if len(own) > 1 else ''} {number_ranges(own, 6)}".lstrip()
+            for part, own in numbers.items()
+        ]
+        rest = [f"and {count(len(places) - _MOST_FILES_NAMED, 'more file')}"] if len(places) > _MOST_FILES_NAMED else []
+        return "; ".join([*places[:_MOST_FILES_NAMED], *rest])
+
+    def add_part(self, name: str, start: int, own: "Table") -> None:
+        """Number the rows from `start` on as in the file that they come from."""
+        self.parts.append(Part(start, name, own.row_unit if own.row_runs else "data row"))
+        self.row_runs += [(start + index, number) for index, number in own.row_runs or [(0, 1)]]
 
     def drop_rows(self, indexes: Collection[int]) -> None:
         dropped = sorted(indexes)
         starts = {start for start, _ in self.row_runs}.union(index + 1 for index in dropped).difference(dropped)
         numbers = {start: number for start in sorted(starts) if (number := self.source_number(start))}
         self.row_runs = [(start - bisect_left(dropped, start), number) for start, number in numbers.items()]
+        self.parts = [part._replace(start=part.start - bisect_left(dropped, part.start)) for part in self.parts]
         self.row_count -= len(dropped)
+
+
+def is_among(indexes: Iterable[int], column: str = "n") -> str:
+    """SQL for whether a row has one of these indexes."""
+    return f"({column} IN (SELECT unnest(string_split('{','.join(map(str, indexes)) or -1}', ',')::BIGINT[])))"

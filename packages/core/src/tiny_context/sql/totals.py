@@ -11,10 +11,13 @@ from tiny_context.database import identifier, literal
 from tiny_context.sql.staging import RowFacts
 from tiny_context.sql.table import NUMBER_TYPES, Column
 from tiny_context.tables.column_types import ColumnType
-from tiny_context.tables.totals import TOTAL_LABEL, Figures, Totals, find_totals
+from tiny_context.tables.figures import Figures, unit_used
+from tiny_context.tables.total_labels import PROFIT_LABEL, TOTAL_LABEL
+from tiny_context.tables.totals import Totals, find_totals
 
 _MOST_AMOUNTS, _MOST_LABELS = 12, 3
 _SEARCHED_WHOLE = 2_000
+_LONGEST_STATEMENT = 200
 _WINDOW = 250
 _MOST_WINDOWS = 8
 _HELD_CELLS = 30_000_000
@@ -64,6 +67,10 @@ class TotalsFinder:
         figures.breaks = facts.breaks
         return find_totals(figures, facts.totals)
 
+    def is_statement(self, rows: range) -> bool:
+        """Whether one file's rows are an income statement: few, and with a line for a profit."""
+        return 0 < len(rows) <= _LONGEST_STATEMENT and bool(self._labelled(rows, PROFIT_LABEL))
+
     def _among(self, rows: range) -> str:
         return f"{self.table} WHERE rowid BETWEEN {rows[0]} AND {rows[-1]}"
 
@@ -81,14 +88,14 @@ class TotalsFinder:
                 held.extend(column)
             for text, column in zip(texts, columns[len(numbers) :], strict=True):
                 text += map(known.setdefault, column, column)
-        return Figures(list(numbers), self.units[-most:], list(texts))
+        return Figures(list(numbers), list(map(unit_used, numbers, self.units[-most:])), list(texts))
 
     def _find_in_large(self, rows: range) -> set[int] | None:
         """No totals, or a lone grand total at either end. None if every row must be searched.
 
         Short groups show near an end or a label. The first long group's subtotal equals the column's running sum.
         """
-        labelled = self._labelled(rows)
+        labelled = self._labelled(rows, TOTAL_LABEL)
         for middle in [0, len(rows) - 1, *labelled[:: math.ceil(len(labelled) / _MOST_WINDOWS) or 1]]:
             if find_totals(self._figures(rows[max(middle - _WINDOW, 0) : middle + _WINDOW])).proven:
                 return None
@@ -98,8 +105,8 @@ class TotalsFinder:
             return adding_up
         return None if adding_up or ends.intersection(labelled) else set()
 
-    def _labelled(self, rows: range) -> list[int]:
-        tests = [f"regexp_matches({each}, {literal(TOTAL_LABEL)})" for each in self.texts]
+    def _labelled(self, rows: range, pattern: str) -> list[int]:
+        tests = [f"regexp_matches({each}, {literal(pattern)})" for each in self.texts]
         query = f"SELECT rowid - {rows[0]} FROM {self._among(rows)} AND ({' OR '.join(tests) or 'false'}) LIMIT 1000"
         return [row for (row,) in self.connection.execute(query).fetchall()]
 

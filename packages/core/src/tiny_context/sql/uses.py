@@ -51,21 +51,16 @@ class Uses:
         self._aliases: dict[str, set[str]] = defaultdict(set)
         self._extremes: dict[str, set[str]] = defaultdict(set)
         self._computed_names: set[str] = set()
-        self.wanted_values: list[tuple[str, str]] = []
-        """(column, text) for each test of equality."""
         self.sums: list[tuple[int, set[str]]] = []
         """The offset of each `sum`, and the columns in it."""
         self.compared_with_days: set[str] = set()
-        self.has_order = self.only_lists_rows = False
-        parsed = json.loads(connection.execute("SELECT json_serialize_sql(?)", [sql]).fetchall()[0][0])
-        if parsed.get("error"):
+        self.has_order = False
+        if (tree := syntax_tree(connection, sql)) is None:
             self._assume_the_most(sql)
         else:
-            self.only_lists_rows = True
-            self._visit(parsed["statements"], Use.COMPUTED)
+            self._visit(tree, Use.COMPUTED)
 
     def _assume_the_most(self, sql: str) -> None:
-        """DuckDB gives no tree for a PIVOT."""
         words = {token.text for token in tokens_of(sql) if token.quote != "'"}
         self.has_order = "order" in words
         use = Use.ORDERED if self.has_order or any(map(_ORDERS.fullmatch, words)) else Use.COMPUTED
@@ -102,7 +97,7 @@ class Uses:
             self._note_alias(item)
         for modifier in node.get("modifiers", []):
             for order in modifier.get("orders", []):
-                self.has_order, self.only_lists_rows = True, False
+                self.has_order = True
                 self._visit(_sorted_by(order["expression"], items), Use.ORDERED)
         if node.get("show_type") == "SUMMARY" or node.get("column_name_alias") or node.get("ref_type") == "NATURAL":
             self._mentions[_ANY_COLUMN].append(Mention(Use.ORDERED if node.get("show_type") else Use.COMPUTED))
@@ -115,16 +110,16 @@ class Uses:
     def _note_alias(self, item: Node) -> None:
         if not (alias := item.get("alias", "").lower()):
             return
-        function, arguments = item.get("function_name", "").lower(), _arguments(item)
-        if name := _column(item):
+        function, arguments = item.get("function_name", "").lower(), arguments_of(item)
+        if name := column_of(item):
             self._aliases[name].add(alias)
             return
         self._computed_names.add(alias)
-        if function in ("min", "max") and (name := _column(arguments[0])):
+        if function in ("min", "max") and (name := column_of(arguments[0])):
             self._extremes[name].add(alias)
 
     def _visit_expression(self, node: Node, use: Use) -> None:
-        kind, name = node["class"], _column(node)
+        kind, name = node["class"], column_of(node)
         if name:
             start = node.get("query_location", -1)
             self._mentions[name].append(Mention(use, start, start + node.get("query_location_length", 0)))
@@ -148,11 +143,12 @@ class Uses:
             self._visit(list(node.values()), inner)
 
     def _visit_function(self, node: Node, use: Use) -> None:
-        function, arguments = node["function_name"].lower(), _arguments(node)
-        self.only_lists_rows = self.only_lists_rows and bool(node.get("is_operator"))
+        function, arguments = node["function_name"].lower(), arguments_of(node)
         if function == "sum":
-            self.sums.append((node.get("query_location", -1), {name for each in arguments if (name := _column(each))}))
-        is_epoch = any((_text(each) or "").lower() == "epoch" for each in arguments)
+            self.sums.append(
+                (node.get("query_location", -1), {name for each in arguments if (name := column_of(each))})
+            )
+        is_epoch = any((text_of(each) or "").lower() == "epoch" for each in arguments)
         for at, argument in enumerate(arguments):
             if _ORDERS.fullmatch(function) or (at == 1 and _ORDERS_BY_SECOND.fullmatch(function)):
                 self._visit(argument, Use.ORDERED)
@@ -174,15 +170,12 @@ class Uses:
         sides = node.get("children") or [
             node[key] for key in ("left", "right", "input", "lower", "upper") if key in node
         ]
-        texts = [text for side in sides if (text := _text(side)) is not None]
-        is_equality = node["type"] in ("COMPARE_EQUAL", "COMPARE_IN")
+        texts = [text for side in sides if (text := text_of(side)) is not None]
         is_ordered = any(word in node["type"] for word in ("THAN", "BETWEEN"))
-        if is_equality:
-            self.wanted_values += [(name, text) for side in sides if (name := _column(side)) for text in texts]
         for side in sides:
             if any(map(_ISO_DAY.fullmatch, texts)):
                 self._visit(side, Use.CALENDAR)
-                if is_ordered and (name := _column(side)):
+                if is_ordered and (name := column_of(side)):
                     self.compared_with_days.add(name)
             elif is_ordered:
                 self._visit(side, Use.ORDERED)
@@ -192,6 +185,12 @@ class Uses:
 
     def is_ordered(self, column: str) -> bool:
         return Use.ORDERED in self.sorts_of(column) or column.lower() in self.compared_with_days
+
+
+def syntax_tree(connection: duckdb.DuckDBPyConnection, sql: str) -> list[Node] | None:
+    """DuckDB gives none for a PIVOT, or for what is not a sound query."""
+    parsed = json.loads(connection.execute("SELECT json_serialize_sql(?)", [sql]).fetchall()[0][0])
+    return None if parsed.get("error") else list(parsed["statements"])
 
 
 def _passed_on(use: Use) -> Use:
@@ -207,15 +206,15 @@ def _sorted_by(expression: Node, items: list[Node]) -> list[Node]:
     if expression["class"] == "CONSTANT" and (position := str(expression["literal"].get("text", ""))).isdigit():
         before = items[: int(position)]
         return before[-1:] if before and all(item["class"] != "STAR" for item in before) else everything
-    aliased = [item for item in items if item.get("alias") and item["alias"].lower() == _column(expression)]
+    aliased = [item for item in items if item.get("alias") and item["alias"].lower() == column_of(expression)]
     return aliased or [expression]
 
 
-def _column(node: Node) -> str:
+def column_of(node: Node) -> str:
     return str(node["column_names"][-1]).lower() if node.get("class") == "COLUMN_REF" else ""
 
 
-def _arguments(node: Node) -> list[Node]:
+def arguments_of(node: Node) -> list[Node]:
     return [each["expression"] for each in node.get("arguments", [])]
 
 
@@ -223,9 +222,9 @@ def _type_name(cast: Node) -> str:
     return str((cast.get("type_expr") or {}).get("type_name", "")).lower()
 
 
-def _text(node: Node) -> str | None:
+def text_of(node: Node) -> str | None:
     """A string literal's text, also where it is cast, as in DATE '2024-01-01'."""
     if node.get("class") == "CAST" and _type_name(node) in ("date", "timestamp"):
-        return _text(node["child"])
+        return text_of(node["child"])
     literal = node.get("literal") or {}
     return str(literal.get("text", "")) if literal.get("kind") == "STRING" else None

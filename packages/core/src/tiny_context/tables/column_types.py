@@ -60,6 +60,9 @@ class ColumnType:
         said = f"{VALUE} is text, since it also holds {_tally(self.strays)}" + (f" ({place})." if place else ".")
         if all(value.startswith("=") for value in self.strays):
             return f"{said} No value was saved for that formula: open and save the file in a spreadsheet program."
+        if any(re.search("[0-9]", value) for value in self.strays):
+            # Leaving out a figure would make the answer wrong.
+            return f"{said} Correct that in the file, or give each such value with CASE and cast the rest."
         if not self.reading.recipe or len(others := [*self.strays, *self.no_values]) > 8:
             return f"{said} Correct that in the file, or leave those rows out with WHERE and cast the rest."
         listed = ", ".join(literal(clip(value, 60)) for value in sorted(others))

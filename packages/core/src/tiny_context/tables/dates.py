@@ -29,11 +29,12 @@ _FIELDS = {
     "%z": "[+-][0-9]{2}:?[0-9]{2}",
 }
 _DAY_FIRST = ["%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y", "%d/%m/%y", "%d-%m-%y", "%d.%m.%y", "%d. %m. %Y"]
+_DAY_FIRST += ["%d.%m.%Y.", "%d. %m. %Y."]
 _ORDERS = {"dmy": _DAY_FIRST, "mdy": [each.translate(str.maketrans("dm", "md")) for each in _DAY_FIRST]}
 _YEAR_FIRST = ["%y-%m-%d", "%y/%m/%d"]
 _NAMED = ["%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%d %b %y", "%d/%b/%Y", "%d%b%Y", "%b %d, %Y", "%b %d %Y", "%d %b, %Y"]
 _NAMED += ["%b. %d, %Y", "%d. %b %Y", "%Y-%b-%d", "%a, %d %b %Y", "%A, %b %d, %Y", "%A, %d %b %Y", "%a %b %d %Y"]
-_SETTLED = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", *_NAMED]
+_SETTLED = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y.%m.%d.", "%Y. %m. %d", "%Y. %m. %d.", "%Y年%m月%d日", *_NAMED]
 _SETTLED += [each.replace("%b", "%B") for each in _NAMED]
 _CLOCKS = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p", "%H:%M:%S %z", "%H:%M:%S GMT"]
 _TIMES = ["", *(lead + clock for lead in (" ", ", ") for clock in _CLOCKS)]
@@ -49,7 +50,7 @@ _LAST_OF_THIS_CENTURY = 68
 """As strptime reads two digits."""
 _SEPT = r"(Sep)t\b"
 _ROUGHLY = re.compile(
-    r"(?:[A-Za-z]{3,9},? )?(?:[0-9]{1,4}[-/.年] ?[0-9]{1,2}[-/.月] ?[0-9]{1,4}日?"
+    r"(?:[A-Za-z]{3,9},? )?(?:[0-9]{1,4}[-/.年] ?[0-9]{1,2}[-/.月] ?[0-9]{1,4}[日.]?"
     rf"|(?:[0-9]{{1,2}}[a-z.]{{0,2}}[-/ ]?)?{_FIELDS['%b']}[a-z]*\.?[-/ ]?(?:[0-9]{{1,2}}[a-z]{{0,2}},? )?[0-9]{{2,4}})"
     r"(?:(?:T|,? )[0-9]{1,2}:[0-9]{2}.{0,22})?|-?[0-9]{1,6}:[0-9]{2}(?::[0-9.]+)?(?: ?[APap][Mm])?"
     r"|[12][0-9]{3}-[01][0-9]"

@@ -13,6 +13,10 @@ _MOST_HEADER_ROWS = 5
 _ROWS_JUDGED = 40
 _FULL_SHARE = 0.6
 """Of a table's width. Above the table, a row with fewer cells is a title."""
+_MOST_FACTS = 20
+_LONG_NUMBER = re.compile(r"[0-9]{5}|(?:[0-9]{2,4}[-/. ]){2}[0-9]{2}|[*xX]{3}[- ]?[0-9]{2}")
+"""An account's number or a date, which is no name for a column."""
+_BALANCE = re.compile(r"(?i)\b(?:balance|solde|kontostand|egyenleg|zůstatek)\b|saldo\b|残高|余额")
 _UNIT = re.compile(r"[(\[].{1,20}[)\]]|[-–%]|[$€£]\S{0,5}|°[CF]|[kmcµ]?[gmlsVAW](?:/\w{1,2})?|USD|EUR|GBP|pcs")
 
 
@@ -100,8 +104,8 @@ def find_head(rows: Sequence[Row], merges: Sequence[CellRange], header_rows: int
         data = start + 1
         while data < min(len(rows) - 1, start + _MOST_HEADER_ROWS) and _continues(rows, data, columns, merges):
             data += 1
-        while start and data - start < _MOST_HEADER_ROWS and _groups(rows[start - 1], rows[start:data], merges):
-            start -= 1
+    while start and 0 < data - start < _MOST_HEADER_ROWS and _groups(rows[start - 1], rows[start:data], merges):
+        start -= 1
     if header_rows is not None:
         # Rows that the header is said to have, and was not seen to, are first looked for just above it.
         while 0 < data - start < header_rows and start and not rows[start].gap and rows[start - 1].filled > 1:
@@ -134,7 +138,7 @@ def _main_header_row(rows: Sequence[Row], top: int, block: Sequence[Row], column
 
 def _is_thin_header(row: Row, first: Row, columns: Columns) -> bool:
     """Whether a row with too few names to count as full is nonetheless the header of the data under it."""
-    if first.gap or columns.values_in(row) or _is_form([row]):
+    if first.gap or (columns.values_in(row) and not columns.is_series(row)) or _is_form([row]):
         return False
     return row.filled > 1 or (first.filled == 2 and used_columns(row) == used_columns(first)[1:])
 
@@ -212,9 +216,21 @@ def _stands_alone(rows: Sequence[Row]) -> bool:
     """Whether a narrow block is a table in its own right, rather than a few facts about the one below."""
     rows = [row for row in rows if _size(row) > 1][:_ROWS_JUDGED]
     columns = Columns(rows[1:])
-    if len(rows) < 3:
+    if len(rows) < 3 or _are_facts(rows):
         return False
     return len(rows) > 8 or (bool(columns.words_in(rows[0])) and not any(map(columns.words_in, rows[1:])))
+
+
+def _are_facts(rows: Sequence[Row]) -> bool:
+    """Whether rows are pairs of a name and its value, the first included, as at the top of a bank statement."""
+    if len(rows) > _MOST_FACTS or _usual([_size(row) for row in rows]) > 2:
+        return False
+    (name, value), *others = ([label_at(row, column) for column in used_columns(row)[:2]] for row in rows)
+    if (name.endswith(":") and not value.endswith(":")) or _LONG_NUMBER.search(value):
+        return True
+    balances = sum(_BALANCE.search(each) is not None for each, _ in others)
+    sorts = {sort_at(row, used_columns(row)[1]) for row in rows[1:]} - {Sort.NO_VALUE}
+    return balances >= len(others) / 2 or len(sorts) > 2
 
 
 def _is_headerless(row: Row, below: Sequence[Row], columns: Columns) -> bool:

@@ -12,7 +12,7 @@ _SPACE = "[ \xa0\u202f]"
 _NOT_FINITE = r"(?i:[+-]?inf(?:inity)?)"
 _EXPONENT = r"[+-]?(?:(?:[0-9]+\.[0-9]*|\.[0-9]+)[eE][+-]?[0-9]{1,3}|[0-9]+[eE][+-][0-9]{1,3}|[1-9]e[0-9]{1,2})"
 _ROUGHLY = re.compile(
-    rf"[-+−(]? ?{_CURRENCY}?\s*[-+−(]?[.,]?[0-9][0-9.,'’\s]*(?:[eE][+-]?[0-9]+)?(?:%|{_CURRENCY})?[)-]?"
+    rf"[-+−(]? ?{_CURRENCY}?\s*(?:[-+−(] ?)?[.,]?[0-9][0-9.,'’\s]*(?:[eE][+-]?[0-9]+)?(?:%|{_CURRENCY})?[)-]?"
 )
 _MOST_DIGITS = 30
 _MOST_WHOLE_DIGITS = 18
@@ -41,9 +41,10 @@ def _digits(point: str, places: str = "+", whole: int = _MOST_DIGITS) -> str:
 
 def _dressed(digits: str, unit: str = _CURRENCY) -> str:
     """With a sign, brackets, a percent sign or a currency around the digits."""
+    sign = f"[-+−]{_SPACE}?"
     before, after = f"(?:{unit}{_SPACE}*)?", f"(?:{_SPACE}?(?:%|{unit}))?"
     return (
-        f"(?:[-+−]?{before}{digits}{after}|{before}[-−]{digits}{after}|{digits}-"
+        f"(?:(?:{sign})?{before}{digits}{after}|{before}{sign}{digits}{after}|{digits}-"
         rf"|{before}\({before}{digits}{after}\){after})"
     )
 

@@ -5,70 +5,50 @@ unlikely that chance is. A label or a blank where other rows have a name adds to
 """
 
 import math
-import re
 from array import array
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from functools import partial
 from typing import NamedTuple
 
+from tiny_context.tables.chains import MOST_LEVELS, best_chain
 from tiny_context.tables.coincidence import bits_against, bits_of_sum
-
-TOTAL_WORDS = (
-    r"(?:sub|grand|sous|zwischen|gesamt|end)?-?(?:tota(?:ls?|les?|ux|al|lt|is)|summ[ea]|sum|somm[ae]|soma|suma)"
-    r"|(?:ins)?gesamt|overall|celkem|spolu|razem|ogółem|összesen|yhteensä|toplam|ukupno|skupaj|i alt|jumlah|tổng"
-    r"|итого|всего|разом|всього|общо|σύνολο|المجموع|الإجمالي|סה.כ|कुल|รวม|[合総总總小]計|[合总小]计|합계|소계|총계"
-)
-"""Written so that Python and DuckDB read it alike."""
-TOTAL_LABEL = rf"(?i)(?:^|[ (:_*-])(?:{TOTAL_WORDS})(?:$|[ \xa0(:)_*.-])|^\W*all\b|\ball\W*$"
-_LONGEST_LABEL = 80
-_TOTAL_LABEL = re.compile(TOTAL_LABEL)
-_BARE_TOTAL_LABEL = re.compile(rf"(?i)\W*(?:grand |sub)?(?:{TOTAL_WORDS})\W*")
-_MEAN_LABEL = re.compile(
-    r"(?i)(?:(?:\w+ )?(?:average|avg|mean|durchschnitt|mittelwert|moyenne|promedio|平均)|media)\W*"
-)
+from tiny_context.tables.figures import UNMARKED_MISS, Figures, rounding, values_at
+from tiny_context.tables.likely_totals import rows_like
+from tiny_context.tables.outlines import Outline, find_outline
+from tiny_context.tables.total_labels import BARE_TOTAL, MEAN, TOTAL
 
 _PROVEN, _POSSIBLE = 4.0, 1.5
-_PROVEN_TOGETHER, _PROVEN_IN_PART = 9.0, 40.0
-"""For subtotals that between them cover the whole table, or only its start."""
 _WORD_BITS, _BLANK_BITS = 8.0, 4.0
+_UNMARKED_MISS_BITS = 3.0
+"""What it costs a total with no label or blank to be out by rounding."""
 _FARTHEST_START = 200
-_MOST_LEVELS = 3
 _LEAST_COVERED = 0.4
 """The share of the rows that the totals must add up between them."""
-
-
-@dataclass
-class Figures:
-    """A table by columns."""
-
-    amounts: list[Sequence[float]]
-    """NaN where a cell is blank."""
-    units: list[float]
-    """For each column of amounts, the last decimal place that it shows."""
-    labels: list[Sequence[str | None]]
-    breaks: set[int] = field(default_factory=set)
-    """The rows that follow a blank one."""
 
 
 class Totals(NamedTuple):
     proven: set[int]
     possible: set[int]
-    """They add up but it could be chance, or they are labelled as the total but don't add up."""
+    """They add up but it could be chance, or they look like totals but don't add up."""
 
 
 def find_totals(figures: Figures, stated: Collection[int] = ()) -> Totals:
     """`stated` are the rows that the file itself marks as totals."""
-    search = _Search(figures, set(stated))
+    outline = find_outline(figures)
+    search = _Search(figures, set(stated), outline)
     search.run()
     # Where the totals are labelled alike, a row that adds up without that label does so by chance.
-    if strays := search.unlike_the_rest() - set(stated):
-        search = _Search(figures, set(stated), strays)
+    if strays := search.unlike_the_rest().difference(stated, outline.totals):
+        search = _Search(figures, set(stated), outline, strays)
         search.run()
     isolated = search.isolated() - set(stated)
     proven = search.proven - isolated
     # A lone sum in the middle of a short table may be a total with notes under it, or a payment of the rows above.
     doubtful = isolated if len(search.covered) > len(search.rows) / 2 else set()
+    if proven:
+        added_up = search.covered.difference(*outline.totals.values())
+        doubtful |= rows_like(figures, proven, search.covered) | (outline.other_parents - added_up)
     return Totals(proven, (search.possible | doubtful | search.labelled_ends()) - proven)
 
 
@@ -95,14 +75,14 @@ class _Run:
 
 
 class _Search:
-    def __init__(self, figures: Figures, stated: set[int], barred: Collection[int] = ()) -> None:
+    def __init__(self, figures: Figures, stated: set[int], outline: Outline, barred: Collection[int] = ()) -> None:
         self.figures, self._barred = figures, barred
-        self.rows = range(len(figures.amounts[0]) if figures.amounts else 0)
-        self.proven, self.possible = stated, set[int]()
-        self.covered: set[int] = set()
+        self.rows, self._headings = figures.rows, figures.headings
+        self.proven, self.possible = stated.union(outline.totals), set[int]()
+        self.covered = {part for parts in outline.totals.values() for part in parts}
         """The rows that some total adds up."""
-        self._worded = self._labelled(_TOTAL_LABEL.search)
-        self._means = self._labelled(_MEAN_LABEL.fullmatch)
+        self._worded = self.figures.labelled(TOTAL.search)
+        self._means = self.figures.labelled(MEAN.fullmatch)
         self._blank = {
             row
             for labels in figures.labels
@@ -110,22 +90,10 @@ class _Search:
             for row, label in enumerate(labels)
             if label is None
         }
-        self._headings = set(self.rows)
-        for column in figures.amounts:
-            self._headings = {row for row in self._headings if column[row] != column[row]}
-
-    def _labelled(self, fits: Callable[[str], object]) -> set[int]:
-        rows: set[int] = set()
-        for labels in self.figures.labels:
-            if found := {label for label in set(labels) if label and len(label) <= _LONGEST_LABEL and fits(label)}:
-                rows.update(row for row, label in enumerate(labels) if label in found)
-        return rows
 
     def run(self) -> None:
         """Each pass leaves out what the earlier ones found, which uncovers the totals of the next level."""
-        for order in (self.rows, self.rows[::-1]):
-            self._find_outlined(order)
-        for _ in range(_MOST_LEVELS + 1):
+        for _ in range(MOST_LEVELS + 1):
             before = len(self.proven)
             self.possible.clear()
             for find in (self._find_together, self._find_singly):
@@ -139,14 +107,14 @@ class _Search:
         """The totals that are no part of the table's structure. Among thousands of rows, a few add up by chance."""
         inner = [row for row in self.proven if not self._is_at_an_end(row)]
         share = len(self.covered) / max(len(self.rows) - len(self.proven) - len(self._headings), 1)
-        worded = self._labelled(_TOTAL_LABEL.search) | self._means
+        worded = self.figures.labelled(TOTAL.search) | self._means
         if share < _LEAST_COVERED:
-            return set(inner).union(self.proven - self._blank) - self._labelled(_TOTAL_LABEL.match)
+            return set(inner).union(self.proven - self._blank) - self.figures.labelled(TOTAL.match)
         return set(inner) - worded - self._blank if len(self.proven) == 1 else set()
 
     def labelled_ends(self) -> set[int]:
         """A first or last row that alone is called `Total` and tops a column, as when some cells are suppressed."""
-        labelled = self._labelled(_BARE_TOTAL_LABEL.fullmatch)
+        labelled = self.figures.labelled(BARE_TOTAL.fullmatch)
         if len(labelled) != 1 or self.proven or len(self.rows) < 4 or not self._is_at_an_end(row := min(labelled)):
             return set()
         for column in self.figures.amounts:
@@ -159,38 +127,13 @@ class _Search:
         beyond = (self.rows[:row], self.rows[row + 1 :])
         return any(all(other in self.proven or other in self._headings for other in rows) for rows in beyond)
 
-    def _find_outlined(self, order: range) -> None:
-        """Where each level of an outline has a column for its labels, a parent totals the deeper rows that follow."""
-        labels, children = self.figures.labels, dict[int, list[int]]()
-        parents: list[tuple[int, int]] = []
-        for row in order if len(labels) > 1 else ():
-            depth = max((at for at, column in enumerate(labels) if column[row] is not None), default=-1)
-            if row in self._headings or depth < 0:
-                continue
-            while parents and parents[-1][0] >= depth:
-                parents.pop()
-            if parents:
-                children.setdefault(parents[-1][1], []).append(row)
-            parents.append((depth, row))
-        sums = [row for row, parts in children.items() if self._adds_up(row, parts)]
-        if len(sums) >= 0.9 * len(children) and sum(len(children[row]) > 1 for row in sums) > 2:
-            self.proven.update(set(sums).difference(self._barred))
-            self.covered.update(part for row in sums for part in children[row])
-
-    def _adds_up(self, row: int, parts: list[int]) -> bool:
-        for column, unit in zip(self.figures.amounts, self.figures.units, strict=True):
-            miss = abs(math.fsum(value for part in parts if (value := column[part]) == value) - column[row])
-            if column[row] and miss <= min(10 * unit * len(parts), abs(column[row]) / 1_000):
-                return True
-        return False
-
     def unlike_the_rest(self) -> set[int]:
         """The totals inside the table that lack a label, or a blank, which most of the others share."""
         for labels in self.figures.labels:
             for label, times in Counter(labels[row] for row in self.proven).most_common(1):
                 if times > max(len(self.proven) / 2, 1) and labels.count(label) < len(labels) / 2:
                     unlike = {row for row in self.proven if labels[row] != label} - {self.rows[0], self.rows[-1]}
-                    return unlike - self._means - self._labelled(_TOTAL_LABEL.search) - self._blank
+                    return unlike - self._means - self.figures.labelled(TOTAL.search) - self._blank
         return set()
 
     def _learn_labels(self) -> None:
@@ -242,7 +185,7 @@ class _Search:
                     return
         starts = natural_starts.union(range(max(size - _FARTHEST_START, 0), size) if row in self._worded else ())
         for start in sorted(starts):
-            if start >= size or not run.nearly_sums_to(row, start, 0.02 if is_marked else 1e-9):
+            if start >= size or not run.nearly_sums_to(row, start, 0.02 if is_marked else UNMARKED_MISS):
                 continue
             is_whole = is_last and start == 0
             if size - start == 1 and not (self.proven or (is_whole and size == 1)):
@@ -263,42 +206,11 @@ class _Search:
     def _find_together(self, order: range) -> None:
         """Subtotals that are too plain to be proven singly, but that follow one another through the table."""
         rows = [row for row in order if row not in self.proven and row not in self._headings]
-        for column in self.figures.amounts[:3]:
-            if chain := self._best_chain(rows, column):
+        for column, unit in list(zip(self.figures.amounts, self.figures.units, strict=True))[:3]:
+            if chain := best_chain(rows, column, unit, partial(self._bits, in_chain=True)):
                 self.proven.update(chain)
-                self.covered.update(rows[: rows.index(chain[0])])
+                self.covered.update(*chain.values())
                 return
-
-    def _best_chain(self, rows: list[int], column: Sequence[float]) -> list[int]:
-        """The totals that cut `rows` into groups, each the sum in `column` of the rows since the one before."""
-        best: dict[int, _Link] = {0: _Link(0.0, 0, None)}
-        starts_by_sum, running, seen = {0.0: 0}, 0.0, set[tuple[float, ...]]()
-        for at, row in enumerate(rows):
-            value = column[row] if column[row] == column[row] else 0.0
-            start = starts_by_sum.get(round(running - value, 6), at) if value else at
-            running += value
-            links = []
-            if start < at:
-                # A pattern that repeats, such as 1, 2, 3, is one coincidence and not many.
-                pattern = tuple(column[each] for each in rows[start : min(at, start + 4)])
-                bits = self._bits(row, rows[start:at], in_chain=True) - 1 if at - start > 1 else -1.0
-                links.append(_Link(best[start].bits + (min(bits, 0) if pattern in seen else bits), start, row))
-                seen.add(pattern)
-            if at in best and best[at].skipped < _MOST_LEVELS:
-                # A total of a higher level, which a later pass proves.
-                links.append(_Link(best[at].bits - 1.5, at, None, best[at].skipped + 1))
-            if links and (link := max(links, key=lambda each: each.bits)).bits > -_PROVEN_TOGETHER:
-                best[at + 1], starts_by_sum[round(running, 6)] = link, at + 1
-        end = len(rows)
-        if end not in best or best[end].bits < _PROVEN_TOGETHER - 2 - 1.5 * best[end].skipped:
-            end = max(best, key=lambda at: best[at].bits)
-            if best[end].bits < _PROVEN_IN_PART:
-                return []
-        chain = []
-        while end:
-            _, end, total, _ = best[end]
-            chain += [] if total is None else [total]
-        return chain if len(chain) > 1 else []
 
     def _bits(self, row: int, parts: Sequence[int], *, in_chain: bool = False) -> float:
         """The evidence that a row is the total of `parts`."""
@@ -313,18 +225,21 @@ class _Search:
         matches: dict[tuple[float, ...], float] = {}
         against, most_parts = 0.0, 0
         for column, unit in zip(self.figures.amounts, self.figures.units, strict=True):
-            total, values = column[row], [value for part in parts if (value := column[part]) == value]
+            total, values = column[row], values_at(column, parts)
             if total != total or not values:
                 continue
             miss = abs(math.fsum(values) - total)
-            rounding = min(unit * min(len(values) / 2, math.sqrt(len(values)) + 1), 0.02 * abs(total))
-            if miss > (rounding if is_marked else 0) + 1e-9 * abs(total) + 1e-12:
+            is_exact = miss <= 1e-9 * abs(total) + 1e-12
+            may_be_rounded = is_marked or (len(values) > 1 and miss <= UNMARKED_MISS * abs(total))
+            if not (is_exact or (may_be_rounded and miss <= rounding(total, len(values), unit))):
                 against += bits_against(total, values, has_word)
             elif total:
                 nonzero = [value for value in values if value]
                 # Columns in proportion, such as a count and its share, add up together.
                 shares = tuple(round(value / total, 3) for value in nonzero[:8])
-                matches[shares] = max(matches.get(shares, 0), bits_of_sum(total, nonzero, miss, is_marked))
+                bits = bits_of_sum(total, nonzero, miss, is_marked)
+                bits -= 0 if is_exact or is_marked else _UNMARKED_MISS_BITS
+                matches[shares] = max(matches.get(shares, 0), bits)
                 most_parts = max(most_parts, len(nonzero))
         if not matches or (most_parts < 2 and not has_word):
             return -math.inf
@@ -338,22 +253,11 @@ class _Search:
         if any(part in self._means for part in parts):
             return False
         for column, unit in zip(self.figures.amounts, self.figures.units, strict=True):
-            values = [value for part in parts if (value := column[part]) == value]
+            values = values_at(column, parts)
             fits = len(set(values)) > 1 and abs(math.fsum(values) / len(values) - column[row]) <= unit / 2 + 1e-9
             if fits and (is_placed or max(values) - min(values) > 16 * unit):
                 return True
         return False
-
-
-class _Link(NamedTuple):
-    """The best way to cut the rows up to some position into groups."""
-
-    bits: float
-    start: int
-    """Of the last group."""
-    total: int | None
-    """That group's total, or None for a row that was passed over."""
-    skipped: int = 0
 
 
 def _after(order: range, row: int) -> range:

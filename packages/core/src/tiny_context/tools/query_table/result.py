@@ -1,8 +1,7 @@
 """What query_table is asked, and what its engine finds."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ from tiny_context.sql.catalog import Catalog, load_tables
 from tiny_context.sql.profile import describe_columns
 from tiny_context.sql.results import Result, fetch, time_limit
 from tiny_context.sql.session import Session, open_session
-from tiny_context.sql.settling import TotalsWanted, Unsettled, run_settled
+from tiny_context.sql.settling import Unsettled, run_settled
 from tiny_context.sql.statement import checked_query, without_ending
 from tiny_context.sql.table import Choice, Table
 
@@ -77,9 +76,7 @@ def run(request: Request) -> Answer:
     sql = request.sql.encode("utf-8", "replace").decode().replace("\0", " ") or (_EVERY_ROW if request.out else "")
     with open_session() as session:
         catalog = load_tables(session, request.path, request.choice, request.tables, sql)
-        with suppress(TotalsWanted):
-            return _query(session, catalog, request, sql) if sql else _describe(session, catalog, request)
-    return run(replace(request, choice=request.choice._replace(all_rows=True)))
+        return _query(session, catalog, request, sql) if sql else _describe(session, catalog, request)
 
 
 def _query(session: Session, catalog: Catalog, request: Request, sql: str) -> Answer:

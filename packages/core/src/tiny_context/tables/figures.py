@@ -1,0 +1,60 @@
+"""A table's numbers and labels, as the search for totals sees them."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+UNMARKED_MISS = 0.002
+"""The share by which rounding may put out a total that has no label or blank."""
+_LONGEST_LABEL = 80
+
+
+@dataclass
+class Figures:
+    """A table by columns."""
+
+    amounts: list[Sequence[float]]
+    """NaN where a cell is blank."""
+    units: list[float]
+    """For each column of amounts, the last decimal place that it uses."""
+    labels: list[Sequence[str | None]]
+    breaks: set[int] = field(default_factory=set)
+    """The rows that follow a blank one."""
+
+    @property
+    def rows(self) -> range:
+        return range(len(self.amounts[0]) if self.amounts else 0)
+
+    @cached_property
+    def headings(self) -> set[int]:
+        """The rows with no amount."""
+        rows = set(self.rows)
+        for column in self.amounts:
+            rows = {row for row in rows if column[row] != column[row]}
+        return rows
+
+    def labelled(self, fits: Callable[[str], object]) -> set[int]:
+        return {row for labels in self.labels for row in rows_labelled(labels, fits)}
+
+
+def rows_labelled(labels: Sequence[str | None], fits: Callable[[str], object]) -> set[int]:
+    found = {label for label in set(labels) if label and len(label) <= _LONGEST_LABEL and fits(label)}
+    return {row for row, label in enumerate(labels) if label in found} if found else set()
+
+
+def values_at(column: Sequence[float], rows: Iterable[int]) -> list[float]:
+    """Without the blanks."""
+    return [value for row in rows if (value := column[row]) == value]
+
+
+def rounding(total: float, parts: int, unit: float) -> float:
+    """How far rounded parts may miss their rounded total."""
+    return min(unit * min(parts / 2, math.sqrt(parts) + 1), 0.02 * abs(total)) + 1e-9 * abs(total)
+
+
+def unit_used(column: Sequence[float], shown: float) -> float:
+    """Figures that were rounded to tenths are often shown with two places."""
+    while shown < 0.5 and all(abs(math.remainder(each, shown * 10)) < shown / 100 for each in column if each == each):
+        shown *= 10
+    return shown
