@@ -259,3 +259,24 @@ def test_a_stack_names_each_row_by_its_file_and_its_own_number(write):
     for name in "ab":
         write(f"{name}.json", json.dumps([{"name": k, "n": n} for k, n in [("x", 101), ("y", 140), ("Total", 241)]]))
     assert "a.json record 3; b.json record 3" in query_table(path="*.json", sql=SUM).text
+
+
+@pytest.mark.parametrize("states", [3, 400])
+@pytest.mark.parametrize("label", ["State total", "Total of {}"])
+def test_totals_that_add_up_only_some_of_their_rows_are_not_summed_unasked(write, label, states):
+    draw, rows, whole = random.Random(5).randrange, [], 0
+    for state in range(states):
+        town, country = draw(3000, 9000), draw(500, 2000)
+        rows += [("Towns reported", town - draw(9, 99)), ("Towns", town), ("Country reported", country - draw(9, 99))]
+        rows += [("Country", country), (label.format(state), town + country), ("Rate", draw(200, 400))]
+        whole += town + country
+    path = write("t.csv", csv_of(rows))
+    with pytest.raises(ToolError, match=r"Lines 6, 12, 18"):
+        answer(path, SUM)
+    assert answer(path, "SELECT count(*), sum(n) FROM t WHERE name ILIKE '%total%'") == [[states, whole]]
+
+
+def test_a_company_called_total_may_lead_in_every_year(write):
+    sales = [(4107, 1913, 1331, 2710), (4250, 1877, 1402, 2655), (4391, 1790, 1518, 2803)]
+    rows = [row for year in sales for row in zip(("Total", "Shell", "Esso", "Avia"), year, strict=True)]
+    assert answer(write("t.csv", csv_of(rows)), SUM) == [[sum(map(sum, sales))]]

@@ -97,7 +97,7 @@ class TotalsFinder:
         """
         labelled = self._labelled(rows, TOTAL_LABEL)
         for middle in [0, len(rows) - 1, *labelled[:: math.ceil(len(labelled) / _MOST_WINDOWS) or 1]]:
-            if find_totals(self._figures(rows[max(middle - _WINDOW, 0) : middle + _WINDOW])).proven:
+            if any(find_totals(self._figures(rows[max(middle - _WINDOW, 0) : middle + _WINDOW]))):
                 return None
         adding_up = self._adding_up(rows)
         ends = {0, len(rows) - 1}

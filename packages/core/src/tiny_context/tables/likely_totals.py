@@ -1,17 +1,19 @@
-"""Finding the rows that look like a table's proven totals but were not proven themselves.
+"""Finding the rows that look like totals but were not proven.
 
 Dropping some totals and keeping the rest would give a sum that is wrong either way.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 
 from tiny_context.tables.figures import Figures, rounding, rows_labelled, values_at
 from tiny_context.tables.total_labels import TOTAL
 
-_NEARLY = 0.1
+_NEARLY, _SUPPRESSED = 0.1, 0.02
 _MOST_PARTS = 200
+_MOST_CHOSEN_FROM, _GROUPS_TRIED = 12, 8
 
 
 def rows_like(figures: Figures, proven: set[int], covered: set[int]) -> set[int]:
@@ -26,6 +28,40 @@ def rows_like(figures: Figures, proven: set[int], covered: set[int]) -> set[int]
             rows = [row for row in stretch if row not in figures.headings]
             alike.update(each[0] for each in (rows, rows[::-1]) if len(each) > 1 and _heads(figures, each))
     return alike - settled - figures.headings
+
+
+def recurring_totals(figures: Figures) -> set[int]:
+    """Rows that are called totals group after group, and add up some of it, as when rates stand among the counts."""
+    found: set[int] = set()
+    for labels in figures.labels:
+        worded = sorted(rows_labelled(labels, TOTAL.search) - figures.headings)
+        usual = [label for label, _ in Counter(labels[row] for row in worded).most_common(3)]
+        for rows in (worded, *([row for row in worded if labels[row] == label] for label in usual)):
+            between = [range(one + 1, other) for one, other in pairwise([-1, *rows, len(labels)])]
+            for groups in (between, between[1:]):
+                tried = list(zip(rows, groups, strict=False))[:_GROUPS_TRIED]
+                if sum(_adds_up_some(figures, *each) for each in tried) > max(len(tried) / 2, 1):
+                    found.update(rows)
+    return found
+
+
+def _adds_up_some(figures: Figures, row: int, group: range) -> bool:
+    """Whether, in most columns, a row tops a group and is the sum of some of its rows, or nearly that of all."""
+    votes = []
+    for column in figures.amounts:
+        total, values = column[row], [value for value in values_at(column, group) if value]
+        if total > 0 and len(values) > 1:
+            votes.append(max(values) < total and _reach(values, total))
+    return any(votes) and sum(votes) >= len(votes) / 2
+
+
+def _reach(values: list[float], total: float) -> bool:
+    if abs(sum(values) - total) <= _SUPPRESSED * total:
+        return True
+    sums = {0.0}
+    for value in values if len(values) <= _MOST_CHOSEN_FROM else ():
+        sums |= {each + value for each in sums if each < total}
+    return any(math.isclose(each, total) for each in sums)
 
 
 def _labelled_alike(labels: Sequence[str | None], proven: set[int]) -> set[int]:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from tiny_context.tables.chains import MOST_LEVELS, best_chain
 from tiny_context.tables.coincidence import bits_against, bits_of_sum
 from tiny_context.tables.figures import UNMARKED_MISS, Figures, rounding, values_at
-from tiny_context.tables.likely_totals import rows_like
+from tiny_context.tables.likely_totals import recurring_totals, rows_like
 from tiny_context.tables.outlines import Outline, find_outline
 from tiny_context.tables.total_labels import BARE_TOTAL, MEAN, TOTAL
 
@@ -46,6 +46,7 @@ def find_totals(figures: Figures, stated: Collection[int] = ()) -> Totals:
     proven = search.proven - isolated
     # A lone sum in the middle of a short table may be a total with notes under it, or a payment of the rows above.
     doubtful = isolated if len(search.covered) > len(search.rows) / 2 else set()
+    doubtful |= recurring_totals(figures) - search.covered
     if proven:
         added_up = search.covered.difference(*outline.totals.values())
         doubtful |= rows_like(figures, proven, search.covered) | (outline.other_parents - added_up)
