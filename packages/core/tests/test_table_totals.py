@@ -280,3 +280,32 @@ def test_a_company_called_total_may_lead_in_every_year(write):
     sales = [(4107, 1913, 1331, 2710), (4250, 1877, 1402, 2655), (4391, 1790, 1518, 2803)]
     rows = [row for year in sales for row in zip(("Total", "Shell", "Esso", "Avia"), year, strict=True)]
     assert answer(write("t.csv", csv_of(rows)), SUM) == [[sum(map(sum, sales))]]
+
+
+HIRES = [
+    ("Law", 17),
+    ("Care", 5),
+    ("Arts", 9),
+    ("Trade", 61),
+    ("Shops", 12),
+    ("Markets", 43),
+    ("Post", 6),
+    ("Farms", 28),
+]
+HIRES += [("Travel", 37), ("Rail", 11), ("Air", 19), ("Sea", 7), ("Other", 14), ("Total", 171)]
+
+
+def test_a_grand_total_tells_which_unmarked_rows_are_parents(write):
+    path = write("t.csv", csv_of([(name, n, n / 171) for name, n in HIRES], "name,n,share"))
+    assert answer(path, "SELECT count(*), sum(n) FROM t") == [[11, 171]]
+
+
+def test_a_column_of_shares_is_no_further_proof_of_a_sum(write):
+    counts = [13, 4, 6, 23, 31, 8, 17, 11, 40, 2]
+    rows = [(f"item {at}", n, n / 155) for at, n in enumerate(counts)] + [("Total", 155, 1)]
+    assert answer(write("t.csv", csv_of(rows, "name,n,share")), SUM) == [[155]]
+
+
+def test_a_recurring_category_is_no_total_where_it_happens_to_add_up(write):
+    kinds, claims = ["Fire", "Theft", "Total loss"] * 5, [31, 52, 83, 64, 27, 45, 71, 58, 39, 22, 90, 67, 48, 75, 51]
+    assert answer(write("t.csv", csv_of(list(zip(kinds, claims, strict=True)))), SUM) == [[sum(claims)]]

@@ -7,6 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
+from statistics import median
 
 from tiny_context.tables.figures import Figures, rounding, rows_labelled, values_at
 from tiny_context.tables.total_labels import TOTAL
@@ -43,6 +44,15 @@ def recurring_totals(figures: Figures) -> set[int]:
                 if sum(_adds_up_some(figures, *each) for each in tried) > max(len(tried) / 2, 1):
                     found.update(rows)
     return found
+
+
+def are_outsize(figures: Figures, rows: set[int]) -> bool:
+    """Whether in some column these rows are as a rule far larger than the others, as totals are."""
+    for column in figures.amounts:
+        own, others = (values_at(column, each) for each in (rows, set(figures.rows) - rows))
+        if own and others and median(map(abs, own)) > 2 * median(map(abs, others)):
+            return True
+    return False
 
 
 def _adds_up_some(figures: Figures, row: int, group: range) -> bool:

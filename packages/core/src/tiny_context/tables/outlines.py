@@ -3,15 +3,18 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, combinations, product
 from typing import NamedTuple
 
 from tiny_context.tables.coincidence import bits_of_sum
 from tiny_context.tables.figures import Figures, rounding, values_at
+from tiny_context.tables.total_labels import TOTAL
 
 _PROVEN = 12.0
 _BITS_PER_PARENT = 2.0
 """What each parent costs, as one more place where a sum might come out by chance."""
 _MOST_CODE_COLUMNS = 5
+_MOST_RECONCILED, _MOST_CANDIDATES = 300, 8
 _CODE = re.compile(r"\s*([0-9]+(?:\.[0-9]+)*)\.?(?:\s|$)")
 
 Depths = Sequence[int | None]
@@ -32,7 +35,33 @@ def find_outline(figures: Figures) -> Outline:
         if len(set(depths) - {None}) > 1
         for order in (figures.rows, figures.rows[::-1])
     )
-    return max(found, key=lambda outline: len(outline.totals), default=Outline({}, set()))
+    return max([*found, *_reconciled(figures)], key=lambda outline: len(outline.totals), default=Outline({}, set()))
+
+
+def _reconciled(figures: Figures) -> Iterator[Outline]:
+    """Where no level shows, a grand total tells the parents: the only ones without which the rest add up to it."""
+    rows = [row for row in figures.rows if row not in figures.headings]
+    if not 4 < len(rows) <= _MOST_RECONCILED:
+        return
+    for grand, column in product(figures.labelled(TOTAL.search) & {rows[0], rows[-1]}, figures.amounts):
+        others = [row for row in rows if row != grand and column[row] > 0]
+        if not others or not max(values := values_at(column, others)) < column[grand] < sum(values):
+            continue
+        for order in (others, others[::-1]):
+            families = {
+                row: order[at : at + size]
+                for at, row in enumerate(order, 1)
+                for size, running in enumerate(accumulate(values_at(column, order[at:])), 1)
+                if size > 1 and math.isclose(running, column[row])
+            }
+            sizes = range(1, len(families) + 1) if len(families) <= _MOST_CANDIDATES else ()
+            choices = (each for size in sizes for each in combinations(families, size))
+            fitting = [
+                each for each in choices if math.isclose(sum(values) - sum(values_at(column, each)), column[grand])
+            ]
+            if len(fitting) == 1:
+                parents = {row: families[row] for row in fitting[0]}
+                yield Outline(parents | {grand: [row for row in others if row not in parents]}, set())
 
 
 def _depths(figures: Figures) -> Iterator[Depths]:

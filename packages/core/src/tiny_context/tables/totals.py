@@ -14,7 +14,7 @@ from typing import NamedTuple
 from tiny_context.tables.chains import MOST_LEVELS, best_chain
 from tiny_context.tables.coincidence import bits_against, bits_of_sum
 from tiny_context.tables.figures import UNMARKED_MISS, Figures, rounding, values_at
-from tiny_context.tables.likely_totals import recurring_totals, rows_like
+from tiny_context.tables.likely_totals import are_outsize, recurring_totals, rows_like
 from tiny_context.tables.outlines import Outline, find_outline
 from tiny_context.tables.total_labels import BARE_TOTAL, MEAN, TOTAL
 
@@ -38,15 +38,17 @@ def find_totals(figures: Figures, stated: Collection[int] = ()) -> Totals:
     outline = find_outline(figures)
     search = _Search(figures, set(stated), outline)
     search.run()
-    # Where the totals are labelled alike, a row that adds up without that label does so by chance.
-    if strays := search.unlike_the_rest().difference(stated, outline.totals):
+    # Rows that are labelled alike are treated alike: the odd one out adds up by chance.
+    mostly_unproven = search.mostly_unproven()
+    if strays := search.unlike_the_rest().union(*mostly_unproven).difference(stated, outline.totals):
         search = _Search(figures, set(stated), outline, strays)
         search.run()
     isolated = search.isolated() - set(stated)
     proven = search.proven - isolated
     # A lone sum in the middle of a short table may be a total with notes under it, or a payment of the rows above.
     doubtful = isolated if len(search.covered) > len(search.rows) / 2 else set()
-    doubtful |= recurring_totals(figures) - search.covered
+    outsize = [rows for rows in mostly_unproven if are_outsize(figures, rows)]
+    doubtful |= recurring_totals(figures).union(*outsize) - search.covered
     if proven:
         added_up = search.covered.difference(*outline.totals.values())
         doubtful |= rows_like(figures, proven, search.covered) | (outline.other_parents - added_up)
@@ -136,6 +138,16 @@ class _Search:
                     unlike = {row for row in self.proven if labels[row] != label} - {self.rows[0], self.rows[-1]}
                     return unlike - self._means - self.figures.labelled(TOTAL.search) - self._blank
         return set()
+
+    def mostly_unproven(self) -> list[set[int]]:
+        """The rows of each label that few of them live up to, such as `Total loss` among kinds of claim."""
+        found = []
+        for labels in self.figures.labels:
+            counts = Counter(labels)
+            for label, times in Counter(labels[row] for row in self.proven).items():
+                if label and 2 * times < counts[label] and TOTAL.search(label):
+                    found.append({row for row, each in enumerate(labels) if each == label})
+        return found
 
     def _learn_labels(self) -> None:
         """Whatever word labels a proven total is this file's word for one, unless the rows beside it have it too."""
@@ -236,18 +248,22 @@ class _Search:
                 against += bits_against(total, values, has_word)
             elif total:
                 nonzero = [value for value in values if value]
-                # Columns in proportion, such as a count and its share, add up together.
-                shares = tuple(round(value / total, 3) for value in nonzero[:8])
+                # A column that is worked out from another, such as a count's share, adds digits but no evidence.
+                shares = tuple(round(value / total, 9) for value in nonzero[:8])
                 bits = bits_of_sum(total, nonzero, miss, is_marked)
                 bits -= 0 if is_exact or is_marked else _UNMARKED_MISS_BITS
-                matches[shares] = max(matches.get(shares, 0), bits)
+                matches[shares] = min(matches.get(shares, math.inf), max(bits, 0))
                 most_parts = max(most_parts, len(nonzero))
         if not matches or (most_parts < 2 and not has_word):
             return -math.inf
         marks = _WORD_BITS if has_word else _BLANK_BITS if has_blank else 0
         if most_parts < 2:
             return marks - against
-        return sum(matches.values()) + marks - against - (4 if most_parts == 2 and not in_chain else 0)
+        # Columns that are nearly in proportion add up together, so the best of them counts.
+        best = {
+            tuple(round(share, 3) for share in each): matches[each] for each in sorted(matches, key=matches.__getitem__)
+        }
+        return sum(best.values()) + marks - against - (4 if most_parts == 2 and not in_chain else 0)
 
     def _is_mean(self, row: int, parts: Sequence[int], *, is_placed: bool) -> bool:
         """Away from the end and from any total, the match must also be too close to be chance."""
