@@ -46,7 +46,7 @@ def _for_hooks() -> str:
     def lines(items: Iterable[str]) -> str:
         return "".join(f"    {item},\n" for item in items)
 
-    named = _extensions(lambda each: each.holds not in ("source", "data", "files") and not each.is_plain)
+    named = _extensions(lambda each: each.holds not in ("source", "data") and not each.is_plain)
     signatures = dict.fromkeys(each.signature for each in FORMATS.values() if each.signature)
     quoted = (repr(signature).replace("'", '"') for signature in signatures)
     return (

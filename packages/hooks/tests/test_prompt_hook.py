@@ -1,4 +1,7 @@
 import json
+import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -159,3 +162,28 @@ def test_a_request_id_gets_its_lines_with_credentials_masked(added, write):
     text = added("What happened to req-00a1z in app.log?")
     assert (text.count("req-00a1z served"), text.count("refused"), text.count("req-00a2z")) == (1, 1, 0)
     assert "plum-42" not in text
+
+
+@pytest.mark.parametrize("name", ["music.sqlite", "music.db"])
+def test_a_database_of_several_tables_gets_its_schema(added, project, name):
+    with closing(sqlite3.connect(project / name)) as database:
+        database.executescript(
+            "CREATE TABLE artists(id, stage_name); CREATE TABLE albums(artist, title);"
+            "INSERT INTO artists VALUES (1, 'Ann'); INSERT INTO albums VALUES (1, 'One');"
+        )
+    context = added(f"Which artist has the most albums in {name}?")
+    assert ("stage_name" in context, "title" in context) == (True, True)
+
+
+@pytest.mark.parametrize(("kind", "name"), [("zip", "docs.zip"), ("gztar", "docs.tar.gz")])
+def test_an_archive_is_searched_or_listed(added, project, write, kind, name):
+    write("unpacked/terms.md", "A refund takes nine days.\n")
+    shutil.make_archive(project / "docs", kind, project.parent / "unpacked")
+    assert "nine days" in added(f"How long does a refund take, according to {name}?")
+    assert "terms.md" in added(f"What is in {name}?")
+    assert [added(f"{verb} {name}") for verb in ("unpack", "extract")] == [None, None]
+
+
+def test_a_short_mail_is_given_whole(added, write):
+    write("project/a.eml", "From: ann@example.org\nSubject: Plans\n\nHello.\n\nWe meet on the ninth floor.\n")
+    assert "ninth floor" in added("Summarise a.eml")

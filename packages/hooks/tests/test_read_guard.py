@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -54,6 +55,23 @@ def test_an_office_file_is_answered_after_claude_refuses_it(hook, project):
     decision = hook(GUARD, {"hook_event_name": "PostToolBatch", "tool_calls": [refused]})
     assert list(decision) == ["hookEventName", "additionalContext"]
     assert handbook.section in decision["additionalContext"]
+
+
+def test_a_notebook_is_left_to_read_unless_that_refuses_it(hook, write):
+    cells = [{"cell_type": "markdown", "metadata": {}, "source": f"# {part}"} for part in BIG.split("# ")[1:]]
+    write("project/a.ipynb", json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells}))
+    assert hook(GUARD, read("a.ipynb")) is None
+    assert re.search(r"(?s)Part 29.*read_section\(", hook(GUARD, shell("cat a.ipynb"))["permissionDecisionReason"])
+    refused = read("a.ipynb") | {"tool_response": "Notebook content (300KB) exceeds maximum allowed size (256KB)."}
+    batch = {"hook_event_name": "PostToolBatch", "tool_calls": [refused], "session_id": "two"}
+    assert "Part 29" in hook(GUARD, batch)["additionalContext"]
+
+
+@pytest.mark.parametrize("kind", ["tar", "gztar", "xztar"])
+def test_a_small_archive_is_listed(hook, project, write, kind):
+    write("unpacked/terms.md", "# Terms\n")
+    name = os.path.basename(shutil.make_archive(project / "docs", kind, project.parent / "unpacked"))
+    assert "terms.md" in hook(GUARD, shell(f"cat {name}"))["permissionDecisionReason"]
 
 
 def test_a_second_request_passes_in_that_conversation_whatever_the_cache(hook, big):

@@ -11,14 +11,19 @@ from tiny_context_hooks.shell import files_printed_by
 if TYPE_CHECKING:
     from typing import Any
 
-_LOOKED_AT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg", ".ipynb")
+_LOOKED_AT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg")
 """The agent's own reader shows these better than an outline could."""
+_NOTEBOOK = ".ipynb"
+"""Read shows its cells and plots, or refuses it if it is long. `cat` prints its JSON, with the plots in base64."""
+_COMPRESSED = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 _DEFAULT_KB = 20
 
 
 def respond(event: Event) -> dict[str, str] | None:
     if event.name == "PreToolUse":
         asked = _whole_files_read(event.payload)
+        if event.payload["tool_name"] == "Read":
+            asked = [path for path in asked if not path.lower().endswith(_NOTEBOOK)]
     elif event.name == "PostToolBatch":
         # Claude Code refuses a binary file before PreToolUse, so this is the first chance to help.
         asked = [call["tool_input"]["file_path"] for call in event.payload["tool_calls"] if _was_refused(call)]
@@ -47,8 +52,11 @@ def _whole_files_read(call: dict[str, Any]) -> list[str]:
 
 def _was_refused(call: dict[str, Any]) -> bool:
     response = call.get("tool_response")
-    is_error = isinstance(response, str) and response.startswith("<tool_use_error>")
-    return call.get("tool_name") == "Read" and is_error and "binary" in str(response)
+    if call.get("tool_name") != "Read" or not isinstance(response, str):
+        return False
+    if call["tool_input"]["file_path"].lower().endswith(_NOTEBOOK):
+        return "exceeds maximum allowed" in response[:120]
+    return response.startswith("<tool_use_error>") and "binary" in response
 
 
 def _is_wasteful(path: str) -> bool:
@@ -57,4 +65,5 @@ def _is_wasteful(path: str) -> bool:
     if os.path.getsize(path) > 1024 * float(os.environ.get("TINY_CONTEXT_READ_GUARD_KB") or _DEFAULT_KB):
         return True
     with open(path, "rb") as file:
-        return file.read(16).startswith(SIGNATURES)
+        start = file.read(262)
+    return start.startswith(SIGNATURES + _COMPRESSED) or (start[257:] == b"ustar" and b"\0" in start)

@@ -15,10 +15,10 @@ _FORBIDS = (
 )
 _HANDLES = (
     r"(?i)\b(?:delete|remove|rm|rename|move|mv|copy|cp|commit|stage|untrack|push|upload|download|attach|send|e?mail|zip"
-    r"|compress|archive|back ?up|chmod|chown|truncate|rotate|create|touch|overwrite|encrypt|exclude|add|(?:git)?ignore"
+    r"|unzip|untar|unpack|compress|archive|back ?up|chmod|chown|truncate|rotate|create|touch|overwrite|encrypt|exclude|add|(?:git)?ignore"
     r"|lösche|supprime|borra|elimina|sign|share|forward|fax)(?: \S+){0,4}? ?\0"
     r"|(?:\b(?:to|into)|>) \0\W*$(?<!\?)"
-    r"|\0.*(?:gitignore|\b(?:exists?|tracked|committed|deleted|removed|renamed|moved)\b)"
+    r"|\bextract (?:the archive )?\0|\0.*(?:gitignore|\b(?:exists?|tracked|committed|deleted|removed|renamed|moved)\b)"
 )
 _ASKS = (
     r"(?i)[?？¿吗]|请问|什么|多少|\b(?:what|whats|why|who|whom|whose|when|where|which|how|whether|summar\w+|explain"

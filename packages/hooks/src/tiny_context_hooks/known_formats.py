@@ -1,6 +1,12 @@
 """Generated from the registry of formats by scripts/write_format_lists.py."""
 
 EXTENSIONS = (
+    "tar",
+    "tgz",
+    "tbz",
+    "tbz2",
+    "txz",
+    "tzst",
     "md",
     "markdown",
     "mdx",
@@ -50,6 +56,7 @@ EXTENSIONS = (
     "db3",
     "gpkg",
     "mbtiles",
+    "zip",
 )
 """Of the files that a prompt may ask about."""
 SIGNATURES = (

@@ -1,4 +1,4 @@
-"""Finding the documents, tables and logs that a prompt names."""
+"""Finding the documents, tables, logs and archives that a prompt names."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from tiny_context_hooks.intent import FILE
 from tiny_context_hooks.known_formats import EXTENSIONS
 from tiny_context_hooks.protocol import Event
 
-_EXTENSIONS = "|".join([*EXTENSIONS, "txt", "text", "rst", "adoc", "out", "err", "json"])
-"""With those that only sometimes mean prose, a log or a table."""
+_EXTENSIONS = "|".join([*EXTENSIONS, "txt", "text", "rst", "adoc", "out", "err", "json", "db"])
+"""With those that only sometimes mean prose, a log or tables."""
 _NAME_END = (
     rf"(?i:\.(?:{_EXTENSIONS})(?:(?<=log)[.-]\d[\d-]*)?(?:\.(?:gz|bz2|xz|zst))?)(?![A-Za-z0-9_]|\.[A-Za-z0-9])"
     # A name with no extension counts when a slash or an @ shows that it is a path.

@@ -20,9 +20,7 @@ def outlines_instead(event: Event, paths: list[str], others: int) -> str | None:
     if not jobs or not (sections := sections_from(event, jobs)):
         return None
     if event.name == "PostToolBatch":
-        lead = (
-            "Read can't open this kind of file, but the tiny-context tools can. This is an outline, NOT its full text."
-        )
+        lead = "Read can't open this file, but the tiny-context tools can. This is an outline, NOT its full text."
     else:
         left_out = named - len(sections)
         again = "run the same command again" if event.payload["tool_name"] == "Bash" else "repeat the same Read"
@@ -42,11 +40,14 @@ def _section(path: str) -> str:
 
 def _next_calls(path: str, found: FormatInfo) -> list[str]:
     calls: dict[str, dict[str, object]] = {"query_file": {"query": "YOUR QUESTION"}}
-    if found.holds in ("table", "sheets"):
+    if found.holds == "sheets":
+        # Among several tables, none may be `t`.
+        calls = {"query_table": {"sql": "YOUR SQL"}, **calls}
+    elif found.holds == "table" or found.unit == "messages":
         calls = {"query_table": {"sql": "SELECT * FROM t LIMIT 20"}, **calls}
     elif found.holds == "events":
         calls = {"summarize_log": {"focus": "errors"}, **calls}
-    elif found.takes_schema:
+    elif found.takes_schema and found.holds != "prose":
         calls = {"extract": {"jq": "YOUR PROGRAM"}, **calls}
     elif "document" in found.views:
         locators = [entry["locator"] for entry in call("file_map", {"path": path}).data["outline"] if entry["locator"]]

@@ -96,12 +96,19 @@ def _section(path: str, query: str, **limits: int) -> str:
         if (found := call("query_file", arguments | limits)).data["hits"]:
             return quoted(path, f"the lines that hold {' or '.join(names)}", found.text)
     if holds in _ROWS | {"records"} or (holds == "data" and its_format.takes_schema and _is_array_of_objects(path)):
-        return quoted(path, "description", call("query_table", {"path": path}).text)
-    if holds not in ("prose", "events"):
+        # Where no table is clearly the one, the outline lists them all.
+        with suppress(ToolError):
+            return quoted(path, "description", call("query_table", {"path": path}).text)
+    elif holds not in ("prose", "events", "files"):
         return ""
     arguments = {"path": path, "query": query}
-    if holds == "prose" and query and (found := call("query_file", arguments | limits)).data["hits"]:
+    if holds in ("prose", "files") and query and (found := call("query_file", arguments | limits)).data["hits"]:
         return quoted(path, "the passages that best match the prompt", found.text)
+    if holds == "prose" and "members" in its_format.views:
+        # Mail is mostly short, and its outline says little.
+        reply = call("read_section", {"path": path})
+        if reply.data["next"] is None:
+            return quoted(path, "the whole text", reply.text)
     return quoted(path, *overview(path, its_format))
 
 
