@@ -1,10 +1,17 @@
 """No credential reaches a reply or the cache unless its file was named, and `out` spreads nothing."""
 
 import csv
+import gzip
 import json
+import lzma
 import os
+import sqlite3
+import zipfile
+from contextlib import closing
+from email.message import EmailMessage
 from pathlib import Path
 
+import duckdb
 import pytest
 
 from tiny_context import ToolError, diff_files, extract, query_file, query_table, read_section, summarize_log
@@ -39,6 +46,14 @@ LEAKS = [
     f'called setPassword("{SECRET}")',
     f"STRIPE_KEY={SECRET}",
     f'{{"name":"DB_PASSWORD","value":"{SECRET}"}}',
+    f"spring.datasource.password=${{MYSQL_PASS_1:{SECRET}}}",
+    f"using ${{DB_PASSWORD:-{SECRET}}}",
+    f"token: ${{A:${{env:B:-{SECRET}}}}} now",
+    f"url postgres://${{U:-app}}:${{P:-{SECRET}}}@db",
+    f"password: {{{{ vault_pw | default('{SECRET}') }}}}",
+    f'getenv("API_TOKEN") or "{SECRET}"',
+    f"İİ password_hash={SECRET}",
+    "stored $2b$12$" + SECRET.replace("-", "") * 3,
     "found ghp_" + SECRET.replace("-", "") * 3,
 ]
 
@@ -76,6 +91,9 @@ def test_credentials_are_masked_unless_the_file_is_named_and_read(write, line):
         "invalid token: expired",
         "max_token=4096",
         "password=${DB_PASSWORD}",
+        "password=${env:DB_PASSWORD}",
+        "password=${DB_PASSWORD:?missing}",
+        "host=${DB_HOST:-localhost}",
         "token=/run/agent/token",
     ],
 )
@@ -116,3 +134,51 @@ def test_a_jq_program_cannot_part_a_credential_from_its_name_in_a_walk(write):
     path = write("conf/app.json", json.dumps(settings, indent=1))
     assert "tulip" not in extract(path="conf", jq=".env[].value").text
     assert SECRET in extract(path=path, jq=".env[].value").text
+
+
+@pytest.mark.parametrize(
+    "name",
+    "requirepass masterpass master_key api_key access-key account_key private_key auth_key _auth signing_key psk pwd "
+    "encryption_key license_key shared_key app_key client_key signature session_id credentials PasswordSalt "
+    "authentication_string".split(),
+)
+def test_every_name_of_a_credential_is_found(write, name):
+    assert "tulip" not in summarize_log(path=write("app.log", f"ERROR bad {name}={SECRET}\n")).text
+
+
+def test_a_name_where_a_logger_would_be_still_tells_of_a_credential(write):
+    path = write("a.log", f"2026-01-05T10:00:00Z ERROR password: {SECRET} refused\n" * 30)
+    assert "tulip" not in summarize_log(path=path).text
+    path = write("b.log", "2026-01-05T10:00:00Z ERROR auth: user-17 refused\n" * 30)
+    assert summarize_log(path=path).data["clusters"][0]["template"] == "user-<num> refused"
+
+
+def test_columns_of_credentials_are_masked_in_a_walk(write):
+    write("data/users.md", f"| name | password_hash |\n|---|---|\n| marker | {SECRET} |\n")
+    duckdb.execute(f"COPY (SELECT 'marker' AS name, '{SECRET}' AS pwd_digest) TO 'data/users.parquet'")
+    with closing(sqlite3.connect("data/shop.sqlite")) as database:
+        database.executescript(
+            f"CREATE TABLE a(id, password, note); INSERT INTO a VALUES (1, '{SECRET}', 'marker');"
+            f"CREATE TABLE b(id, name, PasswordHash); INSERT INTO b VALUES (1, 'marker', '{SECRET}');"
+        )
+    found = query_file(path="data", query="marker")
+    assert (len(found.data["hits"]), "tulip" in found.text) == (4, False)
+    assert extract(path="data", pattern="tulip").data["total"] == 0
+    assert "×4" in extract(path="data", pattern="marker").text
+
+
+def test_a_walk_knows_a_secret_file_however_it_is_packed(write):
+    write("files/notes.md", "Reset your password.\n")
+    packed = {"a": KEY.encode("utf-16"), "b.gz": gzip.compress(KEY.encode()), "c": lzma.compress(KEY.encode())}
+    message = EmailMessage()
+    message["From"], message["Subject"] = "ann@example.org", "Keys"
+    message.set_content("Here they are.")
+    with zipfile.ZipFile("files/all.zip", "w") as archive:
+        for name, content in packed.items():
+            Path("files", name).write_bytes(content)
+            archive.writestr(name, content)
+            message.add_attachment(content, "application", "octet-stream", filename=name)
+    Path("files/keys.eml").write_bytes(bytes(message))
+    reply = query_file(path="files", query="password")
+    assert [hit["path"] for hit in reply.data["hits"]] == ["files/notes.md"]
+    assert "9 secret" in reply.text

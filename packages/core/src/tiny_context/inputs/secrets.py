@@ -2,13 +2,15 @@
 
 import os
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 from functools import lru_cache
+from typing import IO
 
 from tiny_context.formats import REGISTRY, names_prose
 from tiny_context.model.errors import UnreadableFile
 from tiny_context.sources.names import without_compression
-from tiny_context.sources.source import Source
+from tiny_context.sources.source import Source, compression_of
 
 _SECRET_NAME = re.compile(
     r"\.?env([._-](?!example$|sample$|template$|dist$|d\.ts$|(?:py|[cm]?[jt]s|go|rs|rb|md|c|h|sh|ya?ml)$)[\w.-]*)"
@@ -51,9 +53,20 @@ def holds_secrets(real_path: str, changed_ns: int) -> bool:
 
     def read_head() -> bytes:
         with open(real_path, "rb") as file:
-            return file.read(_HEAD_BYTES)
+            head = file.read(_HEAD_BYTES)
+            return _unpacked_head(file, method) if (method := compression_of(head)) else head
 
     return _holds_secrets(real_path, read_head)
+
+
+def _unpacked_head(file: IO[bytes], method: str) -> bytes:
+    from tiny_context.sources.compressed import unpacking
+
+    try:
+        return unpacking(file, method, lambda: None).read(_HEAD_BYTES)
+    except Exception:
+        # Each library has errors of its own for damage, which whatever reads the file will report.
+        return b""
 
 
 def is_secret_member(source: Source) -> bool:
@@ -71,6 +84,8 @@ def _holds_secrets(path: str, read_head: Callable[[], bytes]) -> bool:
         head = read_head()[:_HEAD_BYTES]
     except (OSError, UnreadableFile):
         return False
+    if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        head = head.decode("utf-16", "replace").encode()
     if not _SIGNS.search(head):
         return False
     return bool(_SECRET_CONTENT.search(head)) or _is_mostly_credentials(head.decode("utf-8", "replace"), name)

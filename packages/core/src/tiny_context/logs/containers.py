@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from tiny_context.logs.levels import is_level
 from tiny_context.logs.structured import json_fields
 
 _CRI = re.compile(r"(\d{4}-\d\d-\d\dT\S+) std(?:out|err) ([FP])(?: |$)")
-_COMPOSE = re.compile(r"([A-Za-z][\w.-]*[-_]\d+) +\|(?: |$)|\[(pod/[^\]]+)\] ")
+_COMPOSE = re.compile(r"(\d?[A-Za-z][\w.@-]*) +\|(?: |$)|\[(pod/[^\]\s]+)\](?: |$)")
+_SURELY_NAMED = re.compile(r"\[pod/|\S+(?:[-_]\d+ \||  +\|| \| (?:[{\[]|\d{4}\W\d|\w+=))")
+"""A replica's number, Compose's padding or a whole record after it tells a name from a line's first field."""
+_REPLICA = re.compile(r"^pod/.*/|[-_]\d+$|\.\d+\.\w+@.*")
 _TIMESTAMPS = re.compile(r"(\d{4}-\d\d-\d\dT[\d:]{8}\.\d{9}(?:Z|[+-]\d\d:\d\d)) ")
 _CATEGORY = re.compile(r"(?:\S*\d\S* ){0,2}(?:trce|dbug|info|warn|fail|crit): [\w.`+]+\[\d+\]$")
 
@@ -48,6 +53,12 @@ def _named(line: str) -> Unwrapped | None:
     return (_timestamps(rest) or Unwrapped(rest))._replace(container=match[1] or match[2])
 
 
+@lru_cache(maxsize=4096)
+def service_of(container: str) -> str:
+    """`web` for Compose's `web-1`, Swarm's `web.1.k3x@node` or kubectl's `pod/shop-7d9f/web`."""
+    return _REPLICA.sub("", container, count=1)
+
+
 def _category(line: str) -> Unwrapped | None:
     """.NET's console logger gives the header a line of its own, and indents the message under it."""
     return Unwrapped(line + ":", is_partial=True) if _CATEGORY.match(line) else None
@@ -56,5 +67,8 @@ def _category(line: str) -> Unwrapped | None:
 def find_wrapper(sample: Sequence[str]) -> Unwrap | None:
     if sum(map(bool, map(_category, sample))) > sum(not line[:1].isspace() for line in sample) / 2:
         return _category
-    wrappers: list[Unwrap] = [_docker, _cri, _named, _timestamps]
+    names = [each for line in sample if _SURELY_NAMED.match(line) and (each := _named(line))]
+    if sum(not is_level(each.container) for each in names) > len(sample) / 2:
+        return _named
+    wrappers: list[Unwrap] = [_docker, _cri, _timestamps]
     return next((unwrap for unwrap in wrappers if sum(map(bool, map(unwrap, sample))) > len(sample) / 2), None)

@@ -12,13 +12,17 @@ from tiny_context.logs.levels import LEVEL_WORD, is_level, leading_level, level_
 from tiny_context.logs.numeric_levels import level_on, scale_of
 from tiny_context.logs.structured import Fields, json_fields, keys_among, logfmt_fields
 from tiny_context.logs.times import Calendar, Clock, learn_clock, stray_stamp
+from tiny_context.logs.traces import continues
+from tiny_context.reply.masking import masked
 
+_SAMPLE_LINES = 400
 _ACCESS = re.compile(
     r'(?:\S+ )??(?P<client>\S+) \S+ (?P<user>\S+) \[[^\]]+\] "(?P<request>(?:[^"\\]++|\\.)*+)" (?P<status>\d{3}) '
     r'(?P<bytes>\d+|-)(?: "(?P<referer>(?:[^"\\]++|\\.)*+)" "(?P<user_agent>(?:[^"\\]++|\\.)*+)")?(?P<extra>.*)'
 )
 _EARLY_LEVEL = re.compile(rf"(?:\S+ +){{0,3}}?[\[<(]?(?=[A-Z]{{3}}|(?<=\[))({LEVEL_WORD})[\]>):]*")
 _EMPTIED = re.compile(r"\[\s*\]:?")
+_AUTH_COMPONENT = re.compile(r"(?i)auth:? +$")
 _TRACE_KEY = re.compile(r"(?i)stack|trace(?:back)?$|exc_info|exception$|^@x$|^err(?:or)?$")
 
 
@@ -38,6 +42,12 @@ class Entry(NamedTuple):
         """What its template is made from."""
         first_line = self.message.partition("\n")[0]
         return f"{first_line} status={self.status}" if self.status else first_line
+
+    def masked_subject(self, line: str) -> str:
+        """What was taken for the line's header may name a credential. `auth` there is a component, though."""
+        lead = line[: max(line.rfind(self.subject), 0)][-100:] if self.header else ""
+        lead = "" if _AUTH_COMPONENT.search(lead) else lead
+        return masked(lead + self.subject)[len(lead) :]
 
     @property
     def embedded_trace(self) -> list[str]:
@@ -207,6 +217,13 @@ def _stray_entry(line: str) -> Entry:
         if early := _EARLY_LEVEL.match(message):
             level, message = early[1].upper(), message[early.end() :].lstrip(" \t|-")
     return Entry(level or leading_level(message), message, {})
+
+
+def sample_of(lines: list[str]) -> list[str]:
+    """Lines that start records. They are drawn by a hash, since a fixed step could keep time with the log's rhythm."""
+    step = len(lines) // _SAMPLE_LINES + 1
+    drawn = [line[:10_000] for at, line in enumerate(lines) if (at * 2654435761 >> 8) % step == 0]
+    return [line for line in drawn if not continues(line, " ", " ")] or list(filter(None, drawn))
 
 
 def learn_layout(sample: Sequence[str], known: Calendar) -> Layout:

@@ -16,7 +16,6 @@ from tiny_context.logs.records import Batch
 from tiny_context.logs.templates import Miner, Template
 from tiny_context.logs.traces import Root, root_of
 from tiny_context.logs.variables import STATUS_LEADS
-from tiny_context.reply.masking import masked
 
 _STEP = 1_000
 _EXACT_SHAPES = 2_500
@@ -71,7 +70,7 @@ class Matcher:
                 roots[at] = root
                 # A crash may follow any routine line, and must not be lost among that line's kind.
                 if severity_of(entry.level, entry.message) is Severity.ROUTINE:
-                    templates[at] = self._miner.template_for(entry.level, masked(entry.subject), root.kind)
+                    templates[at] = self._miner.template_for(entry.level, entry.masked_subject(batch.lines[at]), root.kind)
         self._miner.merge()
         return templates, roots
 
@@ -109,7 +108,7 @@ class Matcher:
         key = self._shapes([essence])[0] if essence else b""
         if not (template := self._by_essence.get(key)):
             entry = self._layout.parse(line)
-            template = self._miner.template_for(entry.level, masked(entry.subject))
+            template = self._miner.template_for(entry.level, entry.masked_subject(line))
             self._mined += 1
             self._busy[template] += 1
             if template.is_other or self._shape_lacks_a_number(line):

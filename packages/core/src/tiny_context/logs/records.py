@@ -1,21 +1,23 @@
 """Gathering a file's lines into records: a first line, its time, and the lines that continue it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import compress, islice
+from itertools import chain, compress, filterfalse, islice
 
-from tiny_context.logs.containers import Unwrapped, find_wrapper
-from tiny_context.logs.layouts import learn_layout
+from tiny_context.logs.containers import Unwrapped, find_wrapper, service_of
+from tiny_context.logs.flattening import FlatLayout, find_flattener
+from tiny_context.logs.layouts import Layout, learn_layout, sample_of
 from tiny_context.logs.levels import leading_level
 from tiny_context.logs.lines import LONGEST_LINE, Lines, last_lines, without_colour
+from tiny_context.logs.services import Services
 from tiny_context.logs.stamps import ISO
-from tiny_context.logs.times import NO_TIME, Calendar, Clock, StrayClocks
+from tiny_context.logs.times import NO_TIME, Calendar, Clock, StrayClocks, is_undated
 from tiny_context.logs.traces import TRACE_MARKS, continues
 from tiny_context.model.notes import Code, Note, by_file
 from tiny_context.sources.source import Source
 
-_SAMPLE_LINES = 400
+_FLAT_BATCH_LINES = 10_000
 _PLAIN_SPACES = dict.fromkeys(map(ord, "\xa0\u202f\u2007\u2009"), " ")
 _LONGEST_TRACE = 2_000
 _LONGEST_TRACE_LINE = 4_000
@@ -43,7 +45,7 @@ class Batch:
 
     def whole(self, index: int) -> str:
         container = f"{self.containers[index]} | " if self.containers and self.containers[index] else ""
-        return "\n".join([container + self.lines[index], *self.traces.get(index, ())])
+        return "\n".join([container + self.lines[index].removeprefix(container), *self.traces.get(index, ())])
 
 
 class LogFile:
@@ -58,26 +60,52 @@ class LogFile:
         self._last_line = ""
 
         head = [line for _, lines in islice(Lines(source), 2 if source.size < 1 << 20 else 1) for line in lines]
-        self._unwrap = find_wrapper([line for line in head[:100] if line])
+        self._flattener = find_flattener(head)
+        head = list(self._flattener.flatten(head)) if self._flattener else head
+        self._unwrap = None if self._flattener else find_wrapper([line for line in head[:100] if line])
         head, wrappers = self._unwrapped(head)
         self._outer_clock = Clock(ISO, "", self.calendar)
         self._is_timed_outside = any(each.time for each in wrappers)
         # Under a wrapper's time, the program's own only marks where a record starts.
         inner = Calendar(self.calendar.modified) if self._is_timed_outside else self.calendar
         self._strays = StrayClocks(inner)
-        self.layout = learn_layout(_sample_of(head), inner)
-        if self.layout.clock is not None and not self._is_timed_outside:
-            self.layout.clock.settle(head, lambda: self._unwrapped(last_lines(source))[0])
+        self.layout = self._learn_layout(head, wrappers, inner)
+        self.first_time = NO_TIME
         if self._is_timed_outside:
             self.first_time = self._outer_clock.first_in([each.time for each in wrappers[:200]])
-        else:
-            self.first_time = self.layout.clock.first_in(head[:200]) if self.layout.clock else NO_TIME
+        elif self.layout.clock is not None:
+            if not isinstance(self.layout, Services):
+                self.layout.clock.settle(head, lambda: self._unwrapped(last_lines(source))[0])
+            self.first_time = self.layout.clock.first_in(head[:200])
+        self.is_undated = (
+            bool(self.layout.clock and not self.layout.clock.stamp.has_date) and not self._is_timed_outside
+        )
+        """Its times are times of day."""
+        self.is_among_dated = False
+        """If it is undated too, its times can't be placed beside the other files'."""
         # Syslog and its like put a header on every line of a trace. Looking for that is too slow to do for every log.
         header = self.layout.header if self.layout.clock else None
         self._may_prefix_traces = header is not None and (
             not any(match and match[1] for match in map(header.match, head[:50]))
             or _has_marks_outside(head, [at for at, line in enumerate(head) if not header.match(line)])
         )
+
+    def _learn_layout(self, head: list[str], wrappers: list[Unwrapped], known: Calendar) -> Layout:
+        if self._flattener:
+            return FlatLayout(self._flattener.name, sample_of(head), known)
+        containers = [each.container for each in wrappers]
+        if any(containers):
+            # Without --follow, one service's lines may all come before the next one's.
+            last = [each.container for each in self._unwrapped(last_lines(self.source))[1]]
+            if len({service_of(each) for each in containers + last if each}) > 1:
+                return Services(head, containers, known)
+        return learn_layout(sample_of(head), known)
+
+    def as_written(self, lines: Iterable[str]) -> str:
+        """A record's text, from the file's lines up to the next record."""
+        if self._flattener:
+            lines = filterfalse(self._flattener.filler.match, lines)
+        return "\n".join(lines).strip("\n")
 
     @property
     def notes(self) -> list[Note]:
@@ -98,7 +126,9 @@ class LogFile:
                     f"Records of over {_LONGEST_TRACE:,} lines lost their middle: {self._cut_traces:,} lines.",
                 )
             )
-        if self.untimed:
+        if self.is_undated and self.is_among_dated:
+            notes.append(Note(Code.NOT_READ, "Its times have no date, so beside dated files it counts as untimed."))
+        elif self.untimed:
             notes.append(
                 Note(Code.TIME_ASSUMED, f"Records with no time take that of the one above, if any: {self.untimed:,}.")
             )
@@ -107,7 +137,7 @@ class LogFile:
     def batches(self) -> Iterator[Batch]:
         """Once only. Each batch is held back until the next begins, since its last record may run on."""
         held: Batch | None = None
-        for first, lines in self.lines:
+        for first, lines in self._flat_lines():
             batch = self._gathered(first, lines, held)
             if batch.lines:
                 if held:
@@ -117,6 +147,15 @@ class LogFile:
         if held:
             held.last_line = self.lines.total
             yield held
+
+    def _flat_lines(self) -> Iterator[tuple[int, list[str]]]:
+        if self._flattener is None:
+            yield from self.lines
+            return
+        flat, first = self._flattener.flatten(chain.from_iterable(lines for _, lines in self.lines)), 1
+        while lines := list(islice(flat, _FLAT_BATCH_LINES)):
+            yield first, lines
+            first += len(lines)
 
     def _unwrapped(self, lines: list[str]) -> tuple[list[str], list[Unwrapped]]:
         if not all(map(str.isascii, lines)):
@@ -133,7 +172,11 @@ class LogFile:
     def _gathered(self, first: int, lines: list[str], held: Batch | None) -> Batch:
         lines, wrappers = self._unwrapped(lines)
         clock = self.layout.clock
-        times = [NO_TIME] * len(lines) if clock is None else clock.read_roughly(lines)
+        containers = [each.container for each in wrappers]
+        if isinstance(self.layout, Services):
+            times = self.layout.times(lines, containers)
+        else:
+            times = [NO_TIME] * len(lines) if clock is None else clock.read_roughly(lines)
         doubtful = list(_untimed(times)) if sum(times) == NO_TIME else []
         if self._may_prefix_traces and _has_marks_outside(lines, doubtful):
             doubtful = sorted({*doubtful, *self._bare_traces(lines, times)})
@@ -148,15 +191,21 @@ class LogFile:
         self._last_line = lines[-1]
         if self._is_timed_outside:
             times = self._outer_clock.read([each.time for each in wrappers])
+        elif self.is_undated and doubtful:
+            times = [time if is_undated(time) else NO_TIME for time in times]
 
-        batch = Batch(range(first, first + len(lines)), lines, times)
-        if any(each.container for each in wrappers):
-            batch.containers = [each.container for each in wrappers]
+        batch = Batch(range(first, first + len(lines)), lines, times, containers if any(containers) else None)
         if following:
             batch = self._folded(batch, following, held)
         if batch.lines and (clock is not None or self._is_timed_outside):
             self._fill_times(batch.times, may_have_gaps=bool(doubtful) or self._is_timed_outside)
             batch.fraction = None if clock is None or self._is_timed_outside else clock.fraction
+        if self.is_undated and self.is_among_dated:
+            batch.times = [NO_TIME] * len(batch.times)
+        if isinstance(self.layout, Services):
+            names = batch.containers or [""] * len(batch.lines)
+            batch.lines = [f"{name} | {line}" for name, line in zip(names, batch.lines, strict=True)]
+            batch.fraction = None
         return batch
 
     def _continues(self, at: int, lines: list[str], times: list[float], after_a_time: bool) -> bool:
@@ -219,13 +268,6 @@ def _untimed(times: list[float]) -> Iterator[int]:
             yield (at := times.index(NO_TIME, at + 1))
 
 
-def _sample_of(lines: list[str]) -> list[str]:
-    """Lines that start records. They are drawn by a hash, since a fixed step could keep time with the log's rhythm."""
-    step = len(lines) // _SAMPLE_LINES + 1
-    drawn = [line[:10_000] for at, line in enumerate(lines) if (at * 2654435761 >> 8) % step == 0]
-    return [line for line in drawn if not continues(line, " ", " ")] or list(filter(None, drawn))
-
-
 def _has_marks_outside(lines: list[str], headerless: list[int]) -> bool:
     """Whether some line of a stack trace has a header."""
     text, bare = "\n".join(lines), "\n".join(lines[at] for at in headerless)
@@ -233,6 +275,9 @@ def _has_marks_outside(lines: list[str], headerless: list[int]) -> bool:
 
 
 def in_time_order(logs: list[LogFile]) -> list[LogFile]:
+    has_dates = any(log.first_time > NO_TIME and not log.is_undated for log in logs)
+    for log in logs:
+        log.is_among_dated = has_dates
     return sorted(logs, key=lambda log: log.first_time)
 
 
@@ -242,7 +287,7 @@ def notes_on(logs: Sequence[LogFile]) -> list[Note]:
 
 
 def zone_note(logs: Sequence[LogFile]) -> list[Note]:
-    if not any(log.calendar.zoneless for log in logs):
+    if not any(log.calendar.zoneless and not log.is_undated for log in logs):
         return []
     return [
         Note(

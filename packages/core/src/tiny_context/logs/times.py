@@ -12,6 +12,8 @@ from tiny_context.model.notes import Code, Note
 
 NO_TIME = -math.inf
 DAY = 86_400
+FIRST_DAY = 44_000 * DAY
+"""Times that have no date are counted from this day, in 2090, so that they can be told from dates. It is never shown."""
 
 _ORIGIN = datetime(1970, 1, 1)
 _HEADER_WIDTH = 160
@@ -29,8 +31,12 @@ def time_of(when: datetime) -> float:
     return (when.replace(tzinfo=None) - _ORIGIN - (when.utcoffset() or timedelta())).total_seconds()
 
 
+def is_undated(time: float) -> bool:
+    return FIRST_DAY - 2 * DAY <= time < FIRST_DAY + 1_000 * DAY
+
+
 class Calendar:
-    """What one file's times leave unsaid (a year, a date, a zone), and what was assumed instead."""
+    """What one file's times leave unsaid (a year, a zone), and what was assumed instead."""
 
     def __init__(self, modified: float, date_order: str | None = None) -> None:
         self.modified = modified
@@ -38,7 +44,6 @@ class Calendar:
         self.open_orders: list[str] = []
         """If the dates read in several ways: those, the one in use first."""
         self.year = moment(modified).year
-        self.day = modified // DAY * DAY
         self.zoned = False
         self.zoneless = False
         self.notes: dict[Note, None] = {}
@@ -53,6 +58,7 @@ class Clock(dict[tuple[str, str], float]):
         """A pattern for what comes before the stamp."""
         self._calendar = known
         self._order = "ymd"
+        self._day = FIRST_DAY
         self._previous: float | None = None
         self._each_line = re.compile(f"\n(?:{lead}{stamp.captured}|)", re.ASCII)
 
@@ -124,11 +130,11 @@ class Clock(dict[tuple[str, str], float]):
         return _midnight(_year(parts.get("y") or tail[-4:]), _month(parts["m"]), int(parts["d"])) + since_midnight
 
     def _on_running_day(self, since_midnight: int) -> float:
-        step = 0 if self._previous is None else self._calendar.day + since_midnight - self._previous
+        step = 0 if self._previous is None else self._day + since_midnight - self._previous
         if step < -DAY / 2 or step > DAY - 3600:
-            self._calendar.day += DAY if step < 0 else -DAY
+            self._day += DAY if step < 0 else -DAY
             self.clear()
-        self._previous = self._calendar.day + since_midnight
+        self._previous = self._day + since_midnight
         return self._previous
 
     def _in_running_year(self, month: int, day: int) -> float:
@@ -150,11 +156,7 @@ class Clock(dict[tuple[str, str], float]):
         """Decide what the stamps leave open, from the file's first and last lines."""
         if "a" in self.stamp.minute.groupindex:
             self._settle_order(self._parts([*head, *read_tail()]))
-        elif not self.stamp.has_date:
-            self._calendar.notes[
-                Note(Code.TIME_ASSUMED, "The times have no date; the file's own date is assumed for the first.")
-            ] = None
-        elif not self.stamp.has_year:
+        elif self.stamp.has_date and not self.stamp.has_year:
             self._settle_year(head, self._parts([*head, *read_tail()]))
 
     def _parts(self, lines: Sequence[str]) -> list[dict[str, str]]:

@@ -34,6 +34,10 @@ _ENCODING_SCAN_BYTES = 64 << 20
 _CLOCK_TICK_NS = 20_000_000
 
 
+def compression_of(start: bytes) -> str:
+    return next((method for method, signatures in _COMPRESSIONS.items() if start.startswith(signatures)), "")
+
+
 class Stamp(NamedTuple):
     """Changes whenever the file does."""
 
@@ -162,8 +166,7 @@ class Source:
     def compression(self) -> str:
         """`gzip`, `bzip2`, `xz`, `zstd` or nothing."""
         with self.reading(), self._open_stored(start_only=True) as file:
-            start = file.read(10)
-        return next((method for method, signatures in _COMPRESSIONS.items() if start.startswith(signatures)), "")
+            return compression_of(file.read(10))
 
     @property
     def compressed(self) -> bool:

@@ -7,15 +7,15 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tiny_context.logs.containers import service_of
 from tiny_context.logs.layouts import as_text
 from tiny_context.logs.lines import Lines
 from tiny_context.logs.matching import Matcher
 from tiny_context.logs.records import LogFile, in_time_order, notes_on, zone_note
 from tiny_context.logs.structured import Fields
 from tiny_context.logs.templates import Miner, Template
-from tiny_context.logs.times import NO_TIME
+from tiny_context.logs.times import DAY, FIRST_DAY, NO_TIME
 from tiny_context.model.notes import Code, Note
-from tiny_context.reply.masking import masked
 from tiny_context.reply.phrases import listing
 from tiny_context.sources.source import Source
 from tiny_context.sources.writing import scratch_folder
@@ -89,16 +89,19 @@ def load_log(
     ids = miner.ids()
     columns = _Columns()
     table, time = Table(utc_columns=["time"]), "make_timestamp(time)"
-    if orders := next((log.calendar.open_orders for log in logs if log.calendar.open_orders), None):
+    if any(log.is_undated and not log.is_among_dated for log in logs):
+        table, time = Table(), f"{time}::TIME"
+    elif orders := next((log.calendar.open_orders for log in logs if log.calendar.open_orders), None):
         # The date is put back as it was written, to be read each way.
         year = "%y" if "ymd" in orders else "%Y"
         spellings = {order: "/".join(f"%{part}" for part in order).replace("%y", year) + " %X.%f" for order in orders}
         time = f"strftime({time}, '{spellings[orders[0]]}')"
         meanings = {order: f"try_strptime(time, '{spellings[order]}')" for order in orders}
         table = Table(caveats=[Caveat("time", "The log's dates read in more than one way.", meanings, "date_order")])
+    again = in_time_order([LogFile(log.source, date_order) for log in logs])
     with scratch_folder() as folder:
         records, templates = folder / "records.json", folder / "templates.json"
-        _write(records, _rows([LogFile(log.source, date_order) for log in logs], iter(matched), ids, columns))
+        _write(records, _rows(again, iter(matched), ids, columns))
         _write(templates, ({"template_id": n, "template": t.text, "level": t.level} for t, n in ids.items()))
         selected = ["line", f"{time} AS time", "level", "template_id", "template", "params", "message", "raw"]
         selected += columns.selected()
@@ -153,20 +156,23 @@ def _rows(
             last_lines = [*(number - 1 for number in batch.numbers[1:]), batch.last_line]
             for at, (line, template) in enumerate(zip(batch.lines, matched, strict=False)):
                 entry, time = log.layout.parse(line), batch.exact_time(at)
-                raw, done = "\n".join(islice(written, last_lines[at] - done)), last_lines[at]
+                raw, done = log.as_written(islice(written, last_lines[at] - done)), last_lines[at]
                 row = {
-                    "raw": raw.strip("\n"),
+                    "raw": raw,
                     "line": batch.numbers[at],
                     "time": None if time == NO_TIME else round(time * 1e6),
                     "template_id": ids[template],
-                    "params": template.variables(masked(entry.subject) if "***" in template.text else entry.subject),
+                    "params": template.variables(entry.masked_subject(line) if "***" in template.text else entry.subject),
                     "message": "\n".join([entry.message, *batch.traces[at]]) if at in batch.traces else entry.message,
                     "file": file,
                 }
+                # The mark keeps these apart from a record's own fields of the same name.
+                if batch.containers and (container := batch.containers[at]):
+                    columns.store({"\0container": container, "\0service": service_of(container)}, row)
+                if log.is_undated and time != NO_TIME:
+                    columns.store({"\0day": int((time - FIRST_DAY) // DAY) + 1}, row)
                 if fields := entry.fields or log.layout.header_fields(line):
                     columns.store(fields, row)
-                if batch.containers:
-                    columns.store({"container": batch.containers[at] or None}, row)
                 yield row
 
 

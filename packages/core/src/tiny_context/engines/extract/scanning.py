@@ -16,7 +16,7 @@ from tiny_context.model.document import Document
 from tiny_context.model.errors import ToolError
 from tiny_context.model.limits import RUNAWAY_SECONDS
 from tiny_context.model.notes import Note
-from tiny_context.reply.masking import masked
+from tiny_context.reply.masking import masked_part
 from tiny_context.sources.source import Source
 from tiny_context.views.documents import document_parts, first_part, raw_tokens
 
@@ -83,10 +83,16 @@ def nearest_pattern(pattern: str, ignore_case: bool, sources: list[Source]) -> t
                 changed.get("pattern", pattern), ignore_case=changed.get("ignore_case", ignore_case)
             )
             for source in sources[:_FILES_TO_SUGGEST_FROM]:
-                text = first_part(source).text if source.is_named else masked(first_part(source).text)
+                text = _quotable(first_part(source), source).text
                 for start, end, _ in search(source, text, 0):
                     return changed, text[start:end]
     return None
+
+
+def _quotable(part: Document, source: Source) -> Document:
+    if source.is_named:
+        return part
+    return replace(part, text=masked_part(part, in_code=source.format.layout is Layout.CODE))
 
 
 def scanner(search: Search) -> Callable[[Source, Tally], tuple[list[Note], int]]:
@@ -95,9 +101,7 @@ def scanner(search: Search) -> Callable[[Source, Tally], tuple[list[Note], int]]
 
 
 def _scan(search: Search, source: Source, tally: Tally) -> tuple[list[Note], int]:
-    parts = document_parts(source)
-    if not source.is_named:
-        parts = (replace(each, text=masked(each.text, in_code=source.format.layout is Layout.CODE)) for each in parts)
+    parts = (_quotable(each, source) for each in document_parts(source))
     part = first = next(parts)
     start = 0
     for following in chain(parts, [None]):

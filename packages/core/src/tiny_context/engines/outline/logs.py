@@ -1,6 +1,6 @@
 """The outline of a log: its length, its time span and its levels."""
 
-from tiny_context.logs.window import printed_span
+from tiny_context.logs.window import printed_extent
 from tiny_context.model.context import hint
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.outline import Entry, Outline
@@ -11,12 +11,7 @@ from tiny_context.views.logs import load_summary
 
 def outline_log(source: Source) -> Outline:
     summary = load_summary([source])
-    first, last = summary.first, summary.last
-    span = (
-        "no times"
-        if first is None or last is None
-        else printed_span(first, last) + (" UTC" if summary.is_zoned else "")
-    )
+    span = printed_extent(summary.first, summary.last, is_zoned=summary.is_zoned)
     span = "dates that read in more than one way" if summary.open_orders else span
     entries = []
     for level, records in summary.levels.items():

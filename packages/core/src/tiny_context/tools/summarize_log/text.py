@@ -8,7 +8,7 @@ from tiny_context.logs.filters import Filter, regex_fault
 from tiny_context.logs.levels import Severity, severity_of
 from tiny_context.logs.ranking import most_telling
 from tiny_context.logs.summary import Cluster, Summary
-from tiny_context.logs.window import iso, printed, printed_span
+from tiny_context.logs.window import iso, printed, printed_extent
 from tiny_context.model.context import hint
 from tiny_context.model.errors import nearest
 from tiny_context.model.limits import REPLY_TOKENS
@@ -65,10 +65,7 @@ def reply(result: Result) -> Draft[LogData]:
 def _title(question: Question, whole: Summary) -> str:
     size = ([count(len(whole.files), "file")] if len(whole.files) > 1 else []) + [count(whole.lines, "line")]
     size += [count(whole.records, "record")] if whole.records != whole.lines else []
-    first, last = whole.first, whole.last
-    span = (
-        "no times" if first is None or last is None else printed_span(first, last) + (" UTC" if whole.is_zoned else "")
-    )
+    span = printed_extent(whole.first, whole.last, is_zoned=whole.is_zoned)
     return f"{question.path} · {', '.join(size)} · {span}"
 
 
