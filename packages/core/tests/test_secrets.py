@@ -50,7 +50,7 @@ LEAKS = [
     f"using ${{DB_PASSWORD:-{SECRET}}}",
     f"token: ${{A:${{env:B:-{SECRET}}}}} now",
     f"url postgres://${{U:-app}}:${{P:-{SECRET}}}@db",
-    f"password: {{{{ vault_pw | default('{SECRET}') }}}}",
+    f"password: {{{{ vault_pw|default('{SECRET}') }}}}",
     f'getenv("API_TOKEN") or "{SECRET}"',
     f"İİ password_hash={SECRET}",
     "stored $2b$12$" + SECRET.replace("-", "") * 3,
@@ -147,8 +147,9 @@ def test_every_name_of_a_credential_is_found(write, name):
 
 
 def test_a_name_where_a_logger_would_be_still_tells_of_a_credential(write):
-    path = write("a.log", f"2026-01-05T10:00:00Z ERROR password: {SECRET} refused\n" * 30)
-    assert "tulip" not in summarize_log(path=path).text
+    for message in (f"password: {SECRET} refused", f"password: {{{{ vault_pw | default('{SECRET}') }}}}"):
+        reply = summarize_log(path=write("a.log", f"2026-01-05T10:00:00Z ERROR {message}\n" * 30))
+        assert "tulip" not in reply.text + json.dumps(reply.data)
     path = write("b.log", "2026-01-05T10:00:00Z ERROR auth: user-17 refused\n" * 30)
     assert summarize_log(path=path).data["clusters"][0]["template"] == "user-<num> refused"
 

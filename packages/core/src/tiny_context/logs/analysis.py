@@ -102,7 +102,7 @@ def _cluster(number: int, template: Template, tallies: Tallies, logs: list[LogFi
 def _gist(entry: Entry) -> str:
     origin = entry.header
     if len(origin) > 24:
-        last = re.split(r"[ .$]", re.sub(r"\[\d+\]:?$", "", origin).rstrip(": -]"))[-1]
+        last = re.split(r"[ .$]", re.sub(r"\[\d+\]:?$", "", origin).rstrip(": -]|"))[-1]
         origin = last.lstrip("[")[-40:] + ":" if last else ""
     said = set(entry.message.split())
     fields = (
