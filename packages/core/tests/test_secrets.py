@@ -50,7 +50,7 @@ LEAKS = [
     f"using ${{DB_PASSWORD:-{SECRET}}}",
     f"token: ${{A:${{env:B:-{SECRET}}}}} now",
     f"url postgres://${{U:-app}}:${{P:-{SECRET}}}@db",
-    f"password: {{{{ vault_pw|default('{SECRET}') }}}}",
+    f"password: {{{{ vault_pw | default('{SECRET}') }}}} marker",
     f'getenv("API_TOKEN") or "{SECRET}"',
     f"İİ password_hash={SECRET}",
     "stored $2b$12$" + SECRET.replace("-", "") * 3,
