@@ -298,3 +298,25 @@ def test_a_numbered_caption_comes_before_a_position(query, order):
     assert query(text, "a.md", sheet="Table 2")[1] == ["Pear", 2]
     assert query(text, "a.md", sheet="plum yields")[1] == ["Plum", 3]
     assert query(text, "a.md", sheet="3")[1] == ["Fig", 4]
+
+
+def test_a_stray_number_in_the_corner_does_not_cost_the_header(query):
+    found = query(INCOME.replace("&#160;", '<span style="color:#fff">4</span>', 1))
+    assert found[0][1:] == ["Years ended June 30, 2031", "Years ended June 30, 2030"]
+    assert ["Sales", 5200, 4100] in found
+
+
+def test_a_company_s_name_under_each_title_does_not_rename_the_statements(query, outline):
+    titles = ["STATEMENTS OF INCOME", "STATEMENTS OF CASH FLOWS", "BALANCE SHEETS"]
+    parts = (
+        bold(title) + "<p><i>Acme and Subsidiaries</i></p>" + INCOME.replace("Sales", f"Item {at}") + PROSE
+        for at, title in enumerate(titles)
+    )
+    page = PROSE + "".join(parts)
+    assert [title for _, title in outline(page)] == titles
+    assert ["Item 1", 5200, 4100] in query(page, sheet="statements of cash flows")
+
+
+def test_a_clause_s_number_set_as_a_term_leads_its_words(lines):
+    markup = "<dl><dt>1.</dt><dd><div>by post, or</div></dd><dt>(b)</dt><dd>by hand</dd><dt>Fee</dt><dd>A sum</dd></dl>"
+    assert lines(markup) == ["1. by post, or", "(b) by hand", "Fee", "A sum"]

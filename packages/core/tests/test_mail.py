@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import struct
 from datetime import UTC, datetime
 
 import pytest
@@ -323,3 +324,71 @@ def test_a_message_attached_in_outlook(write):
     found = query_file(path=path, query="warranty").data
     assert found["hits"][0]["path"] == f"{path}/Größe.eml/terms.txt"
     assert [each["path"] for each in found["skipped"]] == [f"{path}/linked.txt"]
+
+
+def test_a_header_that_was_wrapped_without_an_indent_hides_no_others(write):
+    data = b"Received: from a\nby b\n" + message(CLAUSE, cte="base64")
+    path = write("a.eml", data)
+    assert rows(path, "SELECT from_address FROM t") == [["ana@example.com"]]
+    assert text_of(path).endswith(CLAUSE + "\n")
+
+
+def test_a_body_with_no_blank_line_above_it_is_kept(write):
+    assert "Dear Ben\nNote: call me" in text_of(write("a.eml", HEADERS + b"Dear Ben\nNote: call me\n"))
+
+
+@pytest.mark.parametrize(("exchange_name", "wanted"), [("/O=X/CN=ANA", "ana@example.com"), ("/O=X/CN=BEN", None)])
+@pytest.mark.parametrize("is_creator", [True, False])
+def test_an_exchange_sender_takes_the_address_that_goes_with_that_name(write, exchange_name, wanted, is_creator):
+    creator = {0x4023: "/o=x/cn=ana", 0x5D0A: "ana@example.com"} if is_creator else {}
+    recipients = [] if is_creator else [{0x3003: "/o=x/cn=ana", 0x39FE: "ana@example.com", 0x0C15: 2}]
+    path = write("a.msg", outlook({SUBJECT: "Order", 0x0065: exchange_name, **creator}, recipients=recipients))
+    assert rows(path, "SELECT from_address FROM t") == [[wanted]]
+
+
+def tnef(*attributes):
+    return b"\x78\x9f\x3e\x22\1\0" + b"".join(
+        struct.pack("<BHHI", level, name, 6, len(value)) + value + struct.pack("<H", sum(value) & 0xFFFF)
+        for level, name, value in attributes
+    )
+
+
+def tnef_property(tag, kind, value):
+    """After a named one, which has another layout."""
+    named = struct.pack("<HH16xII", 3, 0x8001, 1, 6) + "ab\0".encode("utf-16-le") + bytes(2 + 4)
+    return (
+        struct.pack("<I", 2) + named + struct.pack("<HHII", kind, tag, 1, len(value)) + value + bytes(-len(value) % 4)
+    )
+
+
+def with_winmail(text, content):
+    headers = b"Content-Type: application/ms-tnef; name=winmail.dat\nContent-Transfer-Encoding: base64\n\n"
+    return multipart(b"\n" + text, headers + base64.b64encode(content))
+
+
+@pytest.mark.parametrize(("name", "stored", "folder"), [("a.eml", bytes, ""), ("a.mbox", mailbox, "1/")])
+def test_the_files_in_a_winmail_dat_are_attachments(write, name, stored, folder):
+    forwarded = bytes.fromhex("0703020000000000c000000000000046") + tnef((1, 0x8004, b"Quote\0"), (1, 0x800C, b"heron"))
+    content = tnef(
+        (2, 0x9002, bytes(14)),
+        (2, 0x8010, b"TERMS~1.TXT\0"),
+        (2, 0x800F, CLAUSE.encode()),
+        (2, 0x9005, tnef_property(FILE_NAME, 0x1F, "terms é.txt\0".encode("utf-16-le"))),
+        (2, 0x9002, bytes(14)),
+        (2, 0x9005, tnef_property(CONTENT, 0x0D, forwarded)),
+    )
+    path = write(name, stored(with_winmail(b"See attached", content)))
+    assert rows(path, "SELECT attachments FROM t") == [[f"{folder}terms é.txt, {folder}Quote.eml"]]
+    assert CLAUSE in query_file(path=path, query="warranty").text
+    assert "heron" in text_of(f"{path}/{folder}Quote.eml")
+
+
+@pytest.mark.parametrize(("plain", "kept"), [(b"Pay 90 75", []), (b"", []), (b"Look at this", ["Look at this"])])
+def test_the_formatted_body_in_a_winmail_dat_replaces_only_its_copy(write, plain, kept):
+    content = tnef((1, 0x9003, tnef_property(RTF, 0x102, compress(rb"{\rtf1 Pay {\strike 90} 75\par}"))))
+    assert text_of(write("a.eml", with_winmail(plain, content))).splitlines()[3:] == [*kept, "Pay [struck out: 90] 75"]
+
+
+def test_a_damaged_winmail_dat_leaves_the_message_readable(write):
+    reply = read_section(path=write("a.eml", with_winmail(b"Hello", tnef((2, 0x800F, bytes(50)))[:-20])))
+    assert "Hello" in reply.text and "winmail.dat is damaged" in reply.text

@@ -31,13 +31,24 @@ def unshown_differences(old: Unshown, new: Unshown) -> list[str]:
         before, after = old.get(what, []), new.get(what, [])
         if _contents(before) != _contents(after):
             sides = {"a": _only_in(before, after), "b": _only_in(after, before)}
-            found = [f"only in {side}: {listing(items, 5, '; ')}" for side, items in sides.items() if items]
+            # The same place with other content is in both files.
+            changed = (_places(before) & _places(after)).intersection(sides["a"]).intersection(sides["b"])
+            groups = {"changed": [each for each in dict.fromkeys(sides["a"]) if each in changed]}
+            for side, items in sides.items():
+                groups[f"only in {side}"] = [each for each in items if each not in changed]
+            found = [f"{how}: {listing(items, 5, '; ')}" for how, items in groups.items() if items]
             lines.append(f"{what} differ, {' · '.join(found) or 'in their order'}")
     return lines
 
 
 def _contents(items: list[str]) -> list[str]:
     return [item.partition("\t")[0] for item in items]
+
+
+def _places(items: list[str]) -> set[str]:
+    """Those that hold one item, and so name it."""
+    uses = Counter(item.partition("\t")[2] for item in items)
+    return {place for place, times in uses.items() if place and times == 1}
 
 
 def _only_in(items: list[str], others: list[str]) -> list[str]:

@@ -24,7 +24,7 @@ from tiny_context.formats.html.elements import (
 from tiny_context.formats.html.looks import Look
 from tiny_context.formats.html.paragraphs import Paragraph
 from tiny_context.formats.html.styles import Styles
-from tiny_context.formats.html.table_layout import BULLET, laid_out, on_one_line
+from tiny_context.formats.html.table_layout import BULLET, MARKER, laid_out, on_one_line
 from tiny_context.formats.html.table_reader import holds_data, is_spacer, placed_cells
 from tiny_context.formats.office.marks import Mark, marked_text
 from tiny_context.model.context import report_progress
@@ -61,6 +61,8 @@ class Flow:
         self._first_line = 0
         self._marker = ""
         self._markers: dict[Element, str] = {}
+        self._numbered_term: Paragraph | None = None
+        """Statutes set a clause's number as a term, and its words as the definition."""
         self._list_depth = self._navigation_depth = 0
         self._preformatted = False
 
@@ -165,7 +167,8 @@ class Flow:
 
     def _append(self, paragraph: Paragraph) -> None:
         last = self._paragraphs[-1] if self._paragraphs else None
-        if last and BULLET.fullmatch(last.text) and not last.is_row and not paragraph.is_row and not last.heading:
+        is_marker = last and (BULLET.fullmatch(last.text) or last is self._numbered_term)
+        if last and is_marker and not last.is_row and not paragraph.is_row and not last.heading:
             # A bullet in a box of its own stands beside the text that follows.
             paragraph.text, paragraph.runs = f"{self._paragraphs.pop().text} {paragraph.text}", []
         paragraph.text, paragraph.page, self._marker = self._marker + paragraph.text, self._reading.page, ""
@@ -231,6 +234,8 @@ class Flow:
             self._make_heading(first, level)
         if tag == "li":
             self._marker = ""
+        elif tag == "dt" and len(self._paragraphs) == first + 1 and MARKER.fullmatch(self._paragraphs[-1].text):
+            self._numbered_term = self._paragraphs[-1] if _is_described(element) else None
         self._preformatted = was_preformatted
         self._list_depth -= is_list
         self._navigation_depth -= is_furniture
@@ -276,6 +281,11 @@ def _without_note_marks(pieces: list[tuple[str, Mark]]) -> list[tuple[str, Mark]
     """A raised `(1)` is no part of a value, and would read as minus one."""
     runs = [("".join(text for text, _ in run), mark) for mark, run in groupby(pieces, key=lambda piece: piece[1])]
     return [(text, mark) for text, mark in runs if mark != Mark.RAISED or not _NOTE_MARKS.fullmatch(text)]
+
+
+def _is_described(term: Element) -> bool:
+    following = term.getnext()
+    return following is not None and following.tag == "dd" and bool(all_text(following))
 
 
 def _follows_link(element: Element) -> bool:

@@ -1,6 +1,7 @@
 """Headings that were only set to look like headings: in bold, in capitals, underlined or large."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby, pairwise, takewhile
 
@@ -14,6 +15,7 @@ _SECTION_CHARACTERS = 5_000
 _LONGEST_STACK = 3
 """More such lines in a row are a cover, an address or a table of contents."""
 _COVER_PAGES = 3
+_FEWEST_SUBTITLES = 3
 _MAIN_DIVISIONS = ("part", "item")
 """Outermost first. They lie under no other heading, however plainly they are set."""
 
@@ -61,6 +63,7 @@ def infer_headings(paragraphs: list[Paragraph]) -> int:
     found = {each: heading for each in body[:-1] if (heading := _heading(each, usual))}
     _join_wrapped(body, found)
     _drop_stacks(body, found)
+    _drop_subtitles(body, found)
     page_tops = {below for above, below in pairwise(body) if above.page != below.page}
     headings = _without_repeats(list(found.values()), page_tops)
     if inferred := sum(not each.paragraph.heading for each in headings):
@@ -193,6 +196,19 @@ def _drop_stacks(body: list[Paragraph], found: dict[Paragraph, _Heading]) -> Non
             *(unnumbered[1:-2] if is_cover else ()),
         }:
             del found[each.paragraph]
+
+
+def _drop_subtitles(body: list[Paragraph], found: dict[Paragraph, _Heading]) -> None:
+    """A line that comes under one title after another, as a company's name does above each statement, heads nothing."""
+    uses = Counter(heading.title for heading in found.values())
+    under: dict[str, dict[Paragraph, str]] = {}
+    for above, line, below in zip(body, body[1:], body[2:], strict=False):
+        if above in found and line in found and below.is_row and not line.heading and not found[line].series:
+            under.setdefault(found[line].title, {})[line] = found[above].title
+    for title, lines in under.items():
+        if len(set(lines.values())) >= _FEWEST_SUBTITLES and 2 * len(lines) > uses[title]:
+            for line in lines:
+                del found[line]
 
 
 def _without_repeats(headings: list[_Heading], page_tops: set[Paragraph]) -> list[_Heading]:

@@ -109,7 +109,9 @@ def _header_size(rows: list[Row], stressed: set[int]) -> int:
             if is_named and not _UNITS.fullmatch(stub):
                 break
             continue
-        if has_figures(row):
+        # A stray number in the corner, often printed in white, makes no data of the words beside it.
+        is_corner = not size and is_figure(stub) and any(cell.width > 1 for cell in _headings(row))
+        if has_figures(_headings(row) if is_corner else row):
             # Figures such as `-10% | +10%` may head columns, but then they have no label, and the rows below do.
             if stub or is_named or not _stub(rows[at + 1]) or any(re.search(CURRENCY, cell.value) for cell in row):
                 break

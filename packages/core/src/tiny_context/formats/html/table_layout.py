@@ -12,7 +12,7 @@ from tiny_context.formats.office.table_cells import Table, TableCell
 from tiny_context.model.document import CELL_SEPARATOR
 
 BULLET = re.compile(r"[•●○◦▪■□‣⁃·∙♦◆❖➢➤►▶\uf000-\uf0ff]")
-_MARKER = re.compile(
+MARKER = re.compile(
     rf"{BULLET.pattern}|[-–—o§Ø✓✔☐☑☒¨þý]|[*†‡]+|\(?(?:\d{{1,3}}|[A-Za-z]|[ivx]+|[IVX]+)[.)]\.?|\[\w{{1,2}}\]"
     r"|(?i:item|part|note|section|article) [\dIVX][\w.()]{0,6}[.:]?"
 )
@@ -80,7 +80,7 @@ def _is_item(row: list[Content]) -> bool:
         return False
     is_sentence = len(words[0].bare) > _SENTENCE_CHARACTERS or words[0].bare.endswith(".")
     return all(
-        _MARKER.fullmatch(each[0].text) or (is_sentence and _CLAUSE_NUMBER.fullmatch(each[0].text)) for each in markers
+        MARKER.fullmatch(each[0].text) or (is_sentence and _CLAUSE_NUMBER.fullmatch(each[0].text)) for each in markers
     )
 
 

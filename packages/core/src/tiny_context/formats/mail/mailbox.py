@@ -19,6 +19,7 @@ from tiny_context.formats.mail import SEPARATOR, mime
 from tiny_context.formats.mail.bodies import Line, Rendering, render
 from tiny_context.formats.mail.layout import MessageWriter
 from tiny_context.formats.mail.message import ENCRYPTED, Attachment, Message
+from tiny_context.formats.mail.wrappers import unwrapped
 from tiny_context.model.context import report_progress
 from tiny_context.model.document import Document
 from tiny_context.model.envelope import Envelope
@@ -53,7 +54,7 @@ class _Stored(NamedTuple):
     def parse(self) -> Message:
         data = re.sub(rb"\n>(>*From )", rb"\n\1", self.data) if b">From " in self.data else self.data
         try:
-            return mime.parse(data)
+            return unwrapped(mime.parse(data))
         except RecursionError:
             return Message(mime.parse_headers(data), attachments=[Attachment("message.eml", b"", _UNREADABLE)])
 

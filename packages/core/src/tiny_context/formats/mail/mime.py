@@ -22,6 +22,9 @@ from tiny_context.reply.phrases import printable
 from tiny_context.sources.encodings import detect_encoding
 
 _HEADER = re.compile(rb"([!-9;-~]{1,200})[ \t]?:([^\n]*(?:\n[ \t][^\n]*)*+)\n?")
+_STRAY_LINES = re.compile(rb"(?:(?!--|[!-9;-~]{1,200}[ \t]?:)[^\r\n][^\n]*\n){1,5}")
+_MAIN_HEADER_AHEAD = re.compile(rb"(?i)(?:[^\r\n][^\n]*\n){0,200}?(?:message-id|mime-version|content-type):")
+"""These never open a line of a body, where `From:` and `Subject:` may."""
 _BOUNDARY_END = re.compile(rb"(--)?[ \t\r]*(?:\n|\Z)")
 _FILE_TYPE = re.compile(rb"content-(?:disposition:|type:(?!\s*(?:text/(?:plain|html)|multipart/alternative)))")
 _SHOWN_HEADERS = {"from", "to", "cc", "bcc", "subject", "date", "content-type", "content-transfer-encoding"}
@@ -45,13 +48,19 @@ def decoded(data: bytes, charset: str | None = None) -> str:
     return data[bom:].decode(codec, "replace")
 
 
+def _header_past_damage(data: bytes, at: int) -> re.Match[bytes] | None:
+    """A relay may wrap a long header without indenting the rest, which must not hide the sender or the encoding."""
+    stray = _STRAY_LINES.match(data, at)
+    return _HEADER.match(data, stray.end()) if stray and _MAIN_HEADER_AHEAD.match(data, stray.end()) else None
+
+
 class _Part(email.message.Message):
     """Its headers, and its content as it is stored."""
 
     def __init__(self, data: bytes, *, is_cut_off: bool = False) -> None:
         super().__init__()
         self.is_cut_off, self.values_of, end = is_cut_off, dict[str, list[str]](), 0
-        while header := _HEADER.match(data, end):
+        while header := _HEADER.match(data, end) or (end and _header_past_damage(data, end)):
             value = header[2].replace(b"\r", b"").replace(b"\n", b"").strip()
             name, text = header[1].decode().lower(), value.decode() if value.isascii() else decoded(value)
             self.values_of.setdefault(name, []).append(text)

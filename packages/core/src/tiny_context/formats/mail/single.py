@@ -11,6 +11,7 @@ from tiny_context.formats.mail import mime
 from tiny_context.formats.mail.bodies import render
 from tiny_context.formats.mail.layout import MessageWriter
 from tiny_context.formats.mail.message import ENCRYPTED, Message
+from tiny_context.formats.mail.wrappers import unwrapped
 from tiny_context.model.document import Document
 from tiny_context.model.envelope import Envelope
 from tiny_context.model.grid import Grid
@@ -25,10 +26,10 @@ _OUTLOOK_ATTACHMENT = "__attach_".encode("utf-16-le")
 def _parsed(source: Source) -> Message:
     with source.reading():
         if not source.head.startswith(OLE_SIGNATURE):
-            return mime.parse(source.read_bytes())
+            return unwrapped(mime.parse(source.read_bytes()))
         from tiny_context.formats.mail import outlook
 
-        return outlook.parse(source.read_bytes())
+        return unwrapped(outlook.parse(source.read_bytes()))
 
 
 def _unlocked(source: Source) -> Message:
