@@ -46,7 +46,7 @@ def _for_hooks() -> str:
     def lines(items: Iterable[str]) -> str:
         return "".join(f"    {item},\n" for item in items)
 
-    named = _extensions(lambda each: each.holds not in ("source", "data", "files") and not each.is_plain)
+    named = _extensions(lambda each: each.holds not in ("source", "data", "picture", "files") and not each.is_plain)
     signatures = dict.fromkeys(each.signature for each in FORMATS.values() if each.signature)
     quoted = (repr(signature).replace("'", '"') for signature in signatures)
     return (
@@ -73,7 +73,7 @@ def _table() -> str:
         (
             each.name,
             " ".join(each.extensions),
-            _LOCATIONS.get(each.unit, each.unit) if "document" in each.views else "paths",
+            _LOCATIONS.get(each.unit, each.unit) if each.holds != "files" else "paths",
             ", ".join(sorted(each.views)),
         )
         for each in FORMATS.values()

@@ -20,7 +20,7 @@ CHANGED_ROWS = [ROWS[0], (2, "invoice the pelican"), ROWS[2]]
 
 @pytest.mark.parametrize("is_packed", [False, True], ids=["loose", "zipped"])
 @pytest.mark.parametrize("is_large", [False, True], ids=["small", "large"])
-@pytest.mark.parametrize("declared", REGISTRY.formats, ids=str)
+@pytest.mark.parametrize("declared", [each for each in REGISTRY.formats if not each.is_picture], ids=str)
 def test_every_tool_that_applies_works(declared, is_large, is_packed, write):
     def saved(stem, rows):
         name = f"{stem}.{declared.extensions.split()[0]}"

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from tiny_context.model.envelope import Envelope
     from tiny_context.model.grid import Grid
     from tiny_context.model.links import Markup
+    from tiny_context.model.pictures import Picture
     from tiny_context.model.stored_tables import StoredRows, StoredTable
     from tiny_context.model.values import ElementListener, Problem, Report, Syntax, Values
     from tiny_context.sources.members import Member
@@ -90,6 +91,8 @@ class Format(NamedTuple):
     """Its text is extracted from markup, whose own lines can be read too."""
     is_printed: bool = False
     """Its text is recovered from positions on a page, so spaces and line breaks prove nothing."""
+    is_picture: bool = False
+    """A file is nothing but an image, which editors and agents show by themselves."""
     has_markup: bool = False
     """Its text keeps typed markup, such as `**` and code fences."""
     is_plain: bool = False
@@ -136,6 +139,9 @@ class Format(NamedTuple):
     """The files inside it, which can be opened until the block ends."""
     envelopes: "Callable[[Source], Iterator[Envelope]] | None" = None
     """For mail: the headers of each message."""
+
+    pictures: "Callable[[Source], list[Picture]] | None" = None
+    """Its pages, or else the pictures in it, in reading order."""
 
     links: "Callable[[Source], Markup] | None" = None
     syntax: "Callable[[Source], Syntax] | None" = None

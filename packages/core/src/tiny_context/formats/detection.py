@@ -18,7 +18,6 @@ from tiny_context.model.limits import DOCUMENT_SIZE, STREAM_SIZE
 from tiny_context.sources.source import Source
 
 _NO_TEXT = {
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....WEBP": "an image; view it, or run OCR to get its text",
     rb"\x09(?:\x00\x04|[\x02\x04]\x06)\x00": "an Excel 2-4 worksheet. Save it as XLSX",
     rb"\x37\x7f\x06[\x82\x83]|\xd9\xd5\x05\xf9": "a SQLite log or journal; name its database, which is read with it",
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "an archive; unpack it first",

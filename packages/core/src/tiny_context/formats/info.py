@@ -15,9 +15,9 @@ class FormatInfo(NamedTuple):
     unit: str
     """What its locations count: `lines`, `paras`, `pages`, `slide`, `messages` or `range`."""
     views: frozenset[str]
-    """Of `document`, `tables`, `values` and `members`. Every format but an archive has a document."""
+    """Of `document`, `tables`, `values`, `members` and `pictures`. Archives and images have no document."""
     holds: str
-    """What its files mainly are: `prose`, `source`, `table`, `sheets`, `events`, `records`, `data` or `files`."""
+    """Mainly: `prose`, `source`, `table`, `sheets`, `events`, `records`, `data`, `picture` or `files`."""
     is_binary: bool
     """An editor has to be given its text."""
     has_markup: bool
@@ -29,12 +29,14 @@ class FormatInfo(NamedTuple):
 
 def _info(each: Format) -> FormatInfo:
     views = {
-        "document": not each.is_archive,
+        "document": not each.is_archive and not each.is_picture,
         "tables": each.is_table or each.grids or each.values or each.elements or each.is_log or each.envelopes,
         "values": each.values or each.elements,
         "members": each.members,
+        "pictures": each.pictures,
     }
     holds = {
+        "picture": each.is_picture,
         "prose": each.layout.is_prose,
         "source": each.layout is Layout.CODE,
         "sheets": each.named_tables or each.database,

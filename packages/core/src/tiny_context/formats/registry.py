@@ -19,6 +19,7 @@ READERS = (
     "values",
     "notebook",
     "pdf",
+    "image",
     "docx",
     "odt",
     "rtf",

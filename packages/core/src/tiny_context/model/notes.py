@@ -18,6 +18,8 @@ class Code(StrEnum):
     MALFORMED = auto()
     UNEVEN_ROWS = auto()
     UNSAVED_FORMULA = auto()
+    DOUBTFUL = auto()
+    """A table may be misread. Its place is its pages, which the reply offers as an image."""
     LIMIT = auto()
     NOT_WALKED = auto()
     MISNAMED = auto()
@@ -42,7 +44,7 @@ class Code(StrEnum):
 _SEVERITIES: dict[Code, Severity] = {
     **dict.fromkeys([Code.DAMAGED, Code.CHANGED_WHILE_READ], "error"),
     **dict.fromkeys([Code.NO_TEXT_LAYER, Code.NOT_READ, Code.SKIPPED, Code.INVALID_BYTES, Code.MALFORMED], "warning"),
-    **dict.fromkeys([Code.UNEVEN_ROWS, Code.UNSAVED_FORMULA, Code.LIMIT], "warning"),
+    **dict.fromkeys([Code.UNEVEN_ROWS, Code.UNSAVED_FORMULA, Code.DOUBTFUL, Code.LIMIT], "warning"),
 }
 
 

@@ -57,6 +57,8 @@ def outline_folder(selection: Selection, prefix: str | None, depth: int) -> Outl
 
 def rough_tokens(source: Source) -> int:
     """From the size alone, since opening every file just for the ledger would cost more than the outline."""
+    if source.claimed_format and source.claimed_format.is_picture:
+        return 0
     if _claims_binary(source):
         return source.size // 20  # Mostly fonts, pictures and markup.
     return source.size // 4 if source.claimed_format or names_document(source.name) else 0

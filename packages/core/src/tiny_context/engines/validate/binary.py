@@ -1,7 +1,7 @@
 """Whether a binary file opens."""
 
 from tiny_context.engines.validate.findings import Findings
-from tiny_context.model.errors import PastLimit, UnreadableFile
+from tiny_context.model.errors import PastLimit, UnreadableFile, UnsupportedFile
 from tiny_context.model.notes import Code
 from tiny_context.model.values import Problem
 from tiny_context.reply.phrases import count
@@ -15,7 +15,7 @@ def check_opens(source: Source, findings: Findings) -> tuple[str, int]:
     try:
         document = first_part(source)
     except UnreadableFile as error:
-        if isinstance(error, PastLimit):
+        if isinstance(error, PastLimit | UnsupportedFile):
             raise
         findings.add(Problem(error.reason.removesuffix(".")))
         return "", 0
