@@ -3,7 +3,7 @@
 Code outside this package imports only the names below. It asks `source.format` for properties and views.
 """
 
-from tiny_context.formats.declaration import Format, Layout, NamedTables
+from tiny_context.formats.declaration import Format, Layout, NamedTables, Pages, late
 from tiny_context.formats.guessing import (
     checked_as,
     is_damaged_text,
@@ -14,17 +14,24 @@ from tiny_context.formats.guessing import (
     schema_format,
     values_format,
 )
+from tiny_context.formats.image.encoding import PNG_EXTENSION, encode_images
 from tiny_context.formats.info import FORMATS, FormatInfo
 from tiny_context.formats.registry import REGISTRY
 
+decode_image = late(__name__, "image.frames.decode")
+
 __all__ = [
     "FORMATS",
+    "PNG_EXTENSION",
     "REGISTRY",
     "Format",
     "FormatInfo",
     "Layout",
     "NamedTables",
+    "Pages",
     "checked_as",
+    "decode_image",
+    "encode_images",
     "is_damaged_text",
     "names_document",
     "names_of",

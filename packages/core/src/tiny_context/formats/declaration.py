@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tiny_context.model.locator import Unit
 
 if TYPE_CHECKING:
+    from PIL.Image import Image as Pixels
+
     from tiny_context.model.document import Document
     from tiny_context.model.envelope import Envelope
     from tiny_context.model.grid import Grid
     from tiny_context.model.links import Markup
-    from tiny_context.model.pictures import Picture
+    from tiny_context.model.pictures import Region
     from tiny_context.model.stored_tables import StoredRows, StoredTable
     from tiny_context.model.values import ElementListener, Problem, Report, Syntax, Values
     from tiny_context.sources.members import Member
@@ -60,6 +62,18 @@ class Database(NamedTuple):
     rows: "Callable[[Source, StoredTable], Iterator[StoredRows]]"
     row_count: "Callable[[Source, list[StoredTable]], list[int]]"
     problems: "Callable[[Source], list[Problem]]"
+
+
+class Pages(NamedTuple):
+    """Pages that can be drawn."""
+
+    measure: "Callable[[Source], tuple[int, int]]"
+    """How many there are, and a quick estimate of the tokens of their text."""
+    draw: "Callable[[Source, Region], Pixels]"
+    pictures: "Callable[[Source, int], list[Region]] | None" = None
+    """Those on one page, from the top down."""
+    figure: "Callable[[Source, int, str], Region] | None" = None
+    """The one on a page that has this caption."""
 
 
 class Format(NamedTuple):
@@ -140,8 +154,9 @@ class Format(NamedTuple):
     envelopes: "Callable[[Source], Iterator[Envelope]] | None" = None
     """For mail: the headers of each message."""
 
-    pictures: "Callable[[Source], list[Picture]] | None" = None
-    """Its pages, or else the pictures in it, in reading order."""
+    pages: Pages | None = None
+    picture: "Callable[[Source, str], bytes] | None" = None
+    """Where it has no `pages`: one of its document's pictures as it is stored, by its address."""
 
     links: "Callable[[Source], Markup] | None" = None
     syntax: "Callable[[Source], Syntax] | None" = None

@@ -33,7 +33,7 @@ def _info(each: Format) -> FormatInfo:
         "tables": each.is_table or each.grids or each.values or each.elements or each.is_log or each.envelopes,
         "values": each.values or each.elements,
         "members": each.members,
-        "pictures": each.pictures,
+        "pictures": each.pages or each.picture,
     }
     holds = {
         "picture": each.is_picture,

@@ -44,6 +44,8 @@ class CallContext:
     """A file that holds standard input, for the path `-`."""
     reply_tokens: int | None = None
     """A ceiling on the reply, for a front end with less room than the tool's own budget."""
+    image_out: str | None = None
+    """For a front end that can't show images: the name of the PNG file to write in their place."""
     wording: Callable[[FollowUp], str] = as_tool_call
     """Words a suggested call. It must be a module-level function, since workers import it."""
     progress: Callable[[float, float | None, str], None] | None = None

@@ -6,6 +6,7 @@ each paragraph and each table row is a line of its own.
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
@@ -14,6 +15,7 @@ from typing import Any, NamedTuple
 from tiny_context.model.formula_runs import FormulaRun
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.notes import Note, notes_from
+from tiny_context.model.pictures import Embedded
 from tiny_context.model.redlines import Redline, redline_from, redline_text
 
 CELL_SEPARATOR = " | "
@@ -21,6 +23,7 @@ CELL_SEPARATOR = " | "
 NO_TEXT_LAYER = "NO TEXT LAYER"
 PICTURE_MARK = "[image]"
 """Stands where a picture does, unless that has a description: `[image: a red barn]`."""
+PICTURE_MARKS = re.compile(r"\[image[]:]")
 
 
 class Span(NamedTuple):
@@ -81,6 +84,8 @@ class Document:
     formulas: list[FormulaRun] = field(default_factory=list)
     marks: dict[int, str] = field(default_factory=dict)
     """By block number, what to say beside it: `printed iv`, `hidden`, `NO TEXT LAYER`."""
+    pictures: dict[int, list[Embedded]] = field(default_factory=dict)
+    """By block number, the marked pictures that can be shown."""
     imports: list[str] = field(default_factory=list)
     column_names: list[str] = field(default_factory=list)
     """For rows whose header is not itself a row (Parquet)."""
@@ -205,6 +210,10 @@ class Document:
         marks = {int(number): mark for number, mark in data["marks"].items()}
         redlines = {int(number): redline_from(stored) for number, stored in data["redlines"].items()}
         typed |= {"unit": Unit(data["unit"]), "marks": marks, "redlines": redlines}
+        typed["pictures"] = {
+            int(number): [Embedded(address, tuple(margins)) for address, margins in stored]
+            for number, stored in data["pictures"].items()
+        }
         typed |= {name: notes_from(data[name]) for name in ("notes", "outline_notes")}
         return cls(**data | typed)
 
@@ -232,12 +241,15 @@ class DocumentBuilder:
         self.starts: list[int] = []
         self.headings: list[Heading] = []
         self._texts: list[str] = []
+        self._pictures: dict[int, list[Embedded]] = {}
 
-    def add_block(self, text: str) -> Span:
+    def add_block(self, text: str, pictures: Sequence[Embedded] = ()) -> Span:
         """Add a paragraph, page, slide or row. It gains a final newline, so no block is empty."""
         start = self.size
         self.starts.append(start)
         self._texts.append(text)
+        if pictures:
+            self._pictures[len(self.starts)] = list(pictures)
         self.size += len(text) + 1
         return Span(start, self.size)
 
@@ -249,6 +261,7 @@ class DocumentBuilder:
             text="\n".join([*self._texts, ""]),
             unit=self.unit,
             block_starts=self.starts,
+            pictures=self._pictures,
             headings=close_sections(self.headings, self.size),
             **other_fields,
         )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tiny_context.model.locator import CellRange, Locator
 from tiny_context.model.notes import Note
+from tiny_context.model.pictures import Region
 
 Cell = str | int | float | bool | date | datetime | time | timedelta | None
 """A stored value. Blank is None or the empty string; an error cell is its text, such as `#DIV/0!`."""
@@ -47,4 +48,6 @@ class Grid:
     """What cell formats or the text around it prove about its dates and numbers: `dmy`, `mdy`, `.` and `,`."""
     locator: Locator | None = None
     """Where a table lies in its document, if that is known."""
+    regions: list[Region] = field(default_factory=list)
+    """Where it is printed, on each of its pages."""
     notes: list[Note] = field(default_factory=list)

@@ -35,6 +35,7 @@ class LocatorData(TypedDict, total=False):
     range: str
     offset: int
     length: int
+    picture: str | int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +52,8 @@ class Locator:
     """Characters to skip."""
     length: int | None = None
     """Characters to read after those, for a section that ends inside a page."""
+    picture: str | None = None
+    """Which of the place's pictures to show."""
 
     @classmethod
     def of(cls, unit: Unit, first: int, last: int | None = None, *, sheet: str | None = None) -> "Locator":
@@ -94,10 +97,14 @@ class Locator:
                 keys[key] = _checked(key, value)
         if "!" in keys.get("range", ""):
             keys["sheet"], keys["range"] = split_sheet(keys["range"])
-        places = [key for key in keys if key not in ("offset", "length", "sheet")]
+        places = [key for key in keys if key not in ("offset", "length", "picture", "sheet")]
         if len(places) > 1 or ("sheet" in keys and places not in ([], ["range"])):
             raise ToolError(f"A locator names one place, not {' and '.join(keys)}. For several, pass a list of them.")
         return cls(**keys)
+
+
+def locators_data(locators: list[Locator]) -> LocatorData | list[LocatorData] | None:
+    return [each.to_data() for each in locators] if len(locators) > 1 else locators[0].to_data() if locators else None
 
 
 _KEYS = [each.name for each in fields(Locator)]
@@ -107,7 +114,7 @@ _ALIASES |= {"message": "messages"}
 _FORMS = 'Use one of {heading}, {pages: "3-5"}, {lines: "120-180"}, {paras: "88-95"}, {slide: 4} or {sheet, range}.'
 _PRINTED = (
     r'\s*(?:(heading|sheet) ("(?:[^"\\]|\\.)*")'
-    r"|(pages?|lines?|paras?|slides?|messages?|range|offset|length) ([\w:$-]+))"
+    r"|(pages?|lines?|paras?|slides?|messages?|range|offset|length|picture) ([\w:$-]+))"
 )
 
 

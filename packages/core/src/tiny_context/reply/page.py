@@ -8,6 +8,7 @@ from tiny_context.model.context import active_call, as_difference
 from tiny_context.model.errors import FollowUp
 from tiny_context.model.limits import REPLY_TOKENS
 from tiny_context.model.notes import Code, Note
+from tiny_context.model.pictures import Image
 from tiny_context.reply.phrases import clip, count
 from tiny_context.reply.tokens import budget_cost, estimate_tokens, longest_prefix
 
@@ -35,6 +36,8 @@ class Reply(Generic[DataT]):
     """The calls that the text suggests."""
     notes: tuple[str, ...] = ()
     """The text's notes, as printed. `data["notes"]` has them with their codes."""
+    images: tuple[Image, ...] = ()
+    """What `read_section` drew, each with its `data` and `media_type`, in the order in which the text lists them."""
 
 
 class Draft(NamedTuple, Generic[DataT]):
@@ -44,9 +47,10 @@ class Draft(NamedTuple, Generic[DataT]):
     data: DataT
     raw_tokens: int
     notes: tuple[Note, ...]
+    images: tuple[Image, ...] = ()
 
     def with_ledger(self, seconds: float) -> str:
-        returned = estimate_tokens(self.text) + 25
+        returned = estimate_tokens(self.text) + 25 + sum(image.tokens for image in self.images)
         ledger = f"Returned ~{returned:,} tokens · raw ≈ {self.raw_tokens:,} tokens"
         if returned < self.raw_tokens:
             ledger += f" · {min(100 * (1 - returned / self.raw_tokens), 99.9):.1f}% saved"
@@ -71,6 +75,7 @@ class Page:
         self._note_lines: dict[str, None] = {}
         self._notes_left_out = 0
         self._closing: list[str] = []
+        self._offer = ""
         self.room = self._limit - self._closing_room - budget_cost(self._title + "\n")
         """Tokens left for the payload."""
         self.note(*call.notes)
@@ -125,6 +130,10 @@ class Page:
         """Say what was cut and which call gets it, in the room held back for that."""
         self._closing.append(line)
 
+    def offer(self, line: str) -> None:
+        """Suggest a call that only some readers will need. The first one given is kept, if there is room left."""
+        self._offer = self._offer or line
+
     def finish(self, data: DataT, raw_tokens: int) -> Draft[DataT]:  # type: ignore[misc]
         call = active_call()
         self.note(*call.changes())
@@ -137,7 +146,9 @@ class Page:
             if worded in closing and budget_cost(closing) > spare:
                 closing = closing.replace(worded, as_difference(follow_up))
                 call.hints[as_difference(follow_up)] = follow_up
-        return Draft(head + _shortened(closing, spare) + notes + left_out, data, raw_tokens, tuple(self._notes))
+        offer = f"\n{self._offer}" if self._offer and budget_cost(f"{closing}\n{self._offer}") <= spare else ""
+        text = head + _shortened(closing, spare) + notes + left_out + offer
+        return Draft(text, data, raw_tokens, tuple(self._notes))
 
 
 def as_line(note: Note) -> str:

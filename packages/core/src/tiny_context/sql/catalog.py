@@ -27,6 +27,8 @@ class Catalog:
     """All of those in `path`, loaded or not."""
     noun: str = "sheets, usable as tables"
     """What a reply calls those."""
+    joined: dict[str, Selection] = field(default_factory=dict)
+    """By name, the files of those in `tables`."""
 
 
 def load_tables(session: Session, path: str, choice: Choice, more: object, sql: str) -> Catalog:
@@ -59,7 +61,8 @@ def load_tables(session: Session, path: str, choice: Choice, more: object, sql: 
     for name, sheet in named.items():
         session.add_table(name, selection, shared._replace(sheet=sheet))
     for name, (other_path, own) in wanted.items():
-        catalog.selections.append(select([other_path]))
+        catalog.joined[name] = select([other_path])
+        catalog.selections.append(catalog.joined[name])
         merged = Choice._make(theirs if mine is None else mine for mine, theirs in zip(own, shared, strict=True))
         if merged.sheet is None and not catalog.selections[-1].is_batch:
             tables = stored_tables(catalog.selections[-1].sources[0])

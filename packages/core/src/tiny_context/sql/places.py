@@ -104,6 +104,8 @@ def document_grid(source: Source, sheet: str | None) -> tuple[Grid, str]:
         reason = "no table was found in it"
         if any(note.code is Code.NO_TEXT_LAYER for note in first_part(source).notes):
             reason += ", and it has pages with NO TEXT LAYER, which need OCR"
+            if source.format.pages or source.format.picture:
+                raise source.error(f"{reason}. To see them: {hint('read_section', path=source.name, image=True)}")
         raise source.error(f"{reason}. To see what it holds: {hint('file_map', path=source.name)}")
     document = first_part(source)
     captions = [grid_caption(document, grid) for grid in grids]

@@ -67,7 +67,7 @@ class Tool:
                 outcome = text.rpartition("\n")[2]
                 notes = [note._replace(text=printable(note.text), path=printable(note.path)) for note in draft.notes]
                 data = draft.data | {"notes": [note.to_data() for note in notes[:MAX_DATA_ENTRIES]]}
-                return Reply(text, data, call.follow_ups_in(text), tuple(map(as_line, notes)))
+                return Reply(text, data, call.follow_ups_in(text), tuple(map(as_line, notes)), draft.images)
             except Exception as cause:
                 error = as_tool_error(cause)
                 outcome = f"failed: {one_line(str(error))}"

@@ -1,7 +1,7 @@
 """Filling a budget with a place's blocks, numbered as their reader would see them."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tiny_context.engines.read.places import Block, Place
 from tiny_context.model.document import CELL_SEPARATOR, Document, Sheet
@@ -20,6 +20,8 @@ class Piece:
     next: Locator | None = None
     remainder: str = ""
     """How much is left, in words."""
+    blocks: list[tuple[int, str]] = field(default_factory=list)
+    """The number of each block, and its part of `text`."""
 
 
 def read_piece(place: Place, tokens: float) -> Piece:
@@ -27,6 +29,7 @@ def read_piece(place: Place, tokens: float) -> Piece:
     blocks, place.blocks = itertools.tee(place.blocks)
     shown: list[str] = []
     texts: list[str] = []
+    read: list[tuple[int, str]] = []
     room, previous = tokens, None
     for block in blocks:
         opening = _opening(place, block, previous, tokens)
@@ -44,11 +47,12 @@ def read_piece(place: Place, tokens: float) -> Piece:
             shown += lines
             room -= _cost(lines)
             texts.append(block.text[:size])
+            read.append((block.number, texts[-1]))
         if size < len(block.text):
             text, rest = "".join(texts), block._replace(skipped=block.skipped + size)
-            return Piece(shown, text, tokens - room, place.resume(rest, len(text)), _remainder(place, rest))
+            return Piece(shown, text, tokens - room, place.resume(rest, len(text)), _remainder(place, rest), read)
         previous = block
-    return Piece(shown, "".join(texts), tokens - room)
+    return Piece(shown, "".join(texts), tokens - room, blocks=read)
 
 
 def _cost(lines: list[str]) -> float:

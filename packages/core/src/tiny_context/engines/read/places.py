@@ -83,11 +83,7 @@ def _numbered(source: Source, locator: Locator, parts_from: Callable[[int], Iter
     ):
         raise _wrong_unit(source, document, locator, first, last)
     if first > max(total, 1):
-        end = Locator.of(unit, max(total - (0 if unit in (Unit.PAGES, Unit.SLIDES) else 19), 1), max(total, 1))
-        raise ToolError(
-            f"{source.name} has {count(total, unit.noun)}, so there is no {unit.noun} {first:,}. "
-            f"For its end: {hint('read_section', path=source.name, locator=end.to_data())}"
-        )
+        raise no_such_block(source, unit, total, first)
     final = min(last or total, total)
 
     def blocks() -> Iterator[Block]:
@@ -108,6 +104,14 @@ def _numbered(source: Source, locator: Locator, parts_from: Callable[[int], Iter
 
     label = f"{Locator.of(unit, first, final)} of {total:,}" if total else f"no {unit.noun}s"
     return Place(document, label, trimmed(blocks(), locator), resume, final, cells)
+
+
+def no_such_block(source: Source, unit: Unit, total: int, number: int, *, image: bool | None = None) -> ToolError:
+    end = Locator.of(unit, max(total - (0 if unit in (Unit.PAGES, Unit.SLIDES) else 19), 1), max(total, 1))
+    return ToolError(
+        f"{source.name} has {count(total, unit.noun)}, so there is no {unit.noun} {number:,}. "
+        f"For its end: {hint('read_section', path=source.name, locator=end.to_data(), image=image)}"
+    )
 
 
 def _wrong_unit(source: Source, document: Document, locator: Locator, first: int, last: int | None) -> ToolError:

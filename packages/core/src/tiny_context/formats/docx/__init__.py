@@ -21,6 +21,7 @@ FORMATS = [
         profile_names="docx",
         document=late(__name__, "reader.read_document"),
         grids=late(__name__, "reader.read_grids"),
+        picture=late("tiny_context.formats.office", "pictures.read_picture"),
         glance=late(__name__, "glancing.glance_at"),
         fingerprints=late("tiny_context.formats.office", "package.package_fingerprints"),
     )

@@ -24,6 +24,7 @@ from tiny_context.formats.office.markup import (
 )
 from tiny_context.formats.office.package import Element
 from tiny_context.formats.office.parts import Part
+from tiny_context.formats.office.pictures import pictures_in
 from tiny_context.formats.office.revisions import redline_of
 from tiny_context.formats.office.story import Item, Paragraph, StoryTable, paragraphs_in
 from tiny_context.formats.office.table_changes import joined_cells
@@ -185,7 +186,8 @@ class StoryReader:
                 yield Paragraph.plain(each) if isinstance(each, str) else StoryTable(each)
         elif name in ("pic", "contentPart") or (name == "imagedata" and element.get(R + "id")):
             self._part.omissions.pictures += 1
-            yield Paragraph(picture_line(attribute(element, "*/{*}cNvPr", "descr") or description), "")
+            mark = picture_line(attribute(element, "*/{*}cNvPr", "descr") or description)
+            yield Paragraph(mark, "", pictures=pictures_in(element, self._part))
         elif name in ("textpath", "txBody"):
             if text := " ".join(element.get("string", "").split()) or flat_text(element):
                 yield Paragraph.plain(text)

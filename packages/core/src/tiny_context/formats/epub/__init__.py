@@ -17,6 +17,7 @@ FORMATS = [
         furniture_name="Tables of contents",
         document=lambda source: _read(source).document,
         grids=lambda source: _read(source).grids(),
+        picture=late("tiny_context.formats.office", "pictures.read_picture"),
         glance=late(__name__, "book.glance"),
         fingerprints=late(__name__, "book.fingerprints"),
     )

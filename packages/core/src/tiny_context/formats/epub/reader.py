@@ -1,13 +1,16 @@
 """Joining a book's chapters into one Document."""
 
+import posixpath
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
+from urllib.parse import quote
 
 from tiny_context.formats.epub.book import LOCKED, Book, Entry, resolve
 from tiny_context.formats.epub.markup import as_html, style_sheets
 from tiny_context.formats.html.elements import UNREAD
 from tiny_context.formats.html.page import Page, read_page
+from tiny_context.formats.html.pictures import is_inline
 from tiny_context.formats.office.package import open_package
 from tiny_context.formats.office.parts import Omissions
 from tiny_context.formats.office.table_cells import Table
@@ -15,6 +18,7 @@ from tiny_context.model.context import report_progress
 from tiny_context.model.document import NO_TEXT_LAYER, PICTURE_MARK, Document, DocumentBuilder, Span, TableSpan
 from tiny_context.model.locator import Unit
 from tiny_context.model.notes import Code, Note
+from tiny_context.model.pictures import Embedded
 from tiny_context.sources.source import Source, Stamp
 from tiny_context.sources.text import read_text
 
@@ -27,7 +31,7 @@ def read_book(source: Source) -> Page:
             report_progress(done, len(book.chapters), "Reading chapters")
             if markup := _markup(source, book, name):
                 page = read_page(_part(source, markup.encode("utf-8", "replace"), "utf-8"))
-                joined.add(page, markup, contents[name] if contents else None)
+                joined.add(name, page, markup, contents[name] if contents else None)
             else:
                 joined.omissions.broken_parts[name] = None
         if len(joined.omissions.broken_parts) == len(book.chapters):
@@ -47,7 +51,7 @@ def _markup(source: Source, book: Book, name: str) -> str:
     if name not in package:
         return ""
     if re.match("image/(?!svg)", book.media_types.get(name, "")):
-        return "<img>"
+        return f'<img src="{quote(posixpath.basename(name))}">'
     text = read_text(_part(source, package.read(name)))
     if not re.search(r"<(?:\w+:)?(?:html|body|svg|dtbook|div|p)[\s>]", text, re.IGNORECASE):
         # Some shops encrypt the chapters without listing them.
@@ -71,11 +75,14 @@ class _Joined:
         self._level_gaps: Counter[int] = Counter()
         """How far the chapters' own headings lie below their entries, as where every chapter starts with an `h2`."""
 
-    def add(self, page: Page, markup: str, entries: list[Entry] | None) -> None:
+    def add(self, name: str, page: Page, markup: str, entries: list[Entry] | None) -> None:
         """`entries` stand in for a chapter's missing headings. None if the book has no table of contents."""
         chapter, shift = page.document, self._builder.size
-        for start, end in map(chapter.block_span, range(len(chapter.starts))):
-            self._builder.add_block(chapter.text[start : end - 1])
+        for number, (start, end) in enumerate(map(chapter.block_span, range(len(chapter.starts))), 1):
+            addresses = (each.address for each in chapter.pictures.get(number, []) if not is_inline(each.address))
+            self._builder.add_block(
+                chapter.text[start : end - 1], [Embedded(resolve(name, each)) for each in addresses]
+            )
         if entries is None or (chapter.headings and re.search(r"(?i)<h[1-6][\s>]", markup)):
             for each in chapter.headings:
                 self._builder.add_heading(each.title, each.level, each.start + shift)

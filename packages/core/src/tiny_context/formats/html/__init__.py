@@ -14,6 +14,7 @@ HTML = Format(
     document=late(__name__, "reader.read_document"),
     grids=late(__name__, "reader.read_grids"),
     links=late(__name__, "links.read_links"),
+    picture=late(__name__, "pictures.read_picture"),
     glance=late(__name__, "reader.glance"),
     fingerprints=late(__name__, "reader.fingerprints"),
 )

@@ -1,7 +1,7 @@
 """Laying elements out as paragraphs, in the way that a browser would without style sheets."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -57,6 +57,7 @@ class Flow:
         self._paragraphs: list[Paragraph] = []
         self._pieces: list[tuple[str, Mark]] = []
         self._bare_pieces: list[tuple[str, Mark]] = []
+        self._pictures: list[tuple[str, str]] = []
         self._line = 1
         self._first_line = 0
         self._marker = ""
@@ -93,6 +94,8 @@ class Flow:
             self._reading.unread[UNREAD[tag]] += 1
         elif (text := stand_in(element)) is not None:
             self._write(text, is_aside=text.strip() == PICTURE_MARK)
+            if text and tag == "img":
+                self._pictures.append((text.strip(), element.get("src", "").strip()))
         elif tag == "br":
             self._break_line()
         elif (tag in BLOCKS and not (tag == "div" and box.is_inline)) or element.get("role") in _BLOCK_ROLES:
@@ -162,6 +165,7 @@ class Flow:
         if text:
             is_furniture = self._navigation_depth > 0
             self._append(Paragraph(text, bare, line, is_furniture, runs=self._runs, links_ahead=self._links_ahead))
+            self._paragraphs[-1].pictures, self._pictures = self._pictures, []
 
     def _append(self, paragraph: Paragraph) -> None:
         last = self._paragraphs[-1] if self._paragraphs else None
@@ -240,6 +244,7 @@ class Flow:
         lines = self._paragraphs[first:]
         if len(lines) > 1 and sum(len(line.bare) for line in lines) < 200 and not any(line.table for line in lines):
             lines[0].text, lines[0].bare = on_one_line(lines)
+            lines[0].pictures = [picture for line in lines for picture in line.pictures]
             del self._paragraphs[first + 1 :]
         if lines:
             lines[0].heading, lines[0].level = lines[0].bare, level
@@ -263,9 +268,19 @@ class Flow:
                     inner._line = self._line
                     inner.read(cell.element)
                     filled += [(cell, content)] if (content := inner.finish()) else []
+        pictures = deque(picture for _, content in filled for each in content for picture in each.pictures)
         for paragraph in laid_out(placed, filled):
+            paragraph.pictures = _take_marked(pictures, paragraph.text) if pictures else []
             paragraph.is_furniture |= self._navigation_depth > 0
             self._append(paragraph)
+
+
+def _take_marked(pictures: deque[tuple[str, str]], row: str) -> list[tuple[str, str]]:
+    """Of a table's remaining pictures, those whose marks a row has."""
+    taken, at = [], 0
+    while pictures and (at := row.find(_collapsed(pictures[0][0]), at) + 1):
+        taken.append(pictures.popleft())
+    return taken
 
 
 def _collapsed(text: str) -> str:

@@ -13,6 +13,7 @@ from tiny_context.formats.html.flow import Flow, Reading
 from tiny_context.formats.html.furniture import mark_contents, mark_running_lines
 from tiny_context.formats.html.headings import infer_headings
 from tiny_context.formats.html.paragraphs import Paragraph
+from tiny_context.formats.html.pictures import embedded
 from tiny_context.formats.html.styles import Styles, map_symbol_fonts
 from tiny_context.formats.office.table_cells import Table
 from tiny_context.model.document import Document, DocumentBuilder, Span, TableSpan
@@ -126,7 +127,7 @@ def _assemble(paragraphs: list[Paragraph]) -> Page:
     furniture: list[Span] = []
     spans: list[TableSpan] = []
     tables: list[tuple[Table, Span]] = []
-    blocks = [builder.add_block(paragraph.text) for paragraph in paragraphs]
+    blocks = [builder.add_block(each.text, embedded(each.pictures) if each.pictures else ()) for each in paragraphs]
     starts = [*builder.starts, builder.size]
     for index, (paragraph, block) in enumerate(zip(paragraphs, blocks, strict=True)):
         if paragraph.is_furniture:

@@ -25,6 +25,8 @@ class Paragraph:
     """Whether it links to a later part of the page, as an entry in a table of contents does."""
     page: int = 0
     """How many page breaks precede it."""
+    pictures: list[tuple[str, str]] = field(default_factory=list)
+    """The mark and the address of each."""
 
 
 def usual_look(paragraphs: list[Paragraph]) -> Look:

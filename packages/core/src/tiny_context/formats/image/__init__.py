@@ -3,7 +3,7 @@
 import re
 from typing import NoReturn
 
-from tiny_context.formats.declaration import Format, Layout, late
+from tiny_context.formats.declaration import Format, Layout, Pages, late
 from tiny_context.model.errors import UnsupportedFile
 from tiny_context.model.locator import Unit
 from tiny_context.sources.source import Source
@@ -24,7 +24,7 @@ def _image(name: str, extensions: str, signature: bytes) -> Format:
         is_printed=True,
         is_picture=True,
         document=_no_text,
-        pictures=late(__name__, "frames.pictures"),
+        pages=Pages(late(__name__, "frames.measure"), late(__name__, "frames.draw")),
     )
 
 

@@ -4,13 +4,11 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from tiny_context.model.errors import PastLimit
-from tiny_context.model.locator import Locator, Unit
-from tiny_context.model.pictures import Picture
+from tiny_context.model.pictures import Box, Region
 from tiny_context.sources.source import Source
 
 _DECODERS = ("PNG", "JPEG", "TIFF", "GIF", "WEBP", "BMP")
@@ -27,8 +25,8 @@ def opened(source: Source, data: bytes | None = None) -> Iterator[Image.Image]:
         except Image.DecompressionBombError as error:
             most = 2 * (Image.MAX_IMAGE_PIXELS or 0)
             raise PastLimit(source.name, f"the image is over the limit of {most:,} pixels. Scale it down.") from error
-        except Image.UnidentifiedImageError as error:
-            raise ValueError("no image can be read from it") from error
+        except UnidentifiedImageError as error:
+            raise source.error("the image is damaged, or of a kind that can't be shown. Save it as PNG.") from error
 
 
 def page_count(image: Image.Image) -> int:
@@ -61,10 +59,20 @@ def _flattened(image: Image.Image) -> Image.Image:
     return Image.alpha_composite(Image.new("RGBA", image.size, "dimgray"), image)
 
 
-def pictures(source: Source) -> list[Picture]:
-    def draw(number: int, _: object) -> Image.Image:
-        with opened(source) as image:
-            return page_of(image, number)
-
+def measure(source: Source) -> tuple[int, int]:
     with opened(source) as image:
-        return [Picture(Locator.of(Unit.PAGES, page), partial(draw, page)) for page in range(1, page_count(image) + 1)]
+        return page_count(image), 0
+
+
+def draw(source: Source, region: Region) -> Image.Image:
+    with opened(source) as image:
+        return page_of(image, region.page)
+
+
+def decode(source: Source, data: bytes, margins: Box) -> Image.Image:
+    """A picture from inside a document, without the shares that the document crops from its sides."""
+    with opened(source, data) as image:
+        whole = page_of(image)
+    (width, height), (left, top, right, bottom) = whole.size, margins
+    box = round(left * width), round(top * height), round((1 - right) * width), round((1 - bottom) * height)
+    return whole.crop(box) if box[0] < box[2] and box[1] < box[3] else whole

@@ -44,6 +44,7 @@ _MESSAGE = Format(
     grids=late(__name__, "single.read_grids"),
     members=late(__name__, "single.read_members"),
     envelopes=late(__name__, "single.read_envelopes"),
+    picture=late(__name__, "pictures.read_picture"),
     glance=late(__name__, "single.glance"),
     fingerprints=late(__name__, "single.fingerprints"),
 )
@@ -71,6 +72,7 @@ MBOX = Format(
     parts=late(__name__, "mailbox.read_parts"),
     members=late(__name__, "mailbox.read_members"),
     envelopes=late(__name__, "mailbox.read_envelopes"),
+    picture=_MESSAGE.picture,
     glance=late(__name__, "mailbox.glance"),
     fingerprints=late(__name__, "mailbox.fingerprints"),
 )

@@ -1,12 +1,14 @@
 """A message's body as paragraphs, from plain text, HTML or RTF."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tiny_context.formats.mail.message import HTML, RTF, Body
 from tiny_context.model.document import Document
 from tiny_context.model.grid import Grid
 from tiny_context.model.notes import Code, Note
+from tiny_context.model.pictures import Embedded
 from tiny_context.sources.source import Source
 
 _QUOTE_MARKS = re.compile(r"(?: ?>)+ ?")
@@ -25,6 +27,7 @@ class Line:
     level: int = 0
     table: tuple[int, int] | None = None
     """On a table's first row: how many rows its header has, and how many it has in all."""
+    pictures: Sequence[Embedded] = ()
 
 
 @dataclass
@@ -100,7 +103,7 @@ def _lines_of(document: Document) -> list[Line]:
     for index in range(len(document.starts)):
         text = document.text[slice(*document.block_span(index))].removesuffix("\n")
         own = text.replace(_OPENS_QUOTE, "").replace(_CLOSES_QUOTE, "")
-        lines.append(Line("> " * depth + own if own.strip() else ""))
+        lines.append(Line("> " * depth + own if own.strip() else "", pictures=document.pictures.get(index + 1, ())))
         depth = max(depth + text.count(_OPENS_QUOTE) - text.count(_CLOSES_QUOTE), 0)
     for heading in document.headings:
         line = lines[document.index_at(heading.start)]

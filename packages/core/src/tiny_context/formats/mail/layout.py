@@ -1,10 +1,11 @@
 """Writing messages out as a Document: each under a heading, with its headers and then its body."""
 
 from collections import defaultdict
-from itertools import accumulate, groupby
+from itertools import accumulate, chain, groupby
 
 from tiny_context.formats.mail.bodies import Line, Rendering
 from tiny_context.formats.mail.history import quoted_paragraphs
+from tiny_context.formats.mail.pictures import at_hand
 from tiny_context.model.document import Document, DocumentBuilder, Span, TableSpan
 from tiny_context.model.envelope import Envelope
 from tiny_context.model.locator import Unit
@@ -20,14 +21,18 @@ class MessageWriter:
         self._tables: list[TableSpan] = []
         self._unshown: defaultdict[str, list[str]] = defaultdict(list)
 
-    def write(self, envelope: Envelope, body: Rendering) -> None:
+    def write(self, envelope: Envelope, body: Rendering, picture_paths: dict[str, str]) -> None:
         builder = self._builder
         headers = envelope.header_lines or [envelope.title]
         texts = [*headers, *(line.text for line in body.lines)]
         starts = list(accumulate((len(text) + 1 for text in texts), initial=builder.size))
         builder.add_heading(envelope.title, 1, builder.size, kind="message")
-        for block in texts if builder.unit is Unit.PARAS else ["\n".join(texts)]:
-            builder.add_block(block)
+        pictures = [*([] for _ in headers), *(at_hand(line.pictures, picture_paths) for line in body.lines)]
+        if builder.unit is Unit.PARAS:
+            for text, own in zip(texts, pictures, strict=True):
+                builder.add_block(text, own)
+        else:
+            builder.add_block("\n".join(texts), list(chain.from_iterable(pictures)))
         self._mark(body.lines, starts[len(headers) :])
         for what, items in body.unshown.items():
             self._unshown[what] += items

@@ -107,7 +107,7 @@ def _document(source: Source, messages: Iterator[_Stored]) -> Document:
             body = Rendering([Line("[LOCKED: encrypted]")]) if message.is_encrypted else render(source, message.bodies)
         except UnreadableFile:
             body = Rendering([Line("[damaged]")], notes=[Note(Code.DAMAGED, "The body can't be read.")])
-        writer.write(message.envelope(stored.number), body)
+        writer.write(message.envelope(stored.number), body, message.picture_paths(stored.number))
         for note in [*message.notes, *body.notes]:
             numbers[note].append(stored.number)
     places = {note: f"messages {number_ranges(set(each))}" for note, each in numbers.items()}

@@ -24,8 +24,8 @@ class Attachment(NamedTuple):
     name: str
     content: bytes
     fault: str = ""
-    is_in_body: bool = False
-    """A picture that the body shows."""
+    shown_as: str = ""
+    """For a picture that the body shows, the address by which it does so."""
 
 
 @dataclass
@@ -47,8 +47,12 @@ class Message:
         return dict(zip(paths, self.attachments, strict=True))
 
     def envelope(self, number: int | None = None) -> Envelope:
-        paths = tuple(path for path, each in self.files(number).items() if not each.is_in_body)
+        paths = tuple(path for path, each in self.files(number).items() if not each.shown_as)
         return self.headers._replace(attachments=paths, number=number)
+
+    def picture_paths(self, number: int | None = None) -> dict[str, str]:
+        """By the address in the body."""
+        return {each.shown_as: path for path, each in self.files(number).items() if each.shown_as}
 
     def fingerprints(self, number: int | None = None) -> dict[str, list[str]]:
         def checksum(text: str) -> int:

@@ -205,7 +205,8 @@ def _read_leaf(part: _Part, media_type: str, message: Message) -> None:
         name = name or "attachment" + (mimetypes.guess_extension(media_type) or "")
         reference = "cid:" + part.get("content-id", "").strip("<>")
         is_shown = "content-id" in part and any(reference in body.text for body in message.bodies)
-        message.attachments.append(Attachment(name, content, fault, is_shown and media_type.startswith("image/")))
+        shown_as = reference if is_shown and media_type.startswith("image/") else ""
+        message.attachments.append(Attachment(name, content, fault, shown_as))
 
 
 def _body(part: _Part, media_type: str, content: bytes) -> Body:

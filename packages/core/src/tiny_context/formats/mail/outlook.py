@@ -210,7 +210,8 @@ class _Reader:
         name = self._text(_Tag.FILE_NAME, _Tag.SHORT_FILE_NAME, _Tag.NAME, of=item) or "attachment"
         reference = self._text(_Tag.CONTENT_ID, of=item)
         is_shown = bool(reference) and any(f"cid:{reference}" in body.text for body in message.bodies)
-        return Attachment(name, item.data(_Tag.CONTENT), "" if item.has(_Tag.CONTENT) else _NO_CONTENT, is_shown)
+        fault = "" if item.has(_Tag.CONTENT) else _NO_CONTENT
+        return Attachment(name, item.data(_Tag.CONTENT), fault, f"cid:{reference}" if is_shown else "")
 
 
 def _person(name: str, address: str) -> str:

@@ -39,7 +39,7 @@ def _unlocked(source: Source) -> Message:
 
 def read_document(source: Source) -> Document:
     message, writer = _unlocked(source), MessageWriter(Unit.PARAS)
-    writer.write(message.envelope(), body := render(source, message.bodies))
+    writer.write(message.envelope(), body := render(source, message.bodies), message.picture_paths())
     return writer.finish([*message.notes, *body.notes])
 
 

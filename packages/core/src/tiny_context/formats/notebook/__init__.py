@@ -17,6 +17,7 @@ FORMATS = [
         is_prose=lambda source: False,
         values=JSON.values,
         is_json_text=True,
+        picture=late(__name__, "reader.read_picture"),
         glance=late(__name__, "reader.glance"),
     )
 ]

@@ -34,6 +34,12 @@ def joined(text: Any) -> str:
     return "".join(text) if isinstance(text, list) else text or ""
 
 
+def bitmap_in(output: dict[str, Any]) -> str:
+    """In base64. Empty if it has none."""
+    forms = output.get("data") or {kind: output.get(key) for key, kind in _VERSION_3_TYPES.items()}
+    return joined(forms.get("image/png") or forms.get("image/jpeg") or forms.get("image/gif"))
+
+
 class Outputs:
     def __init__(self, source: Source) -> None:
         self._source = source

@@ -1,15 +1,17 @@
 """A notebook's cells as a Document, without the execution counts that change each time it is run."""
 
 import re
+from base64 import b64decode
 from typing import Any
 
 from tiny_context.formats.markdown.reader import headings_in
-from tiny_context.formats.notebook.outputs import Output, Outputs, joined
+from tiny_context.formats.notebook.outputs import Output, Outputs, bitmap_in, joined
 from tiny_context.formats.values.json import read_json
 from tiny_context.model.context import hint
 from tiny_context.model.document import Document, DocumentBuilder
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.notes import Code, Note
+from tiny_context.model.pictures import Embedded
 from tiny_context.model.values import Problem
 from tiny_context.reply.phrases import count, listing, one_line
 from tiny_context.sources.source import Source
@@ -21,14 +23,22 @@ _SHOWN_LINES, _SHOWN_CHARACTERS = 8, 600
 
 def read_document(source: Source) -> Document:
     notebook = _load(source)
-    # Before version 4, cells were kept in worksheets.
-    cells = [cell for sheet in notebook.get("worksheets", [notebook]) for cell in sheet["cells"]]
     metadata = notebook.get("metadata") or {}
     language = metadata.get("language_info", {}).get("name") or metadata.get("kernelspec", {}).get("language") or ""
     writer = _Writer(source, language)
-    for cell in cells:
+    for cell in _cells(notebook):
         writer.add(cell)
     return writer.finish()
+
+
+def _cells(notebook: dict[str, Any]) -> list[dict[str, Any]]:
+    """Before version 4, they were kept in worksheets."""
+    return [cell for sheet in notebook.get("worksheets", [notebook]) for cell in sheet["cells"]]
+
+
+def read_picture(source: Source, address: str) -> bytes:
+    cell, output = map(int, address.split("/"))
+    return b64decode(bitmap_in(_cells(_load(source))[cell - 1]["outputs"][output]))
 
 
 def glance(source: Source) -> str:
@@ -77,7 +87,8 @@ class _Writer:
                 self._errors.append(str(Locator.of(Unit.PARAS, number)))
             code = _fenced(text, self._language if kind == "code" else "raw")
             text = "\n".join([code, *map(self._shortened, outputs)])
-        self._builder.add_block(text + "\n")
+        stored = enumerate(cell.get("outputs") or [])
+        self._builder.add_block(text + "\n", [Embedded(f"{number}/{at}") for at, each in stored if bitmap_in(each)])
 
     def _add_headings(self, text: str) -> None:
         for heading in headings_in(text):

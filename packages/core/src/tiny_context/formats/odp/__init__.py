@@ -16,6 +16,7 @@ FORMATS = [
         is_binary=True,
         document=lambda source: _read(source)[0],
         grids=lambda source: _read(source)[1],
+        picture=late("tiny_context.formats.office", "pictures.read_picture"),
         glance=late(__name__, "reader.glance"),
         fingerprints=late(__name__, "reader.fingerprints"),
     )

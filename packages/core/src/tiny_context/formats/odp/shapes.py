@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from tiny_context.formats.odt.reader import TextReader, attribute_of, tag_of, words_of
 from tiny_context.formats.office.package import Element, Package
 from tiny_context.formats.office.parts import Omissions, Part
+from tiny_context.formats.office.pictures import open_document_pictures
 from tiny_context.formats.office.simple_document import Gathered
 from tiny_context.formats.office.story import Item, Paragraph
 from tiny_context.formats.office.table_cells import Table
@@ -70,6 +71,7 @@ class ShapeReader:
         shape.is_data = kind == "table"
         if kind == "image":
             shape.role = shape.role if items else PICTURE
+            shape.pictures = open_document_pictures(element)
             shape.content.append(picture_line(words_of(element.find("{*}desc")) or words_of(element.find("{*}title"))))
         elif first is not None and not shape.is_data:
             shape.content += self._read_object(first)

@@ -19,6 +19,7 @@ FORMATS = [
         profile_names="odt",
         document=lambda source: _gather(source).document(),
         grids=lambda source: _gather(source).grids(),
+        picture=late("tiny_context.formats.office", "pictures.read_picture"),
         glance=lambda source: _gather(source).glance(),
         fingerprints=late("tiny_context.formats.office", "package.package_fingerprints"),
     )

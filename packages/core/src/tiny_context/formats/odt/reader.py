@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tiny_context.formats.office.marks import Mark
 from tiny_context.formats.office.numerals import numeral
 from tiny_context.formats.office.package import Element, open_package
+from tiny_context.formats.office.pictures import open_document_pictures
 from tiny_context.formats.office.revisions import UNCHANGED, after_insertion, revision
 from tiny_context.formats.office.simple_document import Gathered, add_cell
 from tiny_context.formats.office.story import Item, StoryTable, live_text
@@ -266,6 +267,7 @@ class TextReader:
             runs.add_aside(
                 picture_line(words_of(drawing.find("{*}desc")) or words_of(drawing.find("{*}title"))), self._change
             )
+            runs.pictures += [] if self._change.edit in REMOVALS else open_document_pictures(drawing)
         else:
             boxes += self.blocks(drawing)
 

@@ -1,7 +1,7 @@
 """Writing paragraphs and tables out as numbered blocks."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import takewhile
 from operator import is_not
@@ -11,6 +11,7 @@ from tiny_context.formats.office.table_cells import Table, TableCell, row_line
 from tiny_context.formats.office.table_changes import row_redline, rows_with_removed_cells
 from tiny_context.model.document import DocumentBuilder, Span, TableSpan
 from tiny_context.model.locator import Unit
+from tiny_context.model.pictures import Embedded
 from tiny_context.model.redlines import Redline, Segment, merged
 from tiny_context.reply.phrases import one_line
 
@@ -50,8 +51,8 @@ class BlockWriter:
     def number_at(self, offset: int) -> int:
         return bisect_right(self.builder.starts, offset)
 
-    def _add_block(self, text: str, redline: Redline | None) -> Span:
-        span, self._last_text = self.builder.add_block(text), text
+    def _add_block(self, text: str, redline: Redline | None, pictures: Sequence[Embedded] = ()) -> Span:
+        span, self._last_text = self.builder.add_block(text, pictures), text
         if leading := self._changed.pop(0, None):
             redline = [*leading, Segment("\n"), *(redline or [Segment(text)])]
         if redline and any(each.edit for each in redline):
@@ -68,7 +69,7 @@ class BlockWriter:
         if is_removed(paragraph):
             self._add_removed(paragraph.segments)
             return
-        span = self._add_block(paragraph.text, paragraph.redline)
+        span = self._add_block(paragraph.text, paragraph.redline, paragraph.pictures)
         paragraph.start = span.start
         if paragraph.in_contents:
             self._add_furniture(span)
@@ -113,8 +114,8 @@ class BlockWriter:
         if not any(cell.text for cell in cells):
             self._add_removed(redline)
             return
-        span = self._add_block(row_line(cells), redline)
         paragraphs = [each for cell in cells for each in paragraphs_in(_content(found, cell))]
+        span = self._add_block(row_line(cells), redline, [picture for each in paragraphs for picture in each.pictures])
         for paragraph in paragraphs:
             paragraph.start = span.start
         if paragraphs and all(each.in_contents for each in paragraphs):

@@ -12,6 +12,7 @@ from tiny_context.formats.office.table_cells import TableCell
 from tiny_context.model.document import NO_TEXT_LAYER, PICTURE_MARK, Document
 from tiny_context.model.grid import Grid
 from tiny_context.model.notes import Code, Note
+from tiny_context.model.pictures import Embedded
 from tiny_context.reply.phrases import count, one_line
 
 _MARGINS = ("Footnotes", "Endnotes", "Comments", "Page headers", "Page footers")
@@ -23,6 +24,7 @@ class Runs:
     def __init__(self) -> None:
         self._all: list[tuple[str, Mark]] = []
         self._own: list[tuple[str, Mark]] = []
+        self.pictures: list[Embedded] = []
 
     def add(self, text: str, mark: Mark = Mark.NONE) -> None:
         self._all.append((text, mark))
@@ -42,7 +44,7 @@ class Runs:
     def paragraphs(self, level: int = 0, *, in_contents: bool = False) -> list[Item]:
         """One, or none if it is blank."""
         text, bare = marked_text(self._all).strip(), marked_text(self._own, keep_struck=False).strip()
-        return [Paragraph(text, bare, level=level, in_contents=in_contents)] if text else []
+        return [Paragraph(text, bare, level=level, in_contents=in_contents, pictures=self.pictures)] if text else []
 
 
 def add_cell(table: StoryTable, row: int, column: int, content: list[Item], width: int = 1, height: int = 1) -> None:
@@ -83,7 +85,7 @@ class Gathered:
         for each in paragraphs_in(content, with_removed=True):
             is_known = each.text in seen or re.fullmatch(r"(?i)\W*(?:page)?[\W\d]{,8}(?:of \d+)?", each.text)
             if not is_known or not each.text:
-                margin.append(Paragraph(each.text, each.bare, redline=each.redline))
+                margin.append(Paragraph(each.text, each.bare, redline=each.redline, pictures=each.pictures))
 
     def document(self) -> Document:
         return self._written()[0]

@@ -1,11 +1,12 @@
 """What a story (the body, a note, a header, a text box or a cell) consists of once it is read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tiny_context.formats.office.package import Element
 from tiny_context.formats.office.table_cells import Table
+from tiny_context.model.pictures import Embedded
 from tiny_context.model.redlines import REMOVALS, Redline, Segment
 
 
@@ -26,6 +27,7 @@ class Paragraph:
     """Its offset in the document, once it is written out."""
     redline: Redline | None = None
     """None unless it has tracked changes or comments. A deleted paragraph has this and no text."""
+    pictures: Sequence[Embedded] = ()
 
     @classmethod
     def plain(cls, text: str) -> "Paragraph":

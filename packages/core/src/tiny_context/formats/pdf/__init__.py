@@ -5,7 +5,7 @@
 `document` and `grids` are the two views. Positions are in points from the top left corner.
 """
 
-from tiny_context.formats.declaration import Format, Layout, late
+from tiny_context.formats.declaration import Format, Layout, Pages, late
 from tiny_context.model.locator import Unit
 
 FORMATS = [
@@ -21,6 +21,7 @@ FORMATS = [
         profile_names="pdf",
         document=late(__name__, "reader.read_document"),
         grids=late(__name__, "reader.read_grids"),
+        pages=Pages(*(late(__name__, f"rendering.{name}") for name in ("measure", "draw", "pictures_on", "figure_at"))),
         glance=late(__name__, "reader.glance"),
         fingerprints=late(__name__, "reader.fingerprints"),
     )

@@ -11,13 +11,14 @@ from tiny_context.formats.pdf.furniture import set_margins_aside
 from tiny_context.formats.pdf.hyphens import Speller
 from tiny_context.formats.pdf.pages import Page, body_size, read_pages
 from tiny_context.formats.pdf.paragraphs import Line
-from tiny_context.formats.pdf.pieces import rows_of
+from tiny_context.formats.pdf.pieces import UPRIGHT, rows_of
 from tiny_context.formats.pdf.strikes import worded
 from tiny_context.formats.pdf.table_finder import NUMBER, Column, Table
 from tiny_context.model.context import report_progress
 from tiny_context.model.grid import Grid
 from tiny_context.model.locator import CellRange, Locator, Unit
 from tiny_context.model.notes import Code, Note
+from tiny_context.model.pictures import Region
 from tiny_context.reply.phrases import count
 
 _MARKED_NUMBER = re.compile(r"(?!10\^)([-+−(]?[$€£¥]?\d[\d.,]*[%)]?) ?\^[\w,)]{1,5}")
@@ -34,6 +35,7 @@ class _Found:
     """The lines above it on its first page."""
     below: int
     """How many lines follow it on its last page, footnotes aside."""
+    regions: list[Region]
     repeated_headers: int = 0
     rejoined_rows: int = 0
 
@@ -74,8 +76,16 @@ def _tables_on(page: Page, lines: list[Line]) -> list[_Found]:
         others = [line for line in body if line.table is not table]
         above = [line.text for line in others if line.baseline < table.baselines[0]]
         below = sum(line.rows for line in others if line.baseline > table.bottom and line.size > 0.9 * table.size)
-        found.append(_Found(table, page.number, page.number, above, below))
+        found.append(_Found(table, page.number, page.number, above, below, [_region(page, table)]))
     return found
+
+
+def _region(page: Page, table: Table) -> Region:
+    """With the lines around it, which hold its title and units, and any row that was not taken for one."""
+    if page.direction != UPRIGHT or page.mirrored:
+        return Region(page.number)
+    left, right, size = table.columns[0].left, table.columns[-1].right, table.size
+    return Region(page.number, (left - size, table.baselines[0] - 7 * size, right + size, table.bottom + 3 * size))
 
 
 def _last_row(page: Page, table: Table) -> _Found | None:
@@ -84,7 +94,7 @@ def _last_row(page: Page, table: Table) -> _Found | None:
         return None
     columns = [Column(piece.left, piece.right) for piece in row]
     lone = Table([[piece.text.strip() for piece in row]], columns, [row[0].baseline], row[0].size, row[0].baseline)
-    return _Found(lone, page.number, page.number, [], len(page.rows) - 1)
+    return _Found(lone, page.number, page.number, [], len(page.rows) - 1, [_region(page, lone)])
 
 
 def _carry_on(found: _Found, following: _Found) -> bool:
@@ -114,6 +124,7 @@ def _carry_on(found: _Found, following: _Found) -> bool:
         if top > repeated
     ]
     table.cells += rows[repeated:]
+    found.regions += following.regions
     found.last_page, found.below = following.last_page, following.below
     return True
 
@@ -163,6 +174,7 @@ def _grid(name: str, found: _Found, speller: Speller) -> Grid:
         name=name,
         rows=[],
         merges=found.table.merges,
+        regions=found.regions,
         locator=Locator.of(Unit.PAGES, found.first_page, found.last_page),
     )
     marked = 0

@@ -34,6 +34,7 @@ from tiny_context.formats.pdf.strikes import STROKE, Strike, find_strikes, strik
 from tiny_context.formats.pdf.ticks import add_ticks
 from tiny_context.formats.pdf.turned_headers import stood_upright
 from tiny_context.model.context import report_progress
+from tiny_context.model.pictures import Box
 
 _LOST_CONTENT = re.compile(
     r"syntax error|zlib error|read error|premature end|not a stream|cannot (load|find) (object|page)|non-page", re.I
@@ -64,8 +65,7 @@ class Page:
     footers: list[Row] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     """Annotations, as lines."""
-    pictures: list[float] = field(default_factory=list)
-    """The top edge of each."""
+    pictures: list[Box] = field(default_factory=list)
     attachments: list[str] = field(default_factory=list)
     direction: int = UPRIGHT
     mirrored: bool = False
@@ -201,7 +201,7 @@ def _main_direction(found: dict[int, list[Piece]], written: dict[int, str]) -> i
     return UPRIGHT if len(found[UPRIGHT]) > 2 * len(found[longest]) and len(found[longest]) < 60 else longest
 
 
-def _distinct_pictures(boxes: list[tuple[float, float, float, float]], page_area: float) -> list[float]:
+def _distinct_pictures(boxes: list[Box], page_area: float) -> list[Box]:
     """Strips that touch are one picture. A rule, a bullet or a backdrop is none."""
     merged: list[list[float]] = []
     for left, top, right, bottom in sorted(boxes, key=lambda box: box[1]):
@@ -212,7 +212,7 @@ def _distinct_pictures(boxes: list[tuple[float, float, float, float]], page_area
             last[0], last[2], last[3] = min(last[0], left), max(last[2], right), max(last[3], bottom)
         else:
             merged.append([left, top, right, bottom])
-    return [top for left, top, right, bottom in merged if min(right - left, bottom - top) >= _LEAST_PICTURE]
+    return [(x0, y0, x1, y1) for x0, y0, x1, y1 in merged if min(x1 - x0, y1 - y0) >= _LEAST_PICTURE]
 
 
 def _add_overlays(page: Page, stored: pymupdf.Page, text: PageText) -> None:

@@ -41,7 +41,7 @@ def lines_of(page: Page) -> list[Line]:
             unfinished.text = join_wrapped(unfinished.text, found[0].text)
             unfinished.rows += found.pop(0).rows
         lines += found
-    for top in page.pictures:
+    for _, top, _, _ in page.pictures:
         _mark_picture(lines, top)
     for rows in page.turned:
         lines += [Line(row_text(row, CELL_SEPARATOR)) for row in rows]

@@ -14,6 +14,7 @@ FORMATS = [
         is_binary=True,
         document=late(__name__, "reader.read_document"),
         grids=late(__name__, "reader.read_grids"),
+        picture=late("tiny_context.formats.office", "pictures.read_picture"),
         glance=late(__name__, "reader.glance_at"),
         fingerprints=late("tiny_context.formats.office", "package.package_fingerprints"),
     )

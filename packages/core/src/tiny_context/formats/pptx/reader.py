@@ -68,7 +68,8 @@ class Deck:
             self._add_footer(shape, number)
         for shape in slide.asides:
             self._add_shape(shape, number)
-        span = self._builder.add_block("\n".join(self._lines))
+        pictures = [picture for shape in (*slide.shapes, *slide.footers, *slide.asides) for picture in shape.pictures]
+        span = self._builder.add_block("\n".join(self._lines), pictures)
         title = slide.title or one_line(opening.lstrip("•◦▪ ").partition("\n")[0], 80) or "(no text)"
         self._builder.add_heading(title, 1, span.start, kind="slide")
         if number == 1:

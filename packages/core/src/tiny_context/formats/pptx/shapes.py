@@ -1,7 +1,7 @@
 """The shapes of a slide, a notes page or a template, as lines and tables in reading order."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tiny_context.formats.office.drawing_text import flat_text, paragraph_text
@@ -20,12 +20,14 @@ from tiny_context.formats.office.markup import (
 from tiny_context.formats.office.numerals import numeral
 from tiny_context.formats.office.package import Element
 from tiny_context.formats.office.parts import Part
+from tiny_context.formats.office.pictures import pictures_in
 from tiny_context.formats.office.symbols import bullet
 from tiny_context.formats.office.table_cells import Table, TableCell
 from tiny_context.formats.office.wording import link_suffix
 from tiny_context.formats.pptx.reading_order import Box, box_of, in_reading_order
 from tiny_context.formats.pptx.templates import Template, role_of
 from tiny_context.model.document import PICTURE_MARK, picture_line
+from tiny_context.model.pictures import Embedded
 
 BARE_LINK = "link"
 """The role of a link that has no words, such as one on a logo."""
@@ -48,6 +50,7 @@ class Shape:
     """Of its first letters, in hundredths of a point, if it says."""
     is_data: bool = False
     """Whether its tables are real ones, rather than a chart's values."""
+    pictures: Sequence[Embedded] = ()
 
 
 class ShapeReader:
@@ -86,11 +89,12 @@ class ShapeReader:
             shape.words, shape.size = flat_text(body), integer(attribute(body, f"{A}p/{A}r/{A}rPr", "sz"))
             if not shape.content and element.find(f"{P}spPr/{A}blipFill") is not None:
                 shape.content.append(picture_line(attribute(element, f"*/{P}cNvPr", "descr")))
+                shape.pictures = pictures_in(element, self._part)
         elif name == "pic":
             is_media = any(local_name(each).endswith("File") for each in element.iterfind(f"*/{P}nvPr/*"))
             if is_media:
                 self._part.omissions.things["audio or video clip"] += 1
-            shape.role = PICTURE
+            shape.role, shape.pictures = PICTURE, pictures_in(element, self._part)
             shape.content.append(picture_line(attribute(element, f"*/{P}cNvPr", "descr")))
         elif name == "graphicFrame":
             self._read_frame(element, shape)
@@ -125,7 +129,8 @@ def _members(group: Element) -> Iterator[Element]:
 
 def marked_hidden(shape: Shape) -> Shape:
     lines = [line for each in shape.content for line in ([each] if isinstance(each, str) else each.lines().values())]
-    return Shape([f"[hidden] {line.removeprefix('[hidden] ')}" for line in lines], shape.role and "hidden")
+    marked: list[str | Table] = [f"[hidden] {line.removeprefix('[hidden] ')}" for line in lines]
+    return Shape(marked, shape.role and "hidden", pictures=shape.pictures)
 
 
 def _lines(body: Element, list_styles: list[Element], part: Part | None) -> Iterator[str]:

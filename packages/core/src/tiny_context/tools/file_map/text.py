@@ -8,6 +8,7 @@ from tiny_context.reply.phrases import clip, count, one_line
 from tiny_context.reply.tokens import budget_cost
 from tiny_context.tools.file_map.data import EVERY_LEVEL, EntryData, MapData
 from tiny_context.tools.file_map.result import Result
+from tiny_context.tools.image_offers import offer_for_notes
 
 
 def reply(result: Result) -> Draft[MapData]:
@@ -16,6 +17,8 @@ def reply(result: Result) -> Draft[MapData]:
     page = Page(f"{given} · {outline.summary}")
     page.note(*outline.notes)
     selection.report(page)
+    if not selection.is_batch:
+        page.offer(offer_for_notes(selection.sources[0], outline.notes))
     page.add_while_fitting(clip(line, 1_500) for line in outline.preface)
     asked = [(nesting, entry) for nesting, entry in _nested(outline.entries) if nesting <= request.levels]
     if deeper := len(outline.entries) - len(asked):

@@ -11,6 +11,7 @@ from tiny_context.sql.catalog import Catalog
 from tiny_context.sql.results import Result, plain, shown
 from tiny_context.sql.statement import tokens_of, without_ending
 from tiny_context.sql.table import Table
+from tiny_context.tools.image_offers import offer_for_notes
 from tiny_context.tools.query_table.data import TableData
 from tiny_context.tools.query_table.result import SAMPLE_ROWS, Answer, Request
 
@@ -91,6 +92,8 @@ def _add_notes(page: Page, tables: Mapping[str, Table], catalog: Catalog, used: 
                 Note(Code.LIMIT, f"Select a column by itself for its note: {listing(rest, 8)}.")
             ]
         page.note(*(note.about(sql_name(name) if len(tables) > 1 else "") for note in [*notes, *table.notes]))
+        if not (selection := catalog.joined.get(name, catalog.selections[0])).is_batch:
+            page.offer(offer_for_notes(selection.sources[0], table.notes))
     places = " ".join(table.place for table in tables.values())
     if others := [sql_name(sheet) for sheet in catalog.sheets if f' "{sheet}"' not in places]:
         page.aside(f"Other {catalog.noun}: {listing(others, 15)}")

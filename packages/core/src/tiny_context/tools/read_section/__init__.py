@@ -4,7 +4,8 @@ import os
 from collections.abc import Sequence
 from typing import Annotated
 
-from tiny_context.model.locator import LocatorData
+from tiny_context.model.errors import ToolError
+from tiny_context.model.locator import Locator, LocatorData
 from tiny_context.reply.page import Draft
 from tiny_context.tools.declaration import tool
 from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
@@ -15,7 +16,7 @@ _EITHER = {"anyOf": [_NUMBER, _TEXT]}
 _ONE_LOCATOR = {
     "type": "object",
     "properties": dict.fromkeys(["heading", "pages", "lines", "paras", "messages", "sheet", "range"], _TEXT)
-    | {"slide": _EITHER, "offset": _NUMBER, "length": _NUMBER},
+    | {"slide": _EITHER, "offset": _NUMBER, "length": _NUMBER, "picture": _EITHER},
 }
 
 
@@ -36,15 +37,24 @@ def read_section(
         ),
     ] = None,
     max_tokens: Annotated[int, Arg(minimum=1, maximum=8_000, flags="-t --max-tokens")] = DEFAULT_TOKENS,
+    image: Annotated[
+        bool, Arg('See pages, an [image], or a PDF\'s table or figure ({sheet:"Table 2"}). Locator picture:N picks one')
+    ] = False,
     changes: Annotated[bool, Arg("Show tracked changes and comments in place")] = False,
     formulas: Annotated[bool, Arg("A range's formulas; for one cell, all that it is calculated from")] = False,
     encoding: EncodingName = None,
 ) -> Draft[SectionData]:
     """Read a section, pages, lines, slides or cells."""
+    given = list(locator) if isinstance(locator, list | tuple) else [locator or {}]
+    if image or any(Locator.parse(each).picture for each in given):
+        from tiny_context.tools.read_section import images
+
+        if changes or formulas:
+            raise ToolError("An image shows neither changes nor formulas. Ask for those in a call without image.")
+        return images.reply(images.draw_images(os.fspath(path), given or [{}]))
     from tiny_context.tools.read_section.result import find_places
     from tiny_context.tools.read_section.text import reply
 
-    given = list(locator) if isinstance(locator, list | tuple) else [locator or {}]
     return reply(
         find_places(os.fspath(path), given or [{}], changes=changes, formulas=formulas), max_tokens, changes=changes
     )

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from tiny_context.engines.read.changes import find_changes
 from tiny_context.engines.read.places import Place, find_place
 from tiny_context.inputs.selection import select_one
-from tiny_context.model.errors import ToolError
+from tiny_context.model.context import hint
+from tiny_context.model.errors import ToolError, UnsupportedFile
 from tiny_context.model.locator import Locator
 from tiny_context.sources.source import Source
 from tiny_context.views.documents import raw_tokens
@@ -33,6 +34,8 @@ def find_places(path: str, given: Sequence[object], *, changes: bool, formulas: 
             places.append((locator, find(locator)))
         except ToolError as error:
             failures.append(error)
+    if not places and source.format.is_picture and isinstance(failures[0], UnsupportedFile):
+        raise source.error(f"{failures[0].reason} To see it: {hint('read_section', path=source.name, image=True)}")
     if not places:
         raise failures[0]
     return Result(source, locators, places, failures, raw_tokens(source, places[0][1].document), formulas)
