@@ -45,6 +45,8 @@ def _parser(tool: Tool) -> Parser:
             add_locator_options(parser)
         elif not is_positional(parameter):
             _add_option(parser, parameter)
+        if parameter.name == "image":
+            parser.add_argument("-o", "--out", dest="image_out", metavar="PNG", help="the new file for --image")
     parser.add_argument("--json", action="store_true", help="print the reply's data as JSON")
     return parser
 

@@ -15,8 +15,9 @@ _OPTIONS = {
     "range": ("A1:F20", "cells, or rows such as 10-40"),
     "offset": ("N", "characters to skip in that place"),
     "length": ("N", "characters to read after those"),
+    "picture": ("2-3", "which of that place's pictures to write"),
 }
-_MODIFIERS = {"offset", "length"}
+_MODIFIERS = {"offset", "length", "picture"}
 
 
 def add_locator_options(parser: argparse.ArgumentParser) -> None:

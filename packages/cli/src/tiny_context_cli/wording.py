@@ -28,6 +28,7 @@ def as_command(follow_up: FollowUp) -> str:
             positional += map(str, value if isinstance(value, list | tuple) else [value])
         else:
             options.append((flag, value))
+    options += [("--out", "image.png")] if given.get("image") else []
     flags = [word for flag, value in options for word in _option(flag, value)]
     looks_like_option = any(word.startswith("-") and word != "-" for word in positional)
     words = [*flags, "--", *positional] if looks_like_option else [*positional, *flags]

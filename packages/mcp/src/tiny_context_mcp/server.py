@@ -2,6 +2,7 @@
 
 import itertools
 import threading
+from base64 import b64encode
 from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
@@ -57,13 +58,14 @@ def build_server(runner: Runner, roots: tuple[Path, ...]) -> Server[Any]:
         context = CallContext(cwd=cwd, roots=roots, progress=progress, cancelled=abandoned.is_set)
         work = partial(runner.call, call.name, call.arguments or {}, context=context)
         try:
-            text, failed = (await anyio.to_thread.run_sync(work, abandon_on_cancel=True)).text, False
+            reply = await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
         except ToolError as error:
-            text, failed = str(error), True
+            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
         finally:
             abandoned.set()
-        # Text only: given structured content, clients show its escaped JSON instead.
-        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
+        images = [types.ImageContent(data=b64encode(e.data).decode(), mime_type=e.media_type) for e in reply.images]
+        # No structured content: given that, clients show its escaped JSON instead.
+        return types.CallToolResult(content=[types.TextContent(text=reply.text), *images], is_error=False)
 
     return Server(
         "tiny-context",

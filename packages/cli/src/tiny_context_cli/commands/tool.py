@@ -15,13 +15,16 @@ _PATH_ARGUMENTS = ("path", "paths", "a", "b", "schema", "profile", "tables")
 
 def run_tool(tool: Tool, words: list[str]) -> int:
     arguments, as_json = parse(tool, words)
+    image_out = arguments.pop("image_out", "")
+    if image_out:
+        arguments["image"] = True
     reads_stdin = any(_names_stdin(arguments.get(name)) for name in _PATH_ARGUMENTS)
     with (
         spooled(sys.stdin.buffer) if reads_stdin else nullcontext() as stdin,
         progress_line() as progress,
         Runner(one_shot=True) as runner,
     ):
-        context = CallContext(stdin=stdin, wording=as_command, progress=progress)
+        context = CallContext(stdin=stdin, image_out=image_out, wording=as_command, progress=progress)
         reply = runner.call(tool.name, arguments, context=context)
     print(json.dumps(reply.data, ensure_ascii=False) if as_json else styled(reply.text))
     if as_json and reply.notes and sys.stderr:
