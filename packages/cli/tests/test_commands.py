@@ -149,3 +149,48 @@ def test_closed_streams_and_a_deleted_working_directory(executable, write, scrip
     done = subprocess.run(["sh", "-c", script, executable("tiny-context")], capture_output=True, text=True)
     assert said in done.stdout
     assert done.stderr == ""
+
+
+@pytest.fixture
+def pictured(tmp_path):
+    import pymupdf
+
+    with pymupdf.open() as pdf:
+        for grey in (50, 150):
+            (picture := pymupdf.Pixmap(pymupdf.csGRAY, (0, 0, 8, 8))).clear_with(grey)
+            pdf.new_page().insert_text(
+                (72, 72), "The site, as it was found on the first day of the survey. " * 3, fontsize=5
+            )
+            pdf[-1].insert_image((200, 300, 400, 500), pixmap=picture)
+        pdf.save(tmp_path / "a.pdf")
+
+    def grey_of(name):
+        assert (tmp_path / name).read_bytes().startswith(b"\x89PNG")
+        image = pymupdf.Pixmap(tmp_path / name)
+        return image.pixel(image.width // 2, image.height // 2)[0]
+
+    return grey_of
+
+
+def test_the_offered_command_writes_a_png_and_replaces_none(cli, pictured):
+    offered = cli("read", "a.pdf", "--pages", "2").stdout.partition("To see it: ")[2].splitlines()[0]
+    assert "written to image.png" in cli(*shlex.split(offered)[1:]).stdout
+    assert "written to image-1.png" in cli("read", "a.pdf", "--pages", "1", "-o", "image.png").stdout
+    assert (pictured("image.png"), pictured("image-1.png")) == (150, 50)
+
+
+def test_several_images_are_numbered_and_need_a_name(cli, pictured):
+    data = json.loads(cli("read", "a.pdf", "--image", "--out", "p.png", "--json").stdout)
+    assert [(each["out"], pictured(each["out"])) for each in data["images"]] == [("p-1.png", 50), ("p-2.png", 150)]
+    for words in ([], ["--out", "p.txt"]):
+        done = cli("read", "a.pdf", "--image", *words)
+        assert done.returncode == 1
+        assert "--out" in done.stderr
+
+
+def test_only_a_call_for_an_image_imports_the_imaging_library(cli, pictured):
+    def imports_it(*words):
+        return " PIL" in cli(*words, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+
+    assert not any(imports_it(*words) for words in (["read", "a.pdf"], ["map", "a.pdf"], ["query", "a.pdf", "site"]))
+    assert imports_it("read", "a.pdf", "--out", "p.png")

@@ -1,11 +1,14 @@
+import io
 import json
 import os
 import subprocess
+from base64 import b64decode
 from contextlib import asynccontextmanager
 
 import anyio
 import pytest
 from mcp import Client, StdioServerParameters
+from PIL import Image
 from processes import RUNAWAY, RUNAWAY_TEXT, busy_descendant, eventually, is_gone
 
 pytestmark = pytest.mark.anyio
@@ -37,7 +40,7 @@ async def test_exactly_eight_small_truthful_preloaded_tools(connect):
         *("summarize_log", "diff_files", "validate_file", "extract"),
     ]
     definitions = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
-    assert len(json.dumps(definitions, separators=(",", ":"))) <= 10_000
+    assert len(json.dumps(definitions, separators=(",", ":"))) <= 12_000
     for tool in tools:
         writes = "out" in tool.input_schema["properties"]
         assert tool.annotations.read_only_hint is not writes
@@ -118,3 +121,18 @@ def test_a_root_that_is_no_folder_is_refused(executable):
     done = subprocess.run([executable("tiny-context-mcp"), "--root", "no/such"], capture_output=True, text=True)
     assert done.returncode
     assert "no/such is not a folder" in done.stderr
+
+
+async def test_a_picture_is_image_content_and_stays_inside_the_root(connect, write, tmp_path):
+    Image.new("RGB", (300, 200), "red").save(picture := io.BytesIO(), "PNG")
+    for name in ("inside/a.png", "outside.png"):
+        write(name, picture.getvalue())
+    write("inside/page.html", '<p><img src="../outside.png">')
+    async with connect("--root", str(tmp_path / "inside")) as client:
+        text, image = (await client.call_tool("read_section", {"path": "inside/a.png", "image": True})).content
+        refused = await client.call_tool("read_section", {"path": "inside/page.html", "image": True})
+    assert "(300×200)" in text.text
+    assert image.mime_type == "image/png"
+    assert Image.open(io.BytesIO(b64decode(image.data))).getpixel((9, 9)) == (255, 0, 0)
+    assert refused.is_error
+    assert [part.type for part in refused.content] == ["text"]

@@ -15,7 +15,7 @@ _OPTIONS = {
     "range": ("A1:F20", "cells, or rows such as 10-40"),
     "offset": ("N", "characters to skip in that place"),
     "length": ("N", "characters to read after those"),
-    "picture": ("2-3", "which of that place's pictures to write"),
+    "picture": ("2-3", "which of that place's pictures to write, or doubtful for such tables"),
 }
 _MODIFIERS = {"offset", "length", "picture"}
 

@@ -23,6 +23,8 @@ CELL_SEPARATOR = " | "
 NO_TEXT_LAYER = "NO TEXT LAYER"
 PICTURE_MARK = "[image]"
 """Stands where a picture does, unless that has a description: `[image: a red barn]`."""
+DOUBTFUL_TABLE = "DOUBTFUL table"
+"""Marks a page with a table that doesn't add up to its own totals."""
 PICTURE_MARKS = re.compile(r"\[image[]:]")
 
 

@@ -53,7 +53,7 @@ class Locator:
     length: int | None = None
     """Characters to read after those, for a section that ends inside a page."""
     picture: str | None = None
-    """Which of the place's pictures to show."""
+    """Which of the place's pictures to show, or `DOUBTFUL_PICTURE` for the doubtful tables on its pages."""
 
     @classmethod
     def of(cls, unit: Unit, first: int, last: int | None = None, *, sheet: str | None = None) -> "Locator":
@@ -107,6 +107,7 @@ def locators_data(locators: list[Locator]) -> LocatorData | list[LocatorData] | 
     return [each.to_data() for each in locators] if len(locators) > 1 else locators[0].to_data() if locators else None
 
 
+DOUBTFUL_PICTURE = "doubtful"
 _KEYS = [each.name for each in fields(Locator)]
 _NAMES = ("heading", "sheet")
 _ALIASES = {"page": "pages", "line": "lines", "para": "paras", "slides": "slide", "rows": "range", "row": "range"}

@@ -1,6 +1,7 @@
 """What a file shows that its text can't, and how large an image a model can take in."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 LONGEST_EDGE = 2_000
@@ -44,6 +45,14 @@ class Image(NamedTuple):
 def is_bitmap_name(address: str) -> bool:
     """False for a drawing, which only an office program or a browser could render, and for an address on the web."""
     return not re.search(r"(?i)^$|^\.$|^(?:\w+:)?//|\.(?:[ew]m[fz]|svgz?|svm|pi?ct|eps|pdf|wdp)$", address)
+
+
+def enclosing(boxes: Sequence[Box | None]) -> Box | None:
+    """None, which stands for the whole page, if there are none or one of them is."""
+    if not boxes or None in boxes:
+        return None
+    lefts, tops, rights, bottoms = zip(*filter(None, boxes), strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
 
 
 def largest_scale(width: float, height: float) -> float:

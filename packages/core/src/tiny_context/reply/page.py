@@ -75,7 +75,6 @@ class Page:
         self._note_lines: dict[str, None] = {}
         self._notes_left_out = 0
         self._closing: list[str] = []
-        self._offer = ""
         self.room = self._limit - self._closing_room - budget_cost(self._title + "\n")
         """Tokens left for the payload."""
         self.note(*call.notes)
@@ -100,6 +99,12 @@ class Page:
         self._note_room -= cost
         self._closing_room -= max(cost - max(self.room, 0), 0)
         self.room -= cost
+
+    def offer(self, *lines: str) -> None:
+        """Suggest calls among the notes. Only some readers need them, so one that doesn't fit whole is dropped."""
+        for line in filter(None, lines):
+            if len(line) <= _NOTE_CHARACTERS and budget_cost(line + "\n") <= min(self._note_room, self.room / 3):
+                self.aside(line)
 
     def add(self, text: str) -> bool:
         """Add one or more whole lines if they fit."""
@@ -130,10 +135,6 @@ class Page:
         """Say what was cut and which call gets it, in the room held back for that."""
         self._closing.append(line)
 
-    def offer(self, line: str) -> None:
-        """Suggest a call that only some readers will need. The first one given is kept, if there is room left."""
-        self._offer = self._offer or line
-
     def finish(self, data: DataT, raw_tokens: int) -> Draft[DataT]:  # type: ignore[misc]
         call = active_call()
         self.note(*call.changes())
@@ -146,9 +147,7 @@ class Page:
             if worded in closing and budget_cost(closing) > spare:
                 closing = closing.replace(worded, as_difference(follow_up))
                 call.hints[as_difference(follow_up)] = follow_up
-        offer = f"\n{self._offer}" if self._offer and budget_cost(f"{closing}\n{self._offer}") <= spare else ""
-        text = head + _shortened(closing, spare) + notes + left_out + offer
-        return Draft(text, data, raw_tokens, tuple(self._notes))
+        return Draft(head + _shortened(closing, spare) + notes + left_out, data, raw_tokens, tuple(self._notes))
 
 
 def as_line(note: Note) -> str:

@@ -7,13 +7,14 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from tiny_context.engines.read.places import NoSuchHeading, find_place, no_such_block
+from tiny_context.engines.read.places import find_place, no_such_block
 from tiny_context.formats import Pages, decode_image, names_of
 from tiny_context.model.context import hint, report_progress
 from tiny_context.model.document import PICTURE_MARKS
-from tiny_context.model.locator import Locator, Unit, parse_numbers
+from tiny_context.model.errors import ToolError
+from tiny_context.model.locator import DOUBTFUL_PICTURE, Locator, Unit, parse_numbers
 from tiny_context.model.notes import Code, Note
-from tiny_context.model.pictures import Embedded, Region
+from tiny_context.model.pictures import Embedded, Region, enclosing
 from tiny_context.reply.phrases import count, number_ranges, one_line
 from tiny_context.sources.source import Source
 from tiny_context.views.documents import document_parts, first_part, raw_tokens
@@ -56,10 +57,14 @@ class ImageFinder:
             return self._chosen(locator, self._captioned(pages, locator, locator.sheet))
         try:
             numbers = self._page_numbers(locator)
-        except NoSuchHeading:
-            if figure := self._figure(pages, locator, locator.heading or ""):
+        except ToolError:
+            if re.match(r"(?i)\s*table \d", name := locator.heading or "") and self._source.format.grids:
+                return self.find(Locator(sheet=name, picture=locator.picture))
+            if figure := self._figure(pages, locator, name):
                 return figure
             raise
+        if locator.picture == DOUBTFUL_PICTURE:
+            return self._doubtful_tables(pages, numbers)
         if locator.picture and pages.pictures:
             return self._chosen(locator, list(self._pictures_on(pages, numbers)))
         return [
@@ -90,6 +95,19 @@ class ImageFinder:
                 own = Locator(pages=str(number), picture=str(at))
                 yield Shot(own, own, self._drawing(pages, region))
 
+    def _doubtful_tables(self, pages: Pages, numbers: range) -> list[Shot]:
+        """One image a page. Where the tables can't be told from the rest, the whole pages."""
+        from tiny_context.views.tables import document_grids
+
+        doubted = (grid for grid in document_grids(self._source) if any(n.code is Code.DOUBTFUL for n in grid.notes))
+        regions = [region for grid in doubted for region in grid.regions if region.page in numbers]
+        shots = []
+        for at in sorted({region.page for region in regions}) or numbers:
+            own, rest = (replace(Locator.of(Unit.PAGES, at, to), picture=DOUBTFUL_PICTURE) for to in (at, numbers[-1]))
+            area = Region(at, enclosing([region.box for region in regions if region.page == at]))
+            shots.append(Shot(own, rest, self._drawing(pages, area), f"page {at}"))
+        return shots
+
     def _captioned(self, pages: Pages, locator: Locator, name: str) -> list[Shot]:
         from tiny_context.sql.places import document_grid
 
@@ -98,6 +116,7 @@ class ImageFinder:
         grid, label = document_grid(self._source, name)
         several = len(grid.regions) > 1
         owns = (Locator(sheet=name, picture=str(at + 1) if several else None) for at in range(len(grid.regions)))
+        label = one_line(label, 60) if several else label
         return [
             Shot(own, own, self._drawing(pages, region), f"page {region.page} of {label}" if several else label)
             for own, region in zip(owns, grid.regions, strict=True)

@@ -6,12 +6,13 @@ from itertools import takewhile
 
 import pymupdf
 
+from tiny_context.formats.pdf.crops import table_region
 from tiny_context.formats.pdf.document import lay_out, reading_notes
 from tiny_context.formats.pdf.furniture import set_margins_aside
 from tiny_context.formats.pdf.hyphens import Speller
 from tiny_context.formats.pdf.pages import Page, body_size, read_pages
 from tiny_context.formats.pdf.paragraphs import Line
-from tiny_context.formats.pdf.pieces import UPRIGHT, rows_of
+from tiny_context.formats.pdf.pieces import rows_of
 from tiny_context.formats.pdf.strikes import worded
 from tiny_context.formats.pdf.table_finder import NUMBER, Column, Table
 from tiny_context.model.context import report_progress
@@ -76,16 +77,8 @@ def _tables_on(page: Page, lines: list[Line]) -> list[_Found]:
         others = [line for line in body if line.table is not table]
         above = [line.text for line in others if line.baseline < table.baselines[0]]
         below = sum(line.rows for line in others if line.baseline > table.bottom and line.size > 0.9 * table.size)
-        found.append(_Found(table, page.number, page.number, above, below, [_region(page, table)]))
+        found.append(_Found(table, page.number, page.number, above, below, [table_region(page, table)]))
     return found
-
-
-def _region(page: Page, table: Table) -> Region:
-    """With the lines around it, which hold its title and units, and any row that was not taken for one."""
-    if page.direction != UPRIGHT or page.mirrored:
-        return Region(page.number)
-    left, right, size = table.columns[0].left, table.columns[-1].right, table.size
-    return Region(page.number, (left - size, table.baselines[0] - 7 * size, right + size, table.bottom + 3 * size))
 
 
 def _last_row(page: Page, table: Table) -> _Found | None:
@@ -94,7 +87,7 @@ def _last_row(page: Page, table: Table) -> _Found | None:
         return None
     columns = [Column(piece.left, piece.right) for piece in row]
     lone = Table([[piece.text.strip() for piece in row]], columns, [row[0].baseline], row[0].size, row[0].baseline)
-    return _Found(lone, page.number, page.number, [], len(page.rows) - 1, [_region(page, lone)])
+    return _Found(lone, page.number, page.number, [], len(page.rows) - 1, [table_region(page, lone)])
 
 
 def _carry_on(found: _Found, following: _Found) -> bool:

@@ -3,6 +3,7 @@
 import pymupdf
 from PIL import Image
 
+from tiny_context.formats.pdf.crops import figure_region
 from tiny_context.formats.pdf.opening import opened
 from tiny_context.formats.pdf.pages import read_page
 from tiny_context.formats.pdf.pieces import UPRIGHT, Piece, extract_text, row_text
@@ -15,8 +16,6 @@ _TYPE_PIXELS = 14
 _LEAST_SCALE, _PICTURE_SCALE, _CLOSE_SCALE = 1.4, 2.0, 3.0
 """Pixels to a point: for large type, for a page with pictures or no text, and for a picture by itself."""
 _MARGIN = 8
-_FIGURE_GAP = 50
-"""In points: how far apart the parts of a figure and its caption may lie."""
 _SAMPLED_PAGES = 5
 
 
@@ -71,30 +70,5 @@ def pictures_on(source: Source, number: int) -> list[Region]:
 
 
 def figure_at(source: Source, number: int, caption: str) -> Region:
-    """The caption with the drawings that reach it from above, or else from below. The whole page if there are none."""
     with opened(source) as pdf:
-        page = pdf[number - 1]
-        found = page.search_for(caption[:40])
-        if not found or page.rotation:
-            return Region(number)
-        blocks = [pymupdf.Rect(block[:4]) for block in page.get_text("blocks")]
-        label = next((each for each in blocks if each.intersects(found[0])), found[0])
-        drawn = [pymupdf.Rect(box) for kind, box in page.get_bboxlog() if "text" not in kind]
-        drawn = [each for each in drawn if each.get_area() < 0.9 * page.rect.get_area()]
-        above = sorted((each for each in drawn if each.y0 < label.y0), key=lambda each: -each.y1)
-        below = sorted((each for each in drawn if each.y0 >= label.y0), key=lambda each: each.y0)
-        reached = [area for side in (above, below) if (area := _reach(label, side)).height > label.height + _FIGURE_GAP]
-        if not reached:
-            return Region(number)
-        # Captions go above a figure in some books and below in others. The margin takes in its titles and labels.
-        top, bottom = min(each.y0 for each in reached), max(each.y1 for each in reached)
-        return Region(number, (0, top - _FIGURE_GAP / 2, page.rect.width, bottom + _FIGURE_GAP / 2))
-
-
-def _reach(start: pymupdf.Rect, nearest_first: list[pymupdf.Rect]) -> pymupdf.Rect:
-    area = pymupdf.Rect(start)
-    for each in nearest_first:
-        if max(area.y0 - each.y1, each.y0 - area.y1) > _FIGURE_GAP:
-            break
-        area.y0, area.y1 = min(area.y0, each.y0), max(area.y1, each.y1)
-    return area
+        return figure_region(pdf[number - 1], caption)

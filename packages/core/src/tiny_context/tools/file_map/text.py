@@ -18,7 +18,7 @@ def reply(result: Result) -> Draft[MapData]:
     page.note(*outline.notes)
     selection.report(page)
     if not selection.is_batch:
-        page.offer(offer_for_notes(selection.sources[0], outline.notes))
+        offer_for_notes(page, selection.sources[0], outline.notes)
     page.add_while_fitting(clip(line, 1_500) for line in outline.preface)
     asked = [(nesting, entry) for nesting, entry in _nested(outline.entries) if nesting <= request.levels]
     if deeper := len(outline.entries) - len(asked):

@@ -1,11 +1,10 @@
 """The wording of query_file's reply."""
 
 from collections import defaultdict
-from itertools import chain
 
 from tiny_context.formats import Layout
 from tiny_context.model.context import hint
-from tiny_context.model.document import CELL_SEPARATOR, NO_TEXT_LAYER, PICTURE_MARKS
+from tiny_context.model.document import CELL_SEPARATOR, NO_TEXT_LAYER
 from tiny_context.model.locator import Unit
 from tiny_context.model.notes import Code, Note, by_file
 from tiny_context.reply.masking import masked
@@ -16,7 +15,7 @@ from tiny_context.search.candidates import MissingWord
 from tiny_context.search.excerpts import Hit
 from tiny_context.search.results import Results
 from tiny_context.sources.source import Source
-from tiny_context.tools.image_offers import offer_for_notes, offer_for_place
+from tiny_context.tools.image_offers import offer_for_hits, offer_for_notes
 from tiny_context.tools.query_file.data import MOST_RESULTS, HitData, QueryData
 from tiny_context.tools.query_file.result import Request, Result
 
@@ -38,6 +37,7 @@ def reply(result: Result) -> Draft[QueryData]:
         page.note(Note(Code.LIMIT, "The query is long, so only its start was searched for."))
     page.note(*_file_notes(results, is_batch=selection.is_batch))
     selection.report(page)
+    _offer_images(page, selection.sources, results, is_batch=selection.is_batch)
 
     shown: list[Hit] = []
     walked = {source.name: source for source in selection.sources if not source.is_named}
@@ -53,21 +53,20 @@ def reply(result: Result) -> Draft[QueryData]:
         page.add("Also in: " + _places(results.other_uses, Unit.LINES))
     if results.deleted_in:
         page.add("Also in deleted text, which `changes` reads: " + _places(results.deleted_in, Unit.PARAS))
-    page.offer(_image_offer(selection.sources, results, shown))
     if closing := _closing(request, results, len(shown)):
         page.close(closing)
     data: QueryData = {"hits": list(map(_hit_data, shown)), "total": results.total, "skipped": selection.skipped}
     return page.finish(data, results.raw_tokens)
 
 
-def _image_offer(searched: list[Source], results: Results, shown: list[Hit]) -> str:
-    """For the best hit that marks a picture; else for the first file with pages that could not be searched."""
+def _offer_images(page: Page, searched: list[Source], results: Results, *, is_batch: bool) -> None:
+    """For what the hits mark, and for the first file with pages that could not be searched."""
     sources = {source.name: source for source in searched}
-    offers = chain(
-        (offer_for_place(sources[hit.path], hit.locator) for hit in shown if PICTURE_MARKS.search(hit.text)),
-        (offer_for_notes(sources[name], notes) for name, notes in results.notes.items() if notes),
-    )
-    return next(filter(None, offers), "")
+    for name in dict.fromkeys(hit.path for hit in results.hits if hit.path in sources):
+        offer_for_hits(page, sources[name], [hit for hit in results.hits if hit.path == name], named=is_batch)
+    unread = [name for name, notes in results.notes.items() if any(note.code is Code.NO_TEXT_LAYER for note in notes)]
+    for name in unread[:1] if is_batch else results.notes:
+        offer_for_notes(page, sources[name], results.notes[name])
 
 
 def _masked(hit: Hit, *, in_code: bool) -> Hit:

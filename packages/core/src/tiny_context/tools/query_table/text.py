@@ -93,7 +93,7 @@ def _add_notes(page: Page, tables: Mapping[str, Table], catalog: Catalog, used: 
             ]
         page.note(*(note.about(sql_name(name) if len(tables) > 1 else "") for note in [*notes, *table.notes]))
         if not (selection := catalog.joined.get(name, catalog.selections[0])).is_batch:
-            page.offer(offer_for_notes(selection.sources[0], table.notes))
+            offer_for_notes(page, selection.sources[0], table.notes)
     places = " ".join(table.place for table in tables.values())
     if others := [sql_name(sheet) for sheet in catalog.sheets if f' "{sheet}"' not in places]:
         page.aside(f"Other {catalog.noun}: {listing(others, 15)}")
