@@ -282,11 +282,53 @@ def test_a_full_reply_still_has_room_for_the_call():
     document.save("a.docx")
     reply = call("read_section", {"path": "a.docx", "max_tokens": 500})
     assert colours(followed(reply)) == [[RED]]
-    assert not any(each.arguments.get("image") for each in look_on(reply).follow_ups)
+    rest = call("read_section", {"path": "a.docx", "locator": reply.data["next"]})
+    assert not any(each.arguments.get("image") for each in rest.follow_ups)
 
 
-def look_on(reply):
-    return call("read_section", {"path": "a.docx", "locator": reply.data["next"]})
+def accounts(total):
+    with pdf_at("a.pdf") as pdf:
+        put_table(pdf.new_page(), 100, [["Depot", "Vans"], ["Hull", "3"], ["Leeds", "4"], ["York", "5"]])
+        put_paragraph(page := pdf.new_page(), 72)
+        paint(page, (72, 150, 520, 200), RED)
+        paint(page, (400, 330, 410, 340), GREEN)
+        put_table(page, 300, [*ROWS, ["Total", "860", total]])
+        put_paragraph(page, 500, "Nothing is owed to the directors. " * 5)
+        paint(page, (72, 600, 520, 700), BLUE)
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("read_section", {}),
+        ("query_file", {"query": "toys"}),
+        ("query_table", {"sheet": "2", "sql": "SELECT sum(Now) FROM t"}),
+        ("query_table", {"sheet": "1", "sql": "FROM t, u", "tables": {"u": {"path": "a.pdf", "sheet": "2"}}}),
+    ],
+)
+@pytest.mark.parametrize("total", ["1,145", "1,945"])
+def test_a_doubtful_table_leads_to_its_crop(tool, arguments, total):
+    accounts(total)
+    reply = call(tool, {"path": "a.pdf", **arguments})
+    doubts = [note["place"] for note in reply.data["notes"] if note["code"] == "doubtful"]
+    if total == "1,145":
+        assert not doubts and "image" not in reply.text
+    else:
+        assert doubts == ["pages 2"]
+        assert colours(followed(reply)) == [[GREEN]]
+
+
+def test_doubt_is_said_only_where_the_table_is_shown():
+    accounts("1,945")
+    for tool, arguments in [("read_section", {"locator": {"pages": "1"}}), ("query_file", {"query": "Leeds"})]:
+        assert "DOUBTFUL" not in call(tool, {"path": "a.pdf", **arguments}).text
+
+
+def test_a_total_on_a_later_page_is_checked_against_the_whole_table():
+    with pdf_at("a.pdf") as pdf:
+        put_table(pdf.new_page(), 700, ROWS)
+        put_table(pdf.new_page(), 72, [ROWS[0], ["Tape", "100", "200"], ["Twine", "1", "2"], ["Total", "961", "2,347"]])
+    assert len(followed(call("read_section", {"path": "a.pdf"})).images) == 2
 
 
 @pytest.mark.parametrize(

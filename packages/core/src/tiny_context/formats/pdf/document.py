@@ -14,8 +14,17 @@ from tiny_context.formats.pdf.pages import Page, body_size, read_page, read_page
 from tiny_context.formats.pdf.paragraphs import Line, lines_of
 from tiny_context.formats.pdf.pieces import plain_line, row_text
 from tiny_context.formats.pdf.strikes import worded
+from tiny_context.formats.pdf.sums import mismatches
 from tiny_context.model.context import report_progress
-from tiny_context.model.document import NO_TEXT_LAYER, PICTURE_MARK, Document, DocumentBuilder, Span, TableSpan
+from tiny_context.model.document import (
+    DOUBTFUL_TABLE,
+    NO_TEXT_LAYER,
+    PICTURE_MARK,
+    Document,
+    DocumentBuilder,
+    Span,
+    TableSpan,
+)
 from tiny_context.model.locator import Unit
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count, listing, number_ranges, one_line
@@ -48,7 +57,7 @@ def build_document(pdf: pymupdf.Document) -> Document:
         title=_stated_title(pdf),
         tables=_table_spans(laid_out, starts),
         furniture=furniture,
-        marks=_marks(pages),
+        marks=_marks(pages, _doubtful_pages(laid_out)),
         notes=[*reading_notes(pdf, pages), *_content_notes(pdf, pages, unmapped)],
         outline_notes=outline_notes,
     )
@@ -109,11 +118,31 @@ def _stated_title(pdf: pymupdf.Document) -> str:
     return "" if _PLACEHOLDER_TITLE.fullmatch(title) else title
 
 
-def _marks(pages: list[Page]) -> dict[int, str]:
+def _doubtful_pages(pages: list[list[Line]]) -> set[int]:
+    """Those with a table that fails its totals. One that goes on over the page is checked as a whole."""
+    tables: list[tuple[list[int], list[list[str]]]] = []
+    open_width = 0
+    for number, lines in enumerate(pages, 1):
+        for table, _ in groupby(line.table for line in lines if not line.furniture and line.text != PICTURE_MARK):
+            if not table:
+                open_width = 0
+                continue
+            numbers, cells = tables[-1] if open_width == len(table.columns) else ([], [])
+            if numbers[-1:] == [number - 1] and (not table.has_header or table.cells[0] == cells[0]):
+                numbers.append(number)
+                cells += table.cells[table.has_header :]
+            else:
+                tables.append(([number], list(table.cells)))
+            open_width = len(table.columns)
+    return {number for numbers, cells in tables if mismatches(cells) for number in numbers}
+
+
+def _marks(pages: list[Page], doubtful: set[int]) -> dict[int, str]:
     marks = {}
     for page in pages:
         said = [f"printed {page.label}"] if page.label not in ("", str(page.number)) else []
         said += [f"lines numbered {page.line_numbers}"] if page.line_numbers else []
+        said += [DOUBTFUL_TABLE] if page.number in doubtful else []
         if not page.has_text:
             said.append("damaged" if page.damaged else NO_TEXT_LAYER if page.pictured else f"blank, {NO_TEXT_LAYER}")
         if said:
