@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tiny_context.model.locator import Unit
 
 if TYPE_CHECKING:
+    from PIL.Image import Image as Pixels
+
     from tiny_context.model.document import Document
     from tiny_context.model.envelope import Envelope
     from tiny_context.model.grid import Grid
     from tiny_context.model.links import Markup
+    from tiny_context.model.pictures import Region
     from tiny_context.model.stored_tables import StoredRows, StoredTable
     from tiny_context.model.values import ElementListener, Problem, Report, Syntax, Values
     from tiny_context.sources.members import Member
@@ -61,6 +64,18 @@ class Database(NamedTuple):
     problems: "Callable[[Source], list[Problem]]"
 
 
+class Pages(NamedTuple):
+    """Pages that can be drawn."""
+
+    measure: "Callable[[Source], tuple[int, int]]"
+    """How many there are, and a quick estimate of the tokens of their text."""
+    draw: "Callable[[Source, Region], Pixels]"
+    pictures: "Callable[[Source, int], list[Region]] | None" = None
+    """Those on one page, from the top down."""
+    figure: "Callable[[Source, int, str], Region] | None" = None
+    """The one on a page that has this caption."""
+
+
 class Format(NamedTuple):
     name: str
     """As replies print it."""
@@ -90,6 +105,8 @@ class Format(NamedTuple):
     """Its text is extracted from markup, whose own lines can be read too."""
     is_printed: bool = False
     """Its text is recovered from positions on a page, so spaces and line breaks prove nothing."""
+    is_picture: bool = False
+    """A file is nothing but an image, which editors and agents show by themselves."""
     has_markup: bool = False
     """Its text keeps typed markup, such as `**` and code fences."""
     is_plain: bool = False
@@ -136,6 +153,10 @@ class Format(NamedTuple):
     """The files inside it, which can be opened until the block ends."""
     envelopes: "Callable[[Source], Iterator[Envelope]] | None" = None
     """For mail: the headers of each message."""
+
+    pages: Pages | None = None
+    picture: "Callable[[Source, str], bytes] | None" = None
+    """Where it has no `pages`: one of its document's pictures as it is stored, by its address."""
 
     links: "Callable[[Source], Markup] | None" = None
     syntax: "Callable[[Source], Syntax] | None" = None

@@ -18,7 +18,6 @@ from tiny_context.model.limits import DOCUMENT_SIZE, STREAM_SIZE
 from tiny_context.sources.source import Source
 
 _NO_TEXT = {
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....WEBP": "an image; view it, or run OCR to get its text",
     rb"\x09(?:\x00\x04|[\x02\x04]\x06)\x00": "an Excel 2-4 worksheet. Save it as XLSX",
     rb"[\x9b\xdb]\xa5[\x21\x2d]\x00": "a Word 1 or Word 2 document. Save it as DOCX",
     rb"\xffWPC": "a WordPerfect file. Save it as DOCX or PDF",

@@ -8,6 +8,7 @@ from tiny_context.model.context import active_call, as_difference
 from tiny_context.model.errors import FollowUp
 from tiny_context.model.limits import REPLY_TOKENS
 from tiny_context.model.notes import Code, Note
+from tiny_context.model.pictures import Image
 from tiny_context.reply.phrases import clip, count
 from tiny_context.reply.tokens import budget_cost, estimate_tokens, longest_prefix
 
@@ -35,6 +36,8 @@ class Reply(Generic[DataT]):
     """The calls that the text suggests."""
     notes: tuple[str, ...] = ()
     """The text's notes, as printed. `data["notes"]` has them with their codes."""
+    images: tuple[Image, ...] = ()
+    """What `read_section` drew, each with its `data` and `media_type`, in the order in which the text lists them."""
 
 
 class Draft(NamedTuple, Generic[DataT]):
@@ -44,9 +47,10 @@ class Draft(NamedTuple, Generic[DataT]):
     data: DataT
     raw_tokens: int
     notes: tuple[Note, ...]
+    images: tuple[Image, ...] = ()
 
     def with_ledger(self, seconds: float) -> str:
-        returned = estimate_tokens(self.text) + 25
+        returned = estimate_tokens(self.text) + 25 + sum(image.tokens for image in self.images)
         ledger = f"Returned ~{returned:,} tokens · raw ≈ {self.raw_tokens:,} tokens"
         if returned < self.raw_tokens:
             ledger += f" · {min(100 * (1 - returned / self.raw_tokens), 99.9):.1f}% saved"
@@ -95,6 +99,12 @@ class Page:
         self._note_room -= cost
         self._closing_room -= max(cost - max(self.room, 0), 0)
         self.room -= cost
+
+    def offer(self, *lines: str) -> None:
+        """Suggest calls among the notes. Only some readers need them, so one that doesn't fit whole is dropped."""
+        for line in filter(None, lines):
+            if len(line) <= _NOTE_CHARACTERS and budget_cost(line + "\n") <= min(self._note_room, self.room / 3):
+                self.aside(line)
 
     def add(self, text: str) -> bool:
         """Add one or more whole lines if they fit."""

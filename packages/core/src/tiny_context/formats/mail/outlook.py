@@ -167,7 +167,8 @@ class _Reader:
         name = self._text(Tag.FILE_NAME, Tag.SHORT_FILE_NAME, Tag.NAME, of=item) or "attachment"
         reference = self._text(Tag.CONTENT_ID, of=item)
         is_shown = bool(reference) and any(f"cid:{reference}" in body.text for body in message.bodies)
-        return Attachment(name, item.data(Tag.CONTENT), "" if item.has(Tag.CONTENT) else _NO_CONTENT, is_shown)
+        fault = "" if item.has(Tag.CONTENT) else _NO_CONTENT
+        return Attachment(name, item.data(Tag.CONTENT), fault, f"cid:{reference}" if is_shown else "")
 
 
 def _person(name: str, address: str) -> str:

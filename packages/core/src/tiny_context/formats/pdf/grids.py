@@ -6,6 +6,7 @@ from itertools import takewhile
 
 import pymupdf
 
+from tiny_context.formats.pdf.crops import table_region
 from tiny_context.formats.pdf.document import lay_out, reading_notes
 from tiny_context.formats.pdf.furniture import set_margins_aside
 from tiny_context.formats.pdf.group_labels import Column
@@ -20,6 +21,7 @@ from tiny_context.model.context import report_progress
 from tiny_context.model.grid import Grid
 from tiny_context.model.locator import CellRange, Locator, Unit
 from tiny_context.model.notes import Code, Note
+from tiny_context.model.pictures import Region
 from tiny_context.reply.phrases import count, listing
 
 _MARKED_NUMBER = re.compile(r"(?!10\^)([-+−(]?[$€£¥]?\d[\d.,]*[%)]?) ?\^[\w,)]{1,5}")
@@ -36,6 +38,7 @@ class _Found:
     """The lines above it on its first page."""
     below: int
     """How many lines follow it on its last page, footnotes aside."""
+    regions: list[Region]
     repeated_headers: int = 0
     rejoined_rows: int = 0
 
@@ -76,7 +79,7 @@ def _tables_on(page: Page, lines: list[Line]) -> list[_Found]:
         others = [line for line in body if line.table is not table]
         above = [line.text for line in others if line.baseline < table.baselines[0]]
         below = sum(line.rows for line in others if line.baseline > table.bottom and line.size > 0.9 * table.size)
-        found.append(_Found(table, page.number, page.number, above, below))
+        found.append(_Found(table, page.number, page.number, above, below, [table_region(page, table)]))
     return found
 
 
@@ -86,7 +89,7 @@ def _last_row(page: Page, table: Table) -> _Found | None:
         return None
     columns = [Column(piece.left, piece.right) for piece in row]
     lone = Table([[piece.text.strip() for piece in row]], columns, [row[0].baseline], row[0].size, row[0].baseline)
-    return _Found(lone, page.number, page.number, [], len(page.rows) - 1)
+    return _Found(lone, page.number, page.number, [], len(page.rows) - 1, [table_region(page, lone)])
 
 
 def _carry_on(found: _Found, following: _Found) -> bool:
@@ -116,6 +119,7 @@ def _carry_on(found: _Found, following: _Found) -> bool:
         if top > repeated
     ]
     table.cells += rows[repeated:]
+    found.regions += following.regions
     found.last_page, found.below = following.last_page, following.below
     return True
 
@@ -165,6 +169,7 @@ def _grid(name: str, found: _Found, speller: Speller) -> Grid:
         name=name,
         rows=[],
         merges=found.table.merges,
+        regions=found.regions,
         locator=Locator.of(Unit.PAGES, found.first_page, found.last_page),
     )
     marked = 0

@@ -14,6 +14,8 @@ from tiny_context.reply.tokens import budget_cost
 from tiny_context.search.candidates import MissingWord
 from tiny_context.search.excerpts import Hit
 from tiny_context.search.results import Results
+from tiny_context.sources.source import Source
+from tiny_context.tools.image_offers import offer_for_hits, offer_for_notes
 from tiny_context.tools.query_file.data import MOST_RESULTS, HitData, QueryData
 from tiny_context.tools.query_file.result import Request, Result
 
@@ -35,6 +37,7 @@ def reply(result: Result) -> Draft[QueryData]:
         page.note(Note(Code.LIMIT, "The query is long, so only its start was searched for."))
     page.note(*_file_notes(results, is_batch=selection.is_batch))
     selection.report(page)
+    _offer_images(page, selection.sources, results, is_batch=selection.is_batch)
 
     shown: list[Hit] = []
     walked = {source.name: source for source in selection.sources if not source.is_named}
@@ -54,6 +57,16 @@ def reply(result: Result) -> Draft[QueryData]:
         page.close(closing)
     data: QueryData = {"hits": list(map(_hit_data, shown)), "total": results.total, "skipped": selection.skipped}
     return page.finish(data, results.raw_tokens)
+
+
+def _offer_images(page: Page, searched: list[Source], results: Results, *, is_batch: bool) -> None:
+    """For what the hits mark, and for the first file with pages that could not be searched."""
+    sources = {source.name: source for source in searched}
+    for name in dict.fromkeys(hit.path for hit in results.hits if hit.path in sources):
+        offer_for_hits(page, sources[name], [hit for hit in results.hits if hit.path == name], named=is_batch)
+    unread = [name for name, notes in results.notes.items() if any(note.code is Code.NO_TEXT_LAYER for note in notes)]
+    for name in unread[:1] if is_batch else results.notes:
+        offer_for_notes(page, sources[name], results.notes[name])
 
 
 def _masked(hit: Hit, *, in_code: bool) -> Hit:

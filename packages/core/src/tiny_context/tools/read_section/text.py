@@ -4,11 +4,13 @@ from tiny_context.engines.read.pieces import Piece, read_piece
 from tiny_context.engines.read.places import NoSuchHeading, Place
 from tiny_context.model.context import hint
 from tiny_context.model.errors import ToolError
-from tiny_context.model.locator import Locator, LocatorData
+from tiny_context.model.locator import Locator, locators_data
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import listing
 from tiny_context.reply.tokens import budget_cost
+from tiny_context.sources.source import Source
+from tiny_context.tools.image_offers import offer_for_blocks
 from tiny_context.tools.read_section.data import DEFAULT_TOKENS, SectionData
 from tiny_context.tools.read_section.result import MOST_LOCATORS, Result
 
@@ -21,7 +23,7 @@ def reply(result: Result, max_tokens: int, *, changes: bool) -> Draft[SectionDat
         return hint(
             "read_section",
             path=source.name,
-            locator=_as_data(rest),
+            locator=locators_data(rest),
             max_tokens=tokens,
             changes=changes or None,
             formulas=formulas or None,
@@ -35,7 +37,7 @@ def reply(result: Result, max_tokens: int, *, changes: bool) -> Draft[SectionDat
         *(Note(Code.NOT_FOUND, _not_read(each)) for each in failures),
         *(note for _, place in places for note in [*place.notes, *place.document.notes]),
     )
-    pieces = _fill(page, [place for _, place in places], labelled=several)
+    pieces = _fill(page, source, [place for _, place in places], labelled=several)
 
     rest = [piece.next for piece in pieces if piece.next] + locators[MOST_LOCATORS:]
     if rest:
@@ -45,7 +47,7 @@ def reply(result: Result, max_tokens: int, *, changes: bool) -> Draft[SectionDat
         page.close(closing if page.can_close_with(closing) else f"Next: {listing(list(map(str, rest)), 10, '; ')}")
     data: SectionData = {
         "text": "".join(piece.text for piece in pieces),
-        "next": _as_data(rest),
+        "next": locators_data(rest),
         "pieces": [
             {"locator": asked.to_data(), "text": piece.text, "next": piece.next.to_data() if piece.next else None}
             for (asked, _), piece in zip(places, pieces, strict=True)
@@ -58,22 +60,26 @@ def _not_read(error: ToolError) -> str:
     return "Not read: " + (error.brief if isinstance(error, NoSuchHeading) else str(error)).replace("\n", " ")
 
 
-def _as_data(locators: list[Locator]) -> LocatorData | list[LocatorData] | None:
-    return [each.to_data() for each in locators] if len(locators) > 1 else locators[0].to_data() if locators else None
-
-
-def _fill(page: Page, places: list[Place], *, labelled: bool) -> list[Piece]:
-    """Short places are read whole, and the long ones share what those leave."""
+def _fill(page: Page, source: Source, places: list[Place], *, labelled: bool) -> list[Piece]:
     labels = [f"== {place.label} ==" for place in places]
     label_cost = sum(budget_cost(label + "\n") for label in labels)
     labelled = labelled and label_cost < page.room / 2
-    room = page.room - (label_cost if labelled else 0) - 0.01
+    held_back, room = (label_cost if labelled else 0) + 0.01, page.room
+    pieces = _share(places, room - held_back)
+    if source.format.pages or source.format.picture:
+        offer_for_blocks(page, source, places[0].document, [block for piece in pieces for block in piece.blocks])
+        pieces = _share(places, page.room - held_back) if page.room < room else pieces
+    for label, piece in zip(labels, pieces, strict=True):
+        empty = [] if piece.shown or piece.next else ["(no text here)"]
+        page.add_measured([*([label] if labelled else []), *piece.shown, *empty])
+    return pieces
+
+
+def _share(places: list[Place], room: float) -> list[Piece]:
+    """Short places are read whole, and the long ones share what those leave."""
     pieces = [read_piece(place, room) for place in places]
     for done, index in enumerate(sorted(range(len(places)), key=lambda each: pieces[each].cost)):
         if pieces[index].cost > (share := room / (len(places) - done)):
             pieces[index] = read_piece(places[index], share)
         room -= pieces[index].cost
-    for label, piece in zip(labels, pieces, strict=True):
-        empty = [] if piece.shown or piece.next else ["(no text here)"]
-        page.add_measured([*([label] if labelled else []), *piece.shown, *empty])
     return pieces
