@@ -65,7 +65,9 @@ def sections_from(event: Event, jobs: list[Job]) -> list[str]:
         for done, (section, path, arguments) in enumerate(jobs):
             share = room // (len(jobs) - done)
             tokens = max((share - 3 * len(path) - 300) // _CHARACTERS_PER_TOKEN, 1)
-            context = CallContext(cwd=Path(event.cwd), reply_tokens=tokens, wording=_worded, cancelled=event.is_overdue)
+            context = CallContext(
+                cwd=Path(event.cwd), reply_tokens=tokens, wording=_worded, cancelled=event.is_overdue, recognises=False
+            )
             with suppress(ToolError):
                 if (text := runner.run(section, path, *arguments, context=context)) and len(text) <= room:
                     sections.append(text)

@@ -20,7 +20,8 @@ _GRACE_SECONDS = 2.0
 class Lane:
     """A queue of jobs, `width` of which run at once. Work of one kind never waits behind another's."""
 
-    def __init__(self, runner: Runner, width: int = 1) -> None:
+    def __init__(self, runner: Runner, width: int = 1, *, recognises: bool = False) -> None:
+        self._recognises = recognises
         self._runner = runner
         self._threads = ThreadPoolExecutor(width)
 
@@ -45,6 +46,7 @@ class Lane:
             wording=as_command,
             progress=relay if progress else None,
             cancelled=lambda: time.monotonic() > stop_at,
+            recognises=self._recognises,
         )
         try:
             return await loop.run_in_executor(self._threads, lambda: self._runner.run(job, *arguments, context=context))

@@ -32,7 +32,7 @@ SEARCH_COMMAND = "tiny-context.search"
 def serve(typing_runner: Runner, runner: Runner) -> None:
     """`typing_runner` only outlines buffers, one at a time, so its worker remembers what an edit left unchanged."""
     editor = Editor()
-    lane = Lane(runner, width=3)
+    lane = Lane(runner, width=3, recognises=True)
     diagnostics = Diagnostics(editor, Lane(runner))
     outlines = Outlines(editor, Lane(typing_runner), lane)
     index = Index(editor, Lane(runner), lane)

@@ -123,7 +123,7 @@ def remembered(
                 return from_data(json.loads(stored[4:].decode("utf-8", "surrogatepass")))
     settled = path is not None and source.settle()
     value = compute()
-    if path and settled and source.is_unchanged():
+    if path and settled and source.may_be_cached():
         data = json.dumps(to_data(value), ensure_ascii=False, separators=(",", ":")).encode("utf-8", "surrogatepass")
         with storing(path) as temporary:
             temporary.write_bytes(zlib.crc32(data).to_bytes(4) + data)

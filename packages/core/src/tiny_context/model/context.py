@@ -1,6 +1,7 @@
 """The call in progress: what its front end supplied, and the ways for any floor to talk back."""
 
 import json
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -50,6 +51,8 @@ class CallContext:
     """Receives (done, total or None, message)."""
     cancelled: Callable[[], bool] | None = None
     """Polled during the call; true ends it with a ToolError."""
+    recognises: bool = True
+    """False where nobody can wait for OCR. Pages that were recognised earlier are still read."""
 
 
 @dataclass
@@ -68,6 +71,10 @@ class ActiveCall:
     """Closed when the call ends."""
     containers: dict[str, tuple[ExitStack, dict[str, Any]]] = field(default_factory=dict)
     """The archives that are open, by path, each with its members."""
+    started: float = field(default_factory=time.monotonic)
+    has_recognised: bool = False
+    pages_asked: list[range] = field(default_factory=list)
+    """OCR takes these first."""
 
     @property
     def echo(self) -> str:

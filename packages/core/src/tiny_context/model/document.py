@@ -19,6 +19,11 @@ from tiny_context.model.redlines import Redline, redline_from, redline_text
 CELL_SEPARATOR = " | "
 """Between the cells of a table row in a document. Rows of a sheet or a Parquet file use a tab."""
 NO_TEXT_LAYER = "NO TEXT LAYER"
+RECOGNISED = "OCR"
+NOT_YET_RECOGNISED = "awaits OCR"
+UNSURE = "[unsure: "
+"""Opens recognised words of low confidence: `[unsure: 1,450]`."""
+ILLEGIBLE = "[illegible]"
 PICTURE_MARK = "[image]"
 """Stands where a picture does, unless that has a description: `[image: a red barn]`."""
 

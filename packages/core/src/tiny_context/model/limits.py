@@ -41,5 +41,7 @@ class Limit(NamedTuple):
 STREAM_SIZE = Limit("TINY_CONTEXT_MAX_STREAM_MB", 4096, "MB")
 DOCUMENT_SIZE = Limit("TINY_CONTEXT_MAX_DOCUMENT_MB", 512, "MB")
 CALL_TIME = Limit("TINY_CONTEXT_MAX_SECONDS", 300, "seconds")
+OCR_TIME = Limit("TINY_CONTEXT_MAX_OCR_SECONDS", 40, "seconds")
+"""After this a call starts on no further page. Some clients give up on a call after a minute."""
 CALL_MEMORY = Limit("TINY_CONTEXT_MAX_MEMORY_MB", 2048, "MB")
 CACHE_SIZE = Limit("TINY_CONTEXT_MAX_CACHE_MB", 2048, "MB")

@@ -12,6 +12,8 @@ class Code(StrEnum):
     DAMAGED = auto()
     CHANGED_WHILE_READ = auto()
     NO_TEXT_LAYER = auto()
+    RECOGNISED = auto()
+    NOT_YET_RECOGNISED = auto()
     NOT_READ = auto()
     SKIPPED = auto()
     INVALID_BYTES = auto()
@@ -45,6 +47,7 @@ _SEVERITIES: dict[Code, Severity] = {
     **dict.fromkeys([Code.DAMAGED, Code.CHANGED_WHILE_READ], "error"),
     **dict.fromkeys([Code.NO_TEXT_LAYER, Code.NOT_READ, Code.SKIPPED, Code.INVALID_BYTES, Code.MALFORMED], "warning"),
     **dict.fromkeys([Code.UNEVEN_ROWS, Code.UNSAVED_FORMULA, Code.DOUBTFUL, Code.LIMIT], "warning"),
+    Code.NOT_YET_RECOGNISED: "warning",
 }
 
 

@@ -129,7 +129,7 @@ class _Indexer:
                 continue
             # An empty file can't change without growing, so its stamp is safe at once.
             is_empty = not source.size and not source.head and source.content is None
-            if self._manifest is None or is_empty or (settled and source.is_unchanged()):
+            if self._manifest is None or is_empty or (settled and source.may_be_cached()):
                 self._add(facts, passages)
             else:
                 unsettled.add(facts, passages)
@@ -141,7 +141,10 @@ class _Indexer:
         try:
             document = first_part(source)
         except UnsupportedFile as error:
-            return FileFacts(identity, unsupported=error.reason), ()
+            # An image has text once its reader has OCR.
+            module = source.formats.readers[source.claimed_format.name] if source.claimed_format else ""
+            version = module and version_of(module)
+            return FileFacts(identity, unsupported=error.reason, reader=module, reader_version=version), ()
         layout, reader = source.format.layout, (source.reader, version_of(source.reader))
         language = ENGLISH if layout is Layout.CODE else language_of(document.text)
         notes = json.dumps(document.notes) if document.notes else ""

@@ -78,6 +78,8 @@ class Source:
             active_call().inputs.append(path)
         self.ends_early = False
         """Whether a read has found the compressed stream to be cut short."""
+        self.is_partly_read = False
+        """Whether a reader has left some of it for a later call."""
         self._reading_notes: dict[Note, None] = {}
         self._measured_size: int | None = None
 
@@ -332,6 +334,10 @@ class Source:
         if 0 <= age < _CLOCK_TICK_NS:
             time.sleep((_CLOCK_TICK_NS - age) / 1e9)
         return True
+
+    def may_be_cached(self) -> bool:
+        """Ask after reading."""
+        return not self.is_partly_read and self.is_unchanged()
 
     def is_unchanged(self) -> bool:
         try:

@@ -101,10 +101,10 @@ def document_grid(source: Source, sheet: str | None) -> tuple[Grid, str]:
     """The grid and its place. Its notes list the document's other tables."""
     grids = document_grids(source)
     if not grids:
-        reason = "no table was found in it"
-        if any(note.code is Code.NO_TEXT_LAYER for note in first_part(source).notes):
-            reason += ", and it has pages with NO TEXT LAYER, which need OCR"
-        raise source.error(f"{reason}. To see what it holds: {hint('file_map', path=source.name)}")
+        reason = "no table was found in it."
+        unread = (Code.NO_TEXT_LAYER, Code.NOT_YET_RECOGNISED)
+        reason = " ".join([reason, *(note.text for note in first_part(source).notes if note.code in unread)])
+        raise source.error(f"{reason} To see what it holds: {hint('file_map', path=source.name)}")
     document = first_part(source)
     captions = [grid_caption(document, grid) for grid in grids]
     at = 0 if sheet is None else _table_named(source, sheet, grids, captions)

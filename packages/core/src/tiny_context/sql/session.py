@@ -72,7 +72,7 @@ class Session:
         skipped = len(selection.skipped)
         path, table = self._build(alias, selection, choice)
         # Why a file was skipped may be worded for one front end, so such a stack is not kept.
-        if is_settled and len(selection.skipped) == skipped and all(source.is_unchanged() for source in sources):
+        if is_settled and len(selection.skipped) == skipped and all(source.may_be_cached() for source in sources):
             store.keep(key, path, table)
         return self._attached(alias, path, table)
 

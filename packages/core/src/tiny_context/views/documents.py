@@ -51,6 +51,14 @@ def first_part(source: Source) -> Document:
     return next(document_parts(source))
 
 
+def require_whole(*sources: Source) -> None:
+    """Ask after reading, where an answer from part of a file would be wrong."""
+    for source in sources:
+        if source.is_partly_read:
+            unread = next(note for note in first_part(source).notes if note.code is Code.NOT_YET_RECOGNISED)
+            raise source.error(f"it is not all read. {unread.text}")
+
+
 def document_with_changes(source: Source) -> Document | None:
     """The changes view: tracked changes and comments in place. None if the format doesn't offer it."""
     return first_part(source).with_changes() if source.format.tracks_changes else None
@@ -84,13 +92,15 @@ def _whole_document(source: Source) -> Document:
 
     if not _is_worth_caching(source):
         return read()
+    # A walk passes over some pictures, whether or not they were once read by name.
+    purpose = "walked picture" if source.format.is_picture and not source.is_named else "document"
     # With no usable cache nothing is kept here either, so that disabling it really does.
-    slot = cache.entry_path(__name__, cache.key_of(source, "document"), ".json")
+    slot = cache.entry_path(__name__, cache.key_of(source, purpose), ".json")
     if slot and (document := _recent.pop(str(slot), None)):
         _recent[str(slot)] = document
         return document
-    document = cache.remembered(source, "document", read, Document.to_data, Document.from_data)
-    if slot and slot.exists():
+    document = cache.remembered(source, purpose, read, Document.to_data, Document.from_data)
+    if slot and slot.exists() and not source.is_partly_read:
         _recent[str(slot)] = document
         while len(_recent) > 64 or sum(len(each.text) for each in list(_recent.values())) > _RECENT_CHARACTERS:
             _recent.pop(next(iter(_recent)), None)

@@ -10,6 +10,7 @@ from tiny_context.model.context import hint
 from tiny_context.model.errors import ToolError
 from tiny_context.model.notes import Code, Note
 from tiny_context.sources.source import Source
+from tiny_context.views.documents import require_whole
 
 _LARGEST_TO_PARSE = 8 << 20
 
@@ -37,6 +38,7 @@ def compare(old: Source, new: Source, scope: Scope, *, as_records: bool) -> Iter
 
         scope.refuse(f"{' and '.join(sorted({each.name for each in formats}))} files are compared as text")
         comparison = compare_documents(old, new)
+        require_whole(old, new)
         if all(each.values for each in formats) and not comparison.identical:
             comparison.notes += _advice_on_values(old, new)
         yield comparison

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tiny_context.engines.extract.profiles import Field, Profile
 from tiny_context.formats import REGISTRY, Format
-from tiny_context.model.document import NO_TEXT_LAYER, Document
+from tiny_context.model.document import ILLEGIBLE, NO_TEXT_LAYER, NOT_YET_RECOGNISED, UNSURE, Document
 from tiny_context.model.errors import UnreadableFile, nearest
 from tiny_context.model.locator import Locator
 from tiny_context.model.notes import Note
@@ -70,10 +70,12 @@ class _Form:
         self._counts = dict.fromkeys(profile.fields, 0)
         self._missing_anchors = dict.fromkeys(profile.anchors)
         self._unread_pages: list[int] = []
+        self._waiting_pages: list[int] = []
         self._first_lines: list[str] = []
 
     def read(self, part: Document) -> None:
         self._unread_pages += [number for number, mark in part.marks.items() if NO_TEXT_LAYER in mark]
+        self._waiting_pages += [number for number, mark in part.marks.items() if NOT_YET_RECOGNISED in mark]
         labels = tuple(each.label for each in self.profile.fields)
         table_lines = {
             start + line.start()
@@ -98,6 +100,8 @@ class _Form:
     def reasons(self) -> Iterator[str]:
         if self._unread_pages:
             yield f"{NO_TEXT_LAYER} on pages {number_ranges(self._unread_pages)}, which may hold a label. Run OCR first"
+        if self._waiting_pages:
+            yield f"OCR has yet to read pages {number_ranges(self._waiting_pages)}. Repeat the call to go on"
         for anchor in self._missing_anchors:
             yield f"anchor {preview(anchor)} is missing{_nearest(anchor, self._first_lines)}"
         for each, found in self.places.items():
@@ -110,6 +114,8 @@ class _Form:
                 yield f"{label} is repeated: it starts {self._counts[each]:,} lines ({where})"
             elif not found[0].value:
                 yield f"{label} has no value after it ({found[0].locator})"
+            elif UNSURE in found[0].value or ILLEGIBLE in found[0].value:
+                yield f"{each.name}: OCR is unsure of the value at {found[0].locator}"
             elif fault := _fault(found[0].value, each.type):
                 yield f"{each.name}: the value at {found[0].locator} is not {fault}"
 

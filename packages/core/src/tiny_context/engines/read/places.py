@@ -1,6 +1,7 @@
 """Resolving a locator against a file."""
 
 import itertools
+import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from tiny_context.engines.read.clauses import clauses_named
 from tiny_context.engines.read.headings import matching_headings
-from tiny_context.model.context import hint
+from tiny_context.model.context import active_call, hint
 from tiny_context.model.document import Document, Heading, Sheet
 from tiny_context.model.errors import ToolError, UnreadableFile, nearest
 from tiny_context.model.locator import CellRange, Locator, Unit, parse_numbers, split_sheet
@@ -75,6 +76,8 @@ def _numbered(source: Source, locator: Locator, parts_from: Callable[[int], Iter
         first, _, last, _ = cells = CellRange.parse(locator.range or "")
     elif asked:
         first, last = parse_numbers(getattr(locator, asked.value), asked.value)
+    if asked is Unit.PAGES:
+        active_call().pages_asked.append(range(first, (last or sys.maxsize) + 1))
     parts = parts_from(first)
     document = next(parts)
     unit, total = document.unit, document.block_count

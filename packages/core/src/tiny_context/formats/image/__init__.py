@@ -1,16 +1,9 @@
 """Image files. Each is one page, but for a TIFF, which may have many."""
 
 import re
-from typing import NoReturn
 
 from tiny_context.formats.declaration import Format, Layout, late
-from tiny_context.model.errors import UnsupportedFile
 from tiny_context.model.locator import Unit
-from tiny_context.sources.source import Source
-
-
-def _no_text(source: Source) -> NoReturn:
-    raise UnsupportedFile(source.name, "this is an image; view it, or run OCR to get its text.")
 
 
 def _image(name: str, extensions: str, signature: bytes) -> Format:
@@ -23,7 +16,9 @@ def _image(name: str, extensions: str, signature: bytes) -> Format:
         is_binary=True,
         is_printed=True,
         is_picture=True,
-        document=_no_text,
+        profile_names=extensions,
+        document=late(__name__, "text.read_document"),
+        grids=late(__name__, "text.read_grids"),
         pictures=late(__name__, "frames.pictures"),
     )
 

@@ -10,23 +10,23 @@ from tiny_context.formats.pdf import headings
 from tiny_context.formats.pdf.furniture import mark_contents, set_margins_aside
 from tiny_context.formats.pdf.hyphens import BREAK, Speller
 from tiny_context.formats.pdf.opening import PAGE_FAULTS
-from tiny_context.formats.pdf.pages import Page, body_size, read_page, read_pages
+from tiny_context.formats.pdf.pages import Page, body_size, on_pages, read_page
 from tiny_context.formats.pdf.paragraphs import Line, lines_of
 from tiny_context.formats.pdf.pieces import plain_line, row_text
+from tiny_context.formats.pdf.scans import scan_mark, scan_notes
 from tiny_context.formats.pdf.strikes import worded
 from tiny_context.model.context import report_progress
 from tiny_context.model.document import NO_TEXT_LAYER, PICTURE_MARK, Document, DocumentBuilder, Span, TableSpan
 from tiny_context.model.locator import Unit
 from tiny_context.model.notes import Code, Note
-from tiny_context.reply.phrases import count, listing, number_ranges, one_line
+from tiny_context.reply.phrases import count, listing, one_line
 
 _PLACEHOLDER_TITLE = re.compile(r"\(?(untitled|anonymous|unspecified)\b.*|microsoft \w+ - .*|.*\.[a-z]{3,4}", re.I)
 _UNMAPPED = re.compile("[\ufffd\ue000-\uf8ff]")
 _UNREADABLE_RUN = re.compile("\ufffd[\ufffd ]{3,}\ufffd")
 
 
-def build_document(pdf: pymupdf.Document) -> Document:
-    pages = read_pages(pdf)
+def build_document(pdf: pymupdf.Document, pages: list[Page]) -> Document:
     size = body_size(pages)
     set_margins_aside(pages, size)
     laid_out = lay_out(pages)
@@ -114,7 +114,9 @@ def _marks(pages: list[Page]) -> dict[int, str]:
     for page in pages:
         said = [f"printed {page.label}"] if page.label not in ("", str(page.number)) else []
         said += [f"lines numbered {page.line_numbers}"] if page.line_numbers else []
-        if not page.has_text:
+        if mark := scan_mark(page):
+            said.append(mark)
+        elif not page.has_text:
             said.append("damaged" if page.damaged else NO_TEXT_LAYER if page.pictured else f"blank, {NO_TEXT_LAYER}")
         if said:
             marks[page.number] = ", ".join(said)
@@ -132,30 +134,14 @@ def reading_notes(pdf: pymupdf.Document, pages: list[Page]) -> list[Note]:
             )
         )
     if damaged := [page.number for page in pages if page.damaged]:
-        notes.append(Note(Code.DAMAGED, f"Damaged, so text may be missing: {_on(damaged)}.", _on(damaged)))
-    no_text = not any(page.has_text for page in pages)
-    if scanned := [e.number for e in pages if not e.has_text and not e.damaged and (e.pictured or no_text)]:
-        notes.append(
-            Note(
-                Code.NO_TEXT_LAYER,
-                f"{NO_TEXT_LAYER} on {_on(scanned)} (scanned or image-only): view as images, or run OCR (ocrmypdf).",
-                _on(scanned),
-            )
-        )
-    if captioned := [page.number for page in pages if page.has_text and page.pictured]:
-        notes.append(
-            Note(
-                Code.NO_TEXT_LAYER,
-                f"Mostly an image, with little text: {_on(captioned)}. Words in the image need OCR.",
-                _on(captioned),
-            )
-        )
+        notes.append(Note(Code.DAMAGED, f"Damaged, so text may be missing: {on_pages(damaged)}.", on_pages(damaged)))
+    notes += scan_notes(pages)
     if coded := [page.number for page in pages if page.by_codes]:
         notes.append(
             Note(
                 Code.ENCODING,
-                f"A font has no Unicode mapping and was read as ASCII, so symbols may be wrong: {_on(coded)}.",
-                _on(coded),
+                f"A font has no Unicode mapping and was read as ASCII, so symbols may be wrong: {on_pages(coded)}.",
+                on_pages(coded),
             )
         )
     return notes
@@ -167,9 +153,9 @@ def _content_notes(pdf: pymupdf.Document, pages: list[Page], unmapped: list[int]
         notes.append(
             Note(
                 Code.NOT_READ,
-                f"Some characters have no Unicode mapping and show as \ufffd or a private code: {_on(unmapped)}. "
+                f"Some characters have no Unicode mapping and show as \ufffd or a private code: {on_pages(unmapped)}. "
                 "To read them, view as images.",
-                _on(unmapped),
+                on_pages(unmapped),
             )
         )
     try:
@@ -187,10 +173,6 @@ def _content_notes(pdf: pymupdf.Document, pages: list[Page], unmapped: list[int]
             Note(Code.NOT_READ, f"Attachments are not read: {listing([plain_line(name) for name in attached])}.")
         )
     return notes
-
-
-def _on(numbers: list[int]) -> str:
-    return f"{'page' if len(numbers) == 1 else 'pages'} {number_ranges(numbers, 8)}"
 
 
 def describe(pdf: pymupdf.Document) -> str:

@@ -9,9 +9,10 @@ import pymupdf
 from tiny_context.formats.pdf.document import lay_out, reading_notes
 from tiny_context.formats.pdf.furniture import set_margins_aside
 from tiny_context.formats.pdf.hyphens import Speller
-from tiny_context.formats.pdf.pages import Page, body_size, read_pages
+from tiny_context.formats.pdf.pages import Page, body_size
 from tiny_context.formats.pdf.paragraphs import Line
 from tiny_context.formats.pdf.pieces import rows_of
+from tiny_context.formats.pdf.scans import note_recognised, require_scans
 from tiny_context.formats.pdf.strikes import worded
 from tiny_context.formats.pdf.table_finder import NUMBER, Column, Table
 from tiny_context.model.context import report_progress
@@ -19,6 +20,7 @@ from tiny_context.model.grid import Grid
 from tiny_context.model.locator import CellRange, Locator, Unit
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count
+from tiny_context.sources.source import Source
 
 _MARKED_NUMBER = re.compile(r"(?!10\^)([-+−(]?[$€£¥]?\d[\d.,]*[%)]?) ?\^[\w,)]{1,5}")
 _FORMULA = re.compile("[=∈→⇒\ufffd\ue000-\uf8ff]")
@@ -38,9 +40,9 @@ class _Found:
     rejoined_rows: int = 0
 
 
-def find_grids(pdf: pymupdf.Document) -> tuple[list[Grid], list[Note]]:
-    """The tables, and notes on the pages that could not be searched for them."""
-    pages = read_pages(pdf)
+def find_grids(pdf: pymupdf.Document, pages: list[Page], source: Source) -> list[Grid]:
+    """The source gains notes on the pages that could not be searched for tables."""
+    require_scans(pages, source)
     set_margins_aside(pages, body_size(pages))
     for page in pages:
         _part_at_spaces(page)
@@ -56,7 +58,12 @@ def find_grids(pdf: pymupdf.Document) -> tuple[list[Grid], list[Note]]:
         found += on_page
     speller = Speller(line.text for lines in laid_out for line in lines)
     kept = [each for each in found if _holds_data(each)]
-    return [_grid(str(number), each, speller) for number, each in enumerate(kept, 1)], reading_notes(pdf, pages)
+    grids = [_grid(str(number), each, speller) for number, each in enumerate(kept, 1)]
+    for grid, each in zip(grids, kept, strict=True):
+        note_recognised(grid, pages[each.first_page - 1 : each.last_page])
+    for note in reading_notes(pdf, pages):
+        source.note(note)
+    return grids
 
 
 def _part_at_spaces(page: Page) -> None:

@@ -56,3 +56,11 @@ def _silence() -> Iterator[None]:
         take_complaints()
         tools.mupdf_display_errors(errors)
         tools.mupdf_display_warnings(warnings)
+
+
+@contextmanager
+def blank(pages: int) -> Iterator[pymupdf.Document]:
+    with _one_at_a_time, _silence(), pymupdf.open() as pdf:
+        for _ in range(pages):
+            pdf.new_page()
+        yield pdf

@@ -34,6 +34,7 @@ from tiny_context.formats.pdf.strikes import STROKE, Strike, find_strikes, strik
 from tiny_context.formats.pdf.ticks import add_ticks
 from tiny_context.formats.pdf.turned_headers import stood_upright
 from tiny_context.model.context import report_progress
+from tiny_context.reply.phrases import number_ranges
 
 _LOST_CONTENT = re.compile(
     r"syntax error|zlib error|read error|premature end|not a stream|cannot (load|find) (object|page)|non-page", re.I
@@ -44,6 +45,9 @@ _LEAST_PICTURE = 14
 """In points: about a line of text."""
 _CAPTION_CHARACTERS = 120
 """A scan often carries a little real text, such as a stamp or a fax header."""
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom."""
 
 
 @dataclass
@@ -66,6 +70,7 @@ class Page:
     """Annotations, as lines."""
     pictures: list[float] = field(default_factory=list)
     """The top edge of each."""
+    picture_boxes: list[Box] = field(default_factory=list)
     attachments: list[str] = field(default_factory=list)
     direction: int = UPRIGHT
     mirrored: bool = False
@@ -74,6 +79,14 @@ class Page:
     """Whether some of its characters have no Unicode mapping, and were read by their codes."""
     pictured: bool = False
     """Whether what it shows is in an image or a drawing."""
+    is_recognised: bool = False
+    """Whether any of its text comes from OCR."""
+    is_scan: bool = False
+    """Whether all of it does."""
+    is_examined: bool = False
+    """Whether OCR has been over the whole page, though it may have found nothing."""
+    waiting: bool = False
+    """Whether the call had no time left to recognise it, or a picture on it."""
     damaged: bool = False
     has_rules: bool = False
     has_uprights: bool = False
@@ -94,7 +107,7 @@ class Page:
 
     def part(self, pieces: list[Piece]) -> list[Piece]:
         """Pieces cut, glyph by glyph, at upright lines and at runs of spaces. This is slow, so few should ask."""
-        if self.direction != UPRIGHT or self.mirrored or not pieces:
+        if self.direction != UPRIGHT or self.mirrored or self.is_scan or not pieces:
             return pieces
         walls = [rule for rule in self.rules.down if not rule.is_shading]
         layer = text_layer(self.pdf[self.number - 1], by_codes=self.by_codes)
@@ -170,7 +183,8 @@ def _fill(page: Page, stored: pymupdf.Page, text: PageText) -> None:
         page.strikes = strikes
     characters = sum(map(len, written.values()))
     page.has_text, page.by_codes = characters > 0 or bool(text.set_apart), text.by_codes
-    page.pictures = _distinct_pictures(text.pictures, page.width * page.height) if page.has_text else []
+    page.picture_boxes = _distinct_pictures(text.pictures, page.width * page.height) if page.has_text else []
+    page.pictures = [top for _, top, _, _ in page.picture_boxes]
     if characters < _CAPTION_CHARACTERS:
         page.pictured = _is_pictured(stored, page.has_text)
     try:
@@ -201,7 +215,7 @@ def _main_direction(found: dict[int, list[Piece]], written: dict[int, str]) -> i
     return UPRIGHT if len(found[UPRIGHT]) > 2 * len(found[longest]) and len(found[longest]) < 60 else longest
 
 
-def _distinct_pictures(boxes: list[tuple[float, float, float, float]], page_area: float) -> list[float]:
+def _distinct_pictures(boxes: list[Box], page_area: float) -> list[Box]:
     """Strips that touch are one picture. A rule, a bullet or a backdrop is none."""
     merged: list[list[float]] = []
     for left, top, right, bottom in sorted(boxes, key=lambda box: box[1]):
@@ -212,7 +226,7 @@ def _distinct_pictures(boxes: list[tuple[float, float, float, float]], page_area
             last[0], last[2], last[3] = min(last[0], left), max(last[2], right), max(last[3], bottom)
         else:
             merged.append([left, top, right, bottom])
-    return [top for left, top, right, bottom in merged if min(right - left, bottom - top) >= _LEAST_PICTURE]
+    return [(x0, y0, x1, y1) for x0, y0, x1, y1 in merged if min(x1 - x0, y1 - y0) >= _LEAST_PICTURE]
 
 
 def _add_overlays(page: Page, stored: pymupdf.Page, text: PageText) -> None:
@@ -235,6 +249,10 @@ def _is_pictured(stored: pymupdf.Page, has_text: bool) -> bool:
         return len(drawn) > 5 or any("im" in kind for kind, _ in drawn)
     covered = sum(pymupdf.Rect(box).get_area() for kind, box in drawn if "im" in kind)
     return bool(covered > 0.7 * stored.rect.get_area())
+
+
+def on_pages(numbers: list[int]) -> str:
+    return f"{'page' if len(numbers) == 1 else 'pages'} {number_ranges(numbers, 8)}"
 
 
 def body_size(pages: list[Page]) -> float:

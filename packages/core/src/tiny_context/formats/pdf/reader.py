@@ -8,20 +8,19 @@ from tiny_context.sources.source import Source
 def read_document(source: Source) -> Document:
     from tiny_context.formats.pdf.document import build_document
     from tiny_context.formats.pdf.opening import opened
+    from tiny_context.formats.pdf.scans import recognised_pages
 
     with opened(source) as pdf:
-        return build_document(pdf)
+        return build_document(pdf, recognised_pages(pdf, source))
 
 
 def read_grids(source: Source) -> list[Grid]:
     from tiny_context.formats.pdf.grids import find_grids
     from tiny_context.formats.pdf.opening import opened
+    from tiny_context.formats.pdf.scans import recognised_pages
 
     with opened(source) as pdf:
-        grids, notes = find_grids(pdf)
-    for note in notes:
-        source.note(note)
-    return grids
+        return find_grids(pdf, recognised_pages(pdf, source), source)
 
 
 def fingerprints(source: Source) -> dict[str, list[str]]:

@@ -18,6 +18,7 @@ from tiny_context.model.errors import ToolError
 from tiny_context.sources.source import Source
 from tiny_context.sources.writing import Output, safe_output
 from tiny_context.tools.reports import format_of, write_report
+from tiny_context.views.documents import require_whole
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,7 @@ def compared(request: Request) -> Iterator[Compared]:
 def unified(request: Request) -> Unified:
     request.scope.refuse("A unified diff compares whole lines", "mode")
     diff = UnifiedDiff(*request.files)
+    require_whole(*request.files)
     output = None
     if request.out is not None and format_of(request.out, may_be_patch=True) != "patch":
         summary = {"mode": "unified", "a": request.old.name, "b": request.new.name, "total": len(diff.hunks)}

@@ -18,7 +18,15 @@ from tiny_context.tools.query_file.data import MOST_RESULTS, HitData, QueryData
 from tiny_context.tools.query_file.result import Request, Result
 
 _FILE_NOTES_SHOWN = 3
-_BEAR_ON_A_HIT = (Code.TRACKED_CHANGES, Code.ENCODING, Code.INVALID_BYTES, Code.UNSAVED_FORMULA, Code.LIMIT)
+_BEAR_ON_A_HIT = (
+    *(Code.TRACKED_CHANGES, Code.ENCODING, Code.INVALID_BYTES, Code.UNSAVED_FORMULA),
+    *(Code.LIMIT, Code.RECOGNISED),
+)
+_UNSEARCHED = {
+    Code.NO_TEXT_LAYER: f"pages with {NO_TEXT_LAYER} were not searched.",
+    Code.NOT_YET_RECOGNISED: "pages that OCR has yet to read were not searched. Repeat the call to go on.",
+    Code.DAMAGED: "damaged parts were not searched.",
+}
 _WORTH_REFERRING = 200
 """Characters from which a repeated excerpt is referred to, not shown again."""
 
@@ -174,9 +182,9 @@ def _file_notes(results: Results, *, is_batch: bool) -> list[Note]:
         return [note for notes in results.notes.values() for note in notes]
     with_hits = {hit.path for hit in results.hits}
     said = []
-    for code, text in ((Code.NO_TEXT_LAYER, f"pages with {NO_TEXT_LAYER} were"), (Code.DAMAGED, "damaged parts were")):
+    for code, text in _UNSEARCHED.items():
         if names := [name for name, notes in results.notes.items() if any(note.code is code for note in notes)]:
-            said.append(Note(code, f"{text} not searched.", path=listing(names, 3)))
+            said.append(Note(code, text, path=listing(names, 3)))
     lacking = {
         name: [note for note in notes if note.code in _BEAR_ON_A_HIT]
         for name, notes in results.notes.items()

@@ -16,7 +16,7 @@ from tiny_context.reply.masking import masked, secret_columns
 from tiny_context.reply.phrases import byte_size, one_line
 from tiny_context.sources.source import Source, Stamp
 from tiny_context.sources.text import text_pieces
-from tiny_context.views.documents import document_parts
+from tiny_context.views.documents import document_parts, require_whole
 
 _MOST_CHARACTERS = 4 << 20
 """Of a file's text. Searching it for credentials is slow."""
@@ -55,6 +55,7 @@ def compare_contents(old: Source, new: Source) -> Contents:
 def _compare(old: Source, new: Source) -> Contents:
     # Marking the changed words would split a credential from its name, so it is masked before the comparison.
     safe_old, safe_new = _masked_copies(old, new)
+    require_whole(old, new)
     may_quote = not (_shows_credentials(safe_old) or _shows_credentials(safe_new))
     with compare(safe_old, safe_new, Scope([], [], []), as_records=False) as comparison:
         changes = list(comparison.changes(0))

@@ -1,0 +1,15 @@
+"""Recognising the text in pictures, with the `ocr` extra. It declares no format: readers call on it.
+
+`batch` recognises a file's pictures within the call's time, and caches each. `engine` reads one: `networks` find and
+spell its lines, `paper` straightens it and finds its rules, and `phrases` checks each line against its ink. Those four
+import the extra's libraries.
+"""
+
+from importlib.util import find_spec
+
+SCRIPTS = "Latin letters, Chinese and Japanese"
+HOW_TO_ADD = 'To add OCR, run this in the clone of tiny-context: python3 scripts/with_uv.py tool install ".[ocr]"'
+
+
+def is_installed() -> bool:
+    return all(map(find_spec, ("rapidocr", "onnxruntime")))

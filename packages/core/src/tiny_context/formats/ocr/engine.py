@@ -1,0 +1,90 @@
+"""Recognising one picture."""
+
+from statistics import median
+
+import numpy as np
+
+from tiny_context.formats.ocr.networks import LINE_HEIGHT, Array, Networks
+from tiny_context.formats.ocr.paper import Paper, cut_out, sides, slope, turned
+from tiny_context.formats.ocr.phrases import phrases_in
+from tiny_context.formats.ocr.recognised import Greys, Phrase, Recognised
+from tiny_context.model.document import ILLEGIBLE
+
+_LINES_THAT_VOTE = 16
+_LEAST_SLOPE = 0.1
+_BOLD = 1.22
+"""Times the usual width of a stroke."""
+
+
+def recognise(picture: Greys, networks: Networks) -> Recognised:
+    image = np.frombuffer(picture.pixels, np.uint8).reshape(picture.height, picture.width)
+    boxes = networks.find_lines(image)
+    if not len(boxes):
+        return Recognised(picture.width, picture.height, [], [], [], [])
+    image, boxes = _upright(image, boxes, networks)
+    paper = Paper(image, boxes)
+    found, sideways = [], []
+    for box, width, height in zip(boxes, *sides(boxes), strict=True):
+        if height > 2.5 * width:
+            sideways += _read_sideways(image, box, networks)
+        else:
+            found += _read(paper, box, networks)
+    for box in paper.missed_boxes():
+        found += [each for each in _read(paper, box, networks) if any(map(str.isdigit, each[0].text))]
+    return Recognised(image.shape[1], image.shape[0], _in_even_type(found), sideways, paper.across, paper.down)
+
+
+def _upright(image: Array, boxes: Array, networks: Networks) -> tuple[Array, Array]:
+    widths, heights = sides(boxes)
+    if heights[heights > 2.5 * widths].sum() > widths[widths > 1.5 * heights].sum():
+        image, boxes = turned(image, boxes, 90)
+    longest = boxes[np.argsort(-sides(boxes)[0], kind="stable")[:_LINES_THAT_VOTE]]
+    degrees = slope(boxes)
+    degrees = degrees if abs(degrees) > _LEAST_SLOPE else 0
+    if _is_upside_down([cut_out(image, box) for box in longest], networks):
+        degrees += 180
+    return turned(image, boxes, degrees) if degrees else (image, boxes)
+
+
+def _is_upside_down(lines: list[Array], networks: Networks) -> bool:
+    """Each is judged both ways up, since the classifier leans one way on some scripts and on figures."""
+    return sum(networks.upside_down(line) - networks.upside_down(line[::-1, ::-1]) for line in lines) > 0
+
+
+def _read(paper: Paper, box: Array, networks: Networks) -> list[tuple[Phrase, float]]:
+    """Each phrase, and the width of its strokes."""
+    line = cut_out(paper.image, box)
+    (left, top), (right, _), (_, bottom), _ = box.tolist()
+    along, down = (box[1] - box[0]) / line.shape[1], (box[3] - box[0]) / LINE_HEIGHT
+    scale, middle = float(np.hypot(*down)), (top + bottom) / 2
+    walls = sorted((x - left) / scale for x, start, end in paper.down if left < x < right and start < middle < end)
+    phrases = []
+    for each in phrases_in(line, networks.spell(line), walls):
+        (start, y), (end, end_y) = ((box[0] + x * along + each.baseline * down).tolist() for x in each[1:3])
+        phrases.append((Phrase(each.text, start, end, (y + end_y) / 2, each.size * scale), each.weight * scale))
+    return phrases
+
+
+def _read_sideways(image: Array, box: Array, networks: Networks) -> list[str]:
+    line = cut_out(image, np.roll(box, -1, axis=0))
+    line = line[::-1, ::-1].copy() if _is_upside_down([line], networks) else line
+    return [each.text for each in phrases_in(line, networks.spell(line), []) if each.text != ILLEGIBLE]
+
+
+def _in_even_type(found: list[tuple[Phrase, float]]) -> list[Phrase]:
+    """Sizes that differ by no more than the error of measuring them are made one, as layout expects."""
+    phrases: list[Phrase] = []
+    usual_weight = 0.0
+    while found:
+        size = median(phrase.size for phrase, _ in found for _ in phrase.text)
+        size = min((phrase.size for phrase, _ in found), key=lambda each: abs(each - size))
+        alike = [each for each in found if _is_near(each[0], size)]
+        found = [each for each in found if not _is_near(each[0], size)]
+        usual_weight = usual_weight or median(weight for phrase, weight in alike for _ in phrase.text)
+        phrases += [phrase._replace(size=size, bold=weight > _BOLD * usual_weight) for phrase, weight in alike]
+    return phrases
+
+
+def _is_near(phrase: Phrase, size: float) -> bool:
+    error = 1.2 if len(phrase.text) > 5 else 1.45
+    return size / (error + 0.1) <= phrase.size <= size * error
