@@ -101,9 +101,12 @@ def document_grid(source: Source, sheet: str | None) -> tuple[Grid, str]:
     """The grid and its place. Its notes list the document's other tables."""
     grids = document_grids(source)
     if not grids:
-        reason = "no table was found in it."
-        unread = (Code.NO_TEXT_LAYER, Code.NOT_YET_RECOGNISED)
-        reason = " ".join([reason, *(note.text for note in first_part(source).notes if note.code in unread)])
+        unread = [
+            note for note in first_part(source).notes if note.code in (Code.NO_TEXT_LAYER, Code.NOT_YET_RECOGNISED)
+        ]
+        reason = " ".join(["no table was found in it.", *(note.text for note in unread)])
+        if unread and (source.format.pages or source.format.picture):
+            raise source.error(f"{reason} To see them: {hint('read_section', path=source.name, image=True)}")
         raise source.error(f"{reason} To see what it holds: {hint('file_map', path=source.name)}")
     document = first_part(source)
     captions = [grid_caption(document, grid) for grid in grids]

@@ -2,7 +2,7 @@
 
 import re
 
-from tiny_context.formats.declaration import Format, Layout, late
+from tiny_context.formats.declaration import Format, Layout, Pages, late
 from tiny_context.model.locator import Unit
 
 
@@ -19,7 +19,7 @@ def _image(name: str, extensions: str, signature: bytes) -> Format:
         profile_names=extensions,
         document=late(__name__, "text.read_document"),
         grids=late(__name__, "text.read_grids"),
-        pictures=late(__name__, "frames.pictures"),
+        pages=Pages(late(__name__, "frames.measure"), late(__name__, "frames.draw")),
     )
 
 

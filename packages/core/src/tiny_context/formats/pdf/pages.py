@@ -34,6 +34,7 @@ from tiny_context.formats.pdf.strikes import STROKE, Strike, find_strikes, strik
 from tiny_context.formats.pdf.ticks import add_ticks
 from tiny_context.formats.pdf.turned_headers import stood_upright
 from tiny_context.model.context import report_progress
+from tiny_context.model.pictures import Box
 from tiny_context.reply.phrases import number_ranges
 
 _LOST_CONTENT = re.compile(
@@ -45,9 +46,6 @@ _LEAST_PICTURE = 14
 """In points: about a line of text."""
 _CAPTION_CHARACTERS = 120
 """A scan often carries a little real text, such as a stamp or a fax header."""
-
-Box = tuple[float, float, float, float]
-"""Left, top, right and bottom."""
 
 
 @dataclass
@@ -68,9 +66,7 @@ class Page:
     footers: list[Row] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     """Annotations, as lines."""
-    pictures: list[float] = field(default_factory=list)
-    """The top edge of each."""
-    picture_boxes: list[Box] = field(default_factory=list)
+    pictures: list[Box] = field(default_factory=list)
     attachments: list[str] = field(default_factory=list)
     direction: int = UPRIGHT
     mirrored: bool = False
@@ -183,8 +179,7 @@ def _fill(page: Page, stored: pymupdf.Page, text: PageText) -> None:
         page.strikes = strikes
     characters = sum(map(len, written.values()))
     page.has_text, page.by_codes = characters > 0 or bool(text.set_apart), text.by_codes
-    page.picture_boxes = _distinct_pictures(text.pictures, page.width * page.height) if page.has_text else []
-    page.pictures = [top for _, top, _, _ in page.picture_boxes]
+    page.pictures = _distinct_pictures(text.pictures, page.width * page.height) if page.has_text else []
     if characters < _CAPTION_CHARACTERS:
         page.pictured = _is_pictured(stored, page.has_text)
     try:

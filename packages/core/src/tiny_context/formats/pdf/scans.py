@@ -11,13 +11,14 @@ from tiny_context.formats import ocr
 from tiny_context.formats.ocr.recognised import MOST_PIXELS, Greys, Recognised
 from tiny_context.formats.pdf.line_numbers import without_line_numbers
 from tiny_context.formats.pdf.opening import PAGE_FAULTS
-from tiny_context.formats.pdf.pages import Box, Page, on_pages, read_pages
+from tiny_context.formats.pdf.pages import Page, on_pages, read_pages
 from tiny_context.formats.pdf.pieces import UPRIGHT, Piece, Row, plain_characters, tidy_rows
 from tiny_context.formats.pdf.rules import Rule, Rules
 from tiny_context.model.context import active_call
 from tiny_context.model.document import ILLEGIBLE, NO_TEXT_LAYER, NOT_YET_RECOGNISED, RECOGNISED, UNSURE
 from tiny_context.model.grid import Grid
 from tiny_context.model.notes import Code, Note
+from tiny_context.model.pictures import Box
 from tiny_context.reply.phrases import count
 from tiny_context.sources.source import Source
 
@@ -70,7 +71,7 @@ def _areas(page: Page) -> Iterator[_Area]:
     if page.pictured:
         yield _Area(page, None)
     elif page.direction == UPRIGHT and not page.mirrored:
-        for box in page.picture_boxes:
+        for box in page.pictures:
             with suppress(*PAGE_FAULTS):
                 if _may_hold_text(page, box):
                     yield _Area(page, box)
