@@ -37,7 +37,7 @@ def _succeeds(*command: str | Path) -> bool:
 
 
 @cache
-def _offline_prefix() -> list[str]:
+def offline_prefix() -> list[str]:
     prefix = ["unshare", "--map-root-user", "--net"]
     return prefix if _succeeds(*prefix, "true") else []
 
@@ -45,7 +45,7 @@ def _offline_prefix() -> list[str]:
 @cache
 def python_with(peer: Peer, folder: Path, *, install: bool) -> list[str] | None:
     """The command of a Python that has this peer."""
-    if peer.brings_model_runtime and not _offline_prefix():
+    if peer.brings_model_runtime and not offline_prefix():
         return None
     home = folder / f"{peer.name}-{peer.version}"
     python, finished, uv = home / "bin/python", home / "installed", executable("uv")
@@ -59,7 +59,7 @@ def python_with(peer: Peer, folder: Path, *, install: bool) -> list[str] | None:
         ):
             return None
         finished.touch()
-    return [*_offline_prefix(), str(python)]
+    return [*offline_prefix(), str(python)]
 
 
 @cache
@@ -68,3 +68,11 @@ def ripgrep(folder: Path, *, install: bool) -> str | None:
     if install and not (shutil.which("rg") or home.exists()):
         _succeeds("micromamba", "create", "--quiet", "--yes", "--prefix", home, "--channel", "conda-forge", "ripgrep")
     return shutil.which("rg") or shutil.which("rg", path=home / "bin")
+
+
+def tesseract_data(folder: Path, *, install: bool) -> Path | None:
+    """PyMuPDF holds Tesseract itself, but no languages."""
+    home = folder / "tesseract"
+    if install and not home.exists():
+        _succeeds("micromamba", "create", "--quiet", "--yes", "--prefix", home, "--channel", "conda-forge", "tesseract")
+    return home / "share/tessdata" if home.exists() else None

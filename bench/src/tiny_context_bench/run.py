@@ -48,6 +48,7 @@ class Run:
     scratch: Path
     quick: bool
     only: str = ""
+    pdfs: list[Path] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
     def trials(self, full: int) -> range:
@@ -100,6 +101,9 @@ class Run:
 
     def ripgrep(self) -> str | None:
         return peers.ripgrep(self.store / "peers", install=not self.quick)
+
+    def tesseract_data(self) -> Path | None:
+        return peers.tesseract_data(self.store / "peers", install=not self.quick)
 
     def baseline(self, name: str, folder: Path, peer: peers.Peer | None = None) -> Timing | None:
         """The median time of a function in programs/baselines.py. None if a peer is missing or fails."""

@@ -1,7 +1,13 @@
 """Pages to recognise, in several layouts and languages."""
 
 import random
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
+
+import pymupdf
+
+from tiny_context_fixtures.scans import A4, typeset
 
 _ENGLISH = (Path(__file__).parent.parent / "samples" / "english.txt").read_text("utf-8").split("\n\n")
 _CLAUSES = {
@@ -34,6 +40,18 @@ _CLAUSES = {
 }
 
 
+class Original(NamedTuple):
+    kind: str
+    language: str
+    pdf: bytes
+    """Of one page."""
+    text: str
+
+
+def _original(kind: str, language: str, pdf: pymupdf.Document) -> Original:
+    return Original(kind, language, pdf.tobytes(garbage=1), pdf[0].get_text())
+
+
 def _ledger() -> str:
     chance = random.Random(16)
     items = ["Freight", "Insurance", "Office rent", "Salaries", "Licences", "Repairs", "Travel", "Interest paid"]
@@ -47,12 +65,27 @@ def _ledger() -> str:
     return f"<table style='font: 9pt sans-serif'>{header}{''.join(rows)}</table>"
 
 
-def pages() -> dict[str, tuple[str, str]]:
-    """By name, each page's language and its HTML."""
+def generated_pages() -> list[Original]:
     prose = ["".join(f"<p>{each}</p>" for each in _ENGLISH[at : at + 3]) for at in (0, 3)]
-    return {
-        "English, 10 pt serif": ("English", f"<div style='font: 10pt serif'>{prose[0]}</div>"),
-        "English, 8 pt sans": ("English", f"<div style='font: 8pt sans-serif'>{prose[1]}</div>"),
-        "A ledger, 9 pt": ("English", _ledger()),
-        **{name: (name, f"<p style='font: 10pt serif'>{text}</p>") for name, text in _CLAUSES.items()},
+    english = {
+        "English, 10 pt serif": f"<div style='font: 10pt serif'>{prose[0]}</div>",
+        "English, 8 pt sans": f"<div style='font: 8pt sans-serif'>{prose[1]}</div>",
+        "A ledger, 9 pt": _ledger(),
     }
+    return [
+        *(_original(kind, "English", typeset([html], A4)) for kind, html in english.items()),
+        *(
+            _original(name, name, typeset([f"<p style='font: 10pt serif'>{text}</p>"]))
+            for name, text in _CLAUSES.items()
+        ),
+    ]
+
+
+def pages_of(paths: Iterable[Path]) -> list[Original]:
+    """The middle page of each PDF."""
+    originals = []
+    for path in paths:
+        with pymupdf.open(path) as whole, pymupdf.open() as one:
+            one.insert_pdf(whole, whole.page_count // 2, whole.page_count // 2, annots=False)
+            originals.append(_original("Real pages", "English", one))
+    return originals

@@ -4,7 +4,18 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tiny_context_bench.run import Run
-from tiny_context_bench.sections import batch, converters, estimator, growth, install, memory, speed, startup, tasks
+from tiny_context_bench.sections import (
+    batch,
+    converters,
+    estimator,
+    growth,
+    install,
+    memory,
+    ocr,
+    speed,
+    startup,
+    tasks,
+)
 
 
 class Section(NamedTuple):
@@ -19,6 +30,7 @@ SECTIONS = {
     "startup": Section("Start-up and editing", startup.measure),
     "converters": Section("Beside document converters", converters.measure),
     "batch": Section("A batch of forms", batch.measure),
+    "ocr": Section("OCR", ocr.measure),
     "growth": Section("Growth", growth.measure),
     "memory": Section("Memory", memory.measure),
     "install": Section("Install size", install.measure),
