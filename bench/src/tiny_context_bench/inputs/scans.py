@@ -86,6 +86,6 @@ def pages_of(paths: Iterable[Path]) -> list[Original]:
     originals = []
     for path in paths:
         with pymupdf.open(path) as whole, pymupdf.open() as one:
-            one.insert_pdf(whole, whole.page_count // 2, whole.page_count // 2, annots=False)
+            one.insert_pdf(whole, from_page=whole.page_count // 2, to_page=whole.page_count // 2, annots=False)
             originals.append(_original("Real pages", "English", one))
     return originals

@@ -1,4 +1,4 @@
-"""Bare OCR engines. Reads `[engine, language data, [[image, language], ...]]`, and prints each text and its CPU time."""
+"""Bare OCR engines. Reads `[engine, language data, [[image, language], ...]]`; prints each text and its CPU time."""
 
 import json
 import os
