@@ -20,6 +20,13 @@ def cache_dir(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def _without_ocr(request, monkeypatch):
+    """Only the tests marked `ocr` see that extra, whether or not it is installed."""
+    if not request.node.get_closest_marker("ocr"):
+        monkeypatch.setitem(sys.modules, "rapidocr", None)
+
+
 @pytest.fixture
 def write(tmp_path, monkeypatch):
     """`write("a/b.txt", text_or_bytes)` makes a file in the test's working directory, and returns its name."""

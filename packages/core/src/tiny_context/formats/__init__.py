@@ -16,6 +16,7 @@ from tiny_context.formats.guessing import (
 )
 from tiny_context.formats.image.encoding import PNG_EXTENSION, encode_images
 from tiny_context.formats.info import FORMATS, FormatInfo
+from tiny_context.formats.ocr import ocr_advice
 from tiny_context.formats.registry import REGISTRY
 
 decode_image = late(__name__, "image.frames.decode")
@@ -36,6 +37,7 @@ __all__ = [
     "names_document",
     "names_of",
     "names_prose",
+    "ocr_advice",
     "parse_json",
     "schema_format",
     "values_format",

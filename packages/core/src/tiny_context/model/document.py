@@ -5,11 +5,11 @@ each paragraph and each table row is a line of its own.
 """
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from tiny_context.model.formula_runs import FormulaRun
@@ -201,6 +201,25 @@ class Document:
             headings=[each._replace(start=moved(each.start), end=moved(each.end)) for each in self.headings],
             tables=[TableSpan(*map(moved, each)) for each in self.tables],
             furniture=[Span(*map(moved, each)) for each in self.furniture],
+        )
+
+    def with_insertions(self, insertions: list[tuple[int, str]]) -> "Document":
+        """With each text put in at its offset, in order. What starts or ends at an offset stays before its text."""
+        offsets = [offset for offset, _ in insertions]
+        added = list(accumulate((len(text) for _, text in insertions), initial=0))
+        between = (self.text[start:end] for start, end in pairwise([0, *offsets, len(self.text)]))
+
+        def moved(offset: int) -> int:
+            return offset + added[bisect_left(offsets, offset)]
+
+        return replace(
+            self,
+            text="".join(old + new for old, new in zip(between, [*(text for _, text in insertions), ""], strict=True)),
+            block_starts=list(map(moved, self.starts)),
+            headings=[each._replace(start=moved(each.start), end=moved(each.end)) for each in self.headings],
+            tables=[TableSpan(*map(moved, each)) for each in self.tables],
+            furniture=[Span(*map(moved, each)) for each in self.furniture],
+            quoted=[Span(*map(moved, each)) for each in self.quoted],
         )
 
     def to_data(self) -> dict[str, Any]:

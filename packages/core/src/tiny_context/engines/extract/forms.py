@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tiny_context.engines.extract.profiles import Field, Profile
-from tiny_context.formats import REGISTRY, Format
-from tiny_context.model.document import ILLEGIBLE, NO_TEXT_LAYER, NOT_YET_RECOGNISED, UNSURE, Document
+from tiny_context.formats import REGISTRY, Format, ocr_advice
+from tiny_context.model.document import ILLEGIBLE, NO_TEXT_LAYER, UNSURE, Document
 from tiny_context.model.errors import UnreadableFile, nearest
 from tiny_context.model.locator import Locator
-from tiny_context.model.notes import Note
+from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import preview
 from tiny_context.reply.phrases import listing, number_ranges
 from tiny_context.sources.source import Source
@@ -70,12 +70,12 @@ class _Form:
         self._counts = dict.fromkeys(profile.fields, 0)
         self._missing_anchors = dict.fromkeys(profile.anchors)
         self._unread_pages: list[int] = []
-        self._waiting_pages: list[int] = []
+        self._waiting: list[str] = []
         self._first_lines: list[str] = []
 
     def read(self, part: Document) -> None:
         self._unread_pages += [number for number, mark in part.marks.items() if NO_TEXT_LAYER in mark]
-        self._waiting_pages += [number for number, mark in part.marks.items() if NOT_YET_RECOGNISED in mark]
+        self._waiting += [note.place for note in part.notes if note.code is Code.NOT_YET_RECOGNISED]
         labels = tuple(each.label for each in self.profile.fields)
         table_lines = {
             start + line.start()
@@ -99,9 +99,11 @@ class _Form:
 
     def reasons(self) -> Iterator[str]:
         if self._unread_pages:
-            yield f"{NO_TEXT_LAYER} on pages {number_ranges(self._unread_pages)}, which may hold a label. Run OCR first"
-        if self._waiting_pages:
-            yield f"OCR has yet to read pages {number_ranges(self._waiting_pages)}. Repeat the call to go on"
+            yield f"{NO_TEXT_LAYER} on pages {number_ranges(self._unread_pages)}, which may hold a label.{ocr_advice()}".rstrip(
+                "."
+            )
+        for place in self._waiting:
+            yield f"OCR has yet to read {place}. Repeat the call to go on"
         for anchor in self._missing_anchors:
             yield f"anchor {preview(anchor)} is missing{_nearest(anchor, self._first_lines)}"
         for each, found in self.places.items():

@@ -5,6 +5,7 @@
 """
 
 from tiny_context.formats.declaration import ZIP_SIGNATURE, Format, Layout, late
+from tiny_context.formats.image import with_picture_text
 from tiny_context.model.locator import Unit
 
 FORMATS = [
@@ -19,7 +20,7 @@ FORMATS = [
         furniture_name="",
         tracks_changes=True,
         profile_names="docx",
-        document=late(__name__, "reader.read_document"),
+        document=with_picture_text(late(__name__, "reader.read_document")),
         grids=late(__name__, "reader.read_grids"),
         picture=late("tiny_context.formats.office", "pictures.read_picture"),
         glance=late(__name__, "glancing.glance_at"),

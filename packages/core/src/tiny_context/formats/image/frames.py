@@ -2,6 +2,7 @@
 
 import io
 import warnings
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -67,6 +68,13 @@ def measure(source: Source) -> tuple[int, int]:
 def draw(source: Source, region: Region) -> Image.Image:
     with opened(source) as image:
         return page_of(image, region.page)
+
+
+def fingerprints(source: Source) -> dict[str, list[str]]:
+    """Two pictures with the same words may show different things."""
+    with opened(source) as image:
+        numbers = range(1, page_count(image) + 1)
+        return {"Pictures": [f"{zlib.crc32(page_of(image, at).convert('RGB').tobytes())}\tpage {at}" for at in numbers]}
 
 
 def decode(source: Source, data: bytes, margins: Box) -> Image.Image:

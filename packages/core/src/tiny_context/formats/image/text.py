@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 _LARGEST_ICON = 256
 _NARROWEST_PAGE = 700
-_WIDTH, _HEIGHT = 595, 842
-"""Layout's tolerances suit a page of about this area, in points."""
 
 
 def read_document(source: Source) -> Document:
@@ -44,14 +42,13 @@ def _recognised(source: Source) -> Iterator[tuple["Pdf", list["Page"]]]:
     from tiny_context.formats.image.frames import opened, page_count, page_of
     from tiny_context.formats.ocr.recognised import Greys
     from tiny_context.formats.pdf.opening import blank
-    from tiny_context.formats.pdf.pages import Page
-    from tiny_context.formats.pdf.scans import recognise_pages
+    from tiny_context.formats.pdf.scans import blank_page, recognise_pages
 
     with opened(source) as image:
         if not source.is_named and not _is_worth_walking(source, *image.size):
             raise UnsupportedFile(source.name, "this is an image, which OCR reads if it is named by its path.")
         with blank(page_count(image)) as pdf:
-            pages = [Page(pdf, at + 1, width=_WIDTH, height=_HEIGHT, pictured=True) for at in range(pdf.page_count)]
+            pages = [blank_page(pdf, at + 1) for at in range(pdf.page_count)]
             recognise_pages(pages, source, lambda area: Greys.of(page_of(image, area.page.number)))
             yield pdf, pages
 

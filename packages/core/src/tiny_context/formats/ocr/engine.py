@@ -18,7 +18,7 @@ _BOLD = 1.22
 
 def recognise(picture: Greys, networks: Networks) -> Recognised:
     image = np.frombuffer(picture.pixels, np.uint8).reshape(picture.height, picture.width)
-    boxes = networks.find_lines(image)
+    boxes = networks.find_lines(image) if np.ptp(image) else np.empty(0)
     if not len(boxes):
         return Recognised(picture.width, picture.height, [], [], [], [])
     image, boxes = _upright(image, boxes, networks)

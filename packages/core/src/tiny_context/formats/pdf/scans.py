@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pymupdf
 
 from tiny_context.formats import ocr
-from tiny_context.formats.ocr.recognised import MOST_PIXELS, Greys, Recognised
+from tiny_context.formats.ocr.recognised import BLANK, MOST_PIXELS, Greys, Recognised
 from tiny_context.formats.pdf.line_numbers import without_line_numbers
 from tiny_context.formats.pdf.opening import PAGE_FAULTS
 from tiny_context.formats.pdf.pages import Page, on_pages, read_pages
@@ -25,11 +25,9 @@ from tiny_context.sources.source import Source
 _LEAST_DPI, _USUAL_DPI, _MOST_DPI = 100, 150, 220
 _LEAST_SHARE = 0.04
 """Of its page. A smaller picture is a logo or an icon."""
-_LEAST_PAPER = 0.6
-"""The share of a picture of text that has one tone. A photograph has less."""
-_LEAST_WORDS = 3
 _FEW_PAGES = 8
-_WAITING = "OCR has yet to read {}. The next call on this file goes on from there."
+_USUAL_AREA = 595 * 842
+"""Layout's tolerances suit a page of about this many square points."""
 
 
 class _Area(NamedTuple):
@@ -64,7 +62,12 @@ def recognise_pages(pages: list[Page], source: Source, draw: Callable[[_Area], G
         elif area.box:
             _add_picture(area.page, area.box, known[area.name])
         else:
-            _replace_page(area.page, known[area.name])
+            replace_page(area.page, known[area.name])
+
+
+def blank_page(pdf: pymupdf.Document, number: int) -> Page:
+    """For a picture that is no page of a PDF, to be laid out like one."""
+    return Page(pdf, number, width=_USUAL_AREA**0.5, height=_USUAL_AREA**0.5, pictured=True)
 
 
 def _areas(page: Page) -> Iterator[_Area]:
@@ -83,10 +86,8 @@ def _may_hold_text(page: Page, box: Box) -> bool:
     over = (e for row in page.rows for e in row if top < e.baseline < bottom and left < (e.left + e.right) / 2 < right)
     if (right - left) * (bottom - top) < _LEAST_SHARE * page.width * page.height or any(over):
         return False
-    greys = page.pdf[page.number - 1].get_pixmap(dpi=50, clip=box, colorspace=pymupdf.csGRAY, annots=False).samples
-    tones = greys.translate(bytes(grey // 16 for grey in range(256)))
-    counts = [tones.count(tone) for tone in range(16)]
-    return bool(max(sum(counts[at : at + 3]) for at in range(14)) > _LEAST_PAPER * len(greys))
+    drawn = page.pdf[page.number - 1].get_pixmap(dpi=50, clip=box, colorspace=pymupdf.csGRAY, annots=False)
+    return Greys(drawn.width, drawn.height, drawn.samples).is_like_paper
 
 
 def _draw(area: _Area) -> Greys:
@@ -106,11 +107,11 @@ def _draw(area: _Area) -> Greys:
         )
     except PAGE_FAULTS:
         area.page.damaged = True
-        return Greys(1, 1, b"\xff")
+        return BLANK
     return Greys(drawn.width, drawn.height, drawn.samples)
 
 
-def _replace_page(page: Page, found: Recognised) -> None:
+def replace_page(page: Page, found: Recognised) -> None:
     """A stamp or a fax header in the text layer was recognised with the rest, but is kept if it came out otherwise."""
     page.is_examined = True
     if not any(phrase.text != ILLEGIBLE for phrase in found.phrases):
@@ -130,8 +131,7 @@ def _replace_page(page: Page, found: Recognised) -> None:
 
 def _add_picture(page: Page, box: Box, found: Recognised) -> None:
     left, top, right, bottom = box
-    texts = [phrase.text for phrase in found.phrases]
-    if len(" ".join(text for text in texts if ILLEGIBLE not in text and UNSURE not in text).split()) >= _LEAST_WORDS:
+    if found.has_words:
         _add(page, found, left, top, min((right - left) / found.width, (bottom - top) / found.height))
 
 
@@ -176,9 +176,9 @@ def scan_notes(pages: list[Page]) -> list[Note]:
     note(
         Code.NO_TEXT_LAYER, captioned, f"Mostly an image, with little text: {{}}. Words in the image need OCR.{advice}"
     )
-    note(Code.NOT_YET_RECOGNISED, [page for page in pages if page.waiting], _WAITING)
+    note(Code.NOT_YET_RECOGNISED, [page for page in pages if page.waiting], ocr.WAITING)
     recognised = [page for page in pages if page.is_recognised]
-    note(Code.RECOGNISED, recognised, "Text recognised by OCR, which can misread: {}.")
+    note(Code.RECOGNISED, recognised, ocr.READ)
     illegible = [page for page in recognised if 4 * sum(map(_is_illegible, page.rows)) > len(page.rows)]
     note(Code.NOT_READ, illegible, f"Much is illegible on {{}}: OCR reads print in {ocr.SCRIPTS}. View as images.")
     return notes
@@ -191,7 +191,7 @@ def _is_illegible(row: Row) -> bool:
 def require_scans(pages: list[Page], source: Source) -> None:
     """A table may go on over any page, so none is given while a scanned page is unread."""
     if waiting := [page.number for page in pages if page.waiting and page.pictured]:
-        raise source.error(f"its tables are not all read. {_WAITING.format(on_pages(waiting))}")
+        raise source.error(f"its tables are not all read. {ocr.WAITING.format(on_pages(waiting))}")
 
 
 def note_recognised(grid: Grid, pages: list[Page]) -> None:

@@ -1,6 +1,7 @@
 """PowerPoint presentations: a block for each slide, its title first, then its shapes, speaker notes and comments."""
 
 from tiny_context.formats.declaration import ZIP_SIGNATURE, Format, Layout, late
+from tiny_context.formats.image import with_picture_text
 from tiny_context.model.locator import Unit
 
 FORMATS = [
@@ -12,7 +13,7 @@ FORMATS = [
         layout=Layout.PARAGRAPHS,
         unit=Unit.SLIDES,
         is_binary=True,
-        document=late(__name__, "reader.read_document"),
+        document=with_picture_text(late(__name__, "reader.read_document")),
         grids=late(__name__, "reader.read_grids"),
         picture=late("tiny_context.formats.office", "pictures.read_picture"),
         glance=late(__name__, "reader.glance_at"),

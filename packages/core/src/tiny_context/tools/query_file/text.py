@@ -4,6 +4,7 @@ from collections import defaultdict
 from itertools import chain
 
 from tiny_context.formats import Layout
+from tiny_context.formats import ocr_advice
 from tiny_context.model.context import hint
 from tiny_context.model.document import CELL_SEPARATOR, NO_TEXT_LAYER, PICTURE_MARKS
 from tiny_context.model.locator import Unit
@@ -198,7 +199,8 @@ def _file_notes(results: Results, *, is_batch: bool) -> list[Note]:
     said = []
     for code, text in _UNSEARCHED.items():
         if names := [name for name, notes in results.notes.items() if any(note.code is code for note in notes)]:
-            said.append(Note(code, text, path=listing(names, 3)))
+            advice = ocr_advice() if code is Code.NO_TEXT_LAYER else ""
+            said.append(Note(code, text + advice, path=listing(names, 3)))
     lacking = {
         name: [note for note in notes if note.code in _BEAR_ON_A_HIT]
         for name, notes in results.notes.items()
