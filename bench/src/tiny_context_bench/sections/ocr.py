@@ -6,6 +6,7 @@ import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -62,8 +63,10 @@ def measure(run: Run) -> str:
         return f"{NOT_MEASURED.capitalize()}: it needs the `ocr` extra."
     originals = generated_pages()[2:4] if run.quick else [*generated_pages(), *pages_of(run.pdfs)]
     scans = list(_scans(originals, run.scratch))
-    ours = _ours(run, scans)
-    engines = [ours, _bare(run, "rapidocr", scans, run.scratch), _bare(run, "tesseract", scans, run.tesseract_data())]
+    with ThreadPoolExecutor() as pool:
+        data = {"rapidocr": run.scratch, "tesseract": run.tesseract_data()}
+        bare = [pool.submit(_bare, run, engine, scans, folder) for engine, folder in data.items()]
+        engines = [ours := _ours(run, scans), *(each.result() for each in bare)]
 
     def row(name: str, holds: Callable[[_Scan], bool], target: float | None = None) -> list[str]:
         chosen = [each for each in scans if holds(each)]

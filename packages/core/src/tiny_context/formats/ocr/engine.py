@@ -5,8 +5,8 @@ from statistics import median
 import numpy as np
 
 from tiny_context.formats.ocr.networks import LINE_HEIGHT, Array, Networks
-from tiny_context.formats.ocr.paper import Paper, cut_out, sides, slope, turned
-from tiny_context.formats.ocr.phrases import phrases_in
+from tiny_context.formats.ocr.paper import Paper, cut_out, sides, slope, stains_along, turned
+from tiny_context.formats.ocr.phrases import doubted_near, phrases_in
 from tiny_context.formats.ocr.recognised import Greys, Phrase, Recognised
 from tiny_context.model.document import ILLEGIBLE
 
@@ -59,7 +59,10 @@ def _read(paper: Paper, box: Array, networks: Networks) -> list[tuple[Phrase, fl
     scale, middle = float(np.hypot(*down)), (top + bottom) / 2
     walls = sorted((x - left) / scale for x, start, end in paper.down if left < x < right and start < middle < end)
     phrases = []
-    for each in phrases_in(line, networks.spell(line), walls):
+    characters = networks.spell(line)
+    if any(each.text.isdigit() for each in characters):
+        characters = doubted_near(stains_along(paper.image, box), characters)
+    for each in phrases_in(line, characters, walls):
         (start, y), (end, end_y) = ((box[0] + x * along + each.baseline * down).tolist() for x in each[1:3])
         phrases.append((Phrase(each.text, start, end, (y + end_y) / 2, each.size * scale), each.weight * scale))
     return phrases

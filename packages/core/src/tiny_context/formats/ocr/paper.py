@@ -9,6 +9,8 @@ from tiny_context.formats.ocr.recognised import Stroke
 _CONTRAST = 50
 """Of 255: how far ink differs from the paper around it."""
 _LONGEST_LINE = 200 * LINE_HEIGHT
+_STAIN_REACH = 2
+"""In heights of a line."""
 
 
 def sides(boxes: Array) -> tuple[Array, Array]:
@@ -25,6 +27,28 @@ def cut_out(image: Array, box: Array) -> Array:
     return cv2.warpPerspective(
         image, matrix, (int(size), LINE_HEIGHT), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
     )
+
+
+def stains_along(image: Array, box: Array) -> list[tuple[float, float]]:
+    """Blots and smudges in a line or just past its ends, each from left to right in the pixels of `cut_out`.
+
+    A stain is an even patch that is darker than the paper. Print has sharp edges, and shading runs on and on.
+    """
+    (width,), (height,) = sides(box[None])
+    reach = (box[1] - box[0]) / max(width, 1) * height * _STAIN_REACH
+    line = cut_out(image, box + np.array([-reach, reach, reach, -reach]))
+    margin = _STAIN_REACH * LINE_HEIGHT
+    own = line[:, margin:-margin] if line.shape[1] > 2 * margin else line
+    darkest, paper, lightest = np.percentile(own, [1, 50, 99])
+    is_dark_print = paper - darkest > lightest - paper
+    contrast = max(paper - darkest, lightest - paper)
+    depth = (paper - line if is_dark_print else line - paper).astype(np.float32)
+    patch = np.ones((13, 11), np.uint8)
+    least, most = cv2.erode(depth, patch), cv2.dilate(depth, patch)
+    even = (least > 0.1 * contrast) & (most - least < 0.4 * contrast)
+    columns = even[LINE_HEIGHT // 3 : -LINE_HEIGHT // 3].any(axis=0)
+    runs = np.flatnonzero(np.diff(columns, prepend=False, append=False)).reshape(-1, 2).tolist()
+    return [(left - margin - 5, right - margin + 5) for left, right in runs if left and right < len(columns)]
 
 
 def slope(boxes: Array) -> float:

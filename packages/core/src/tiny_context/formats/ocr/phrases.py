@@ -11,7 +11,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tiny_context.formats.ocr.networks import Array, Character
+from tiny_context.formats.ocr.networks import LINE_HEIGHT, Array, Character
 from tiny_context.model.document import ILLEGIBLE, UNSURE
 
 _LEAST_LEAD = 0.5
@@ -20,6 +20,7 @@ _LEAST_LEAD_IN_FIGURES = 0.8
 _GAP = 0.9
 """In ems: a wider one ends a phrase."""
 _WIDEST_CHARACTER = 1.35
+_NEAR = 0.5 * LINE_HEIGHT
 _SQUARE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
 _PLAIN_FIGURE = re.compile(r"[-−–+($€£]*[0-9.,]+\)?")
 _TALL = re.compile(r"[^acegmnopqrsuvwxyz\W]|[()\[\]/$€£%?!&\"'“”‘’]")
@@ -44,13 +45,26 @@ class _Word(NamedTuple):
     is_spaced: bool = True
 
 
+def doubted_near(stains: list[tuple[float, float]], characters: list[Character]) -> list[Character]:
+    """The model reads what is left of a stained figure with full confidence."""
+    return [
+        each._replace(lead=0) if any(left - _NEAR < each.x < right + _NEAR for left, right in stains) else each
+        for each in characters
+    ]
+
+
 def phrases_in(line: Array, characters: list[Character], walls: list[float]) -> list[Found]:
     ink = _ink(line)
     if not ink.any():
         return []
     _, em = _type_of(ink, "".join(each.text for each in characters))
     columns = np.flatnonzero(ink.any(axis=0))
-    ends = (np.diff(columns) > _GAP * em) | (np.diff(np.searchsorted(walls, columns)) > 0)
+    is_wide = np.diff(columns) > _GAP * em
+    for at in np.flatnonzero(is_wide):
+        # Letters too faint to count as ink may have been read all the same.
+        within = [each.text for each in characters if columns[at] + 0.2 * em < each.x < columns[at + 1] - 0.2 * em]
+        is_wide[at] = not "".join(within).isalnum()
+    ends = is_wide | (np.diff(np.searchsorted(walls, columns)) > 0)
     runs = np.split(columns, np.flatnonzero(ends) + 1)
     borders = [-np.inf, *((before[-1] + after[0]) / 2 for before, after in pairwise(runs)), np.inf]
     found = []
