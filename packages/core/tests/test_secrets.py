@@ -138,9 +138,30 @@ def test_a_jq_program_cannot_part_a_credential_from_its_name_in_a_walk(write):
 
 @pytest.mark.parametrize(
     "name",
-    "requirepass masterpass master_key api_key access-key account_key private_key auth_key _auth signing_key psk pwd "
-    "encryption_key license_key shared_key app_key client_key signature session_id credentials PasswordSalt "
-    "authentication_string".split(),
+    [
+        "requirepass",
+        "masterpass",
+        "master_key",
+        "api_key",
+        "access-key",
+        "account_key",
+        "private_key",
+        "auth_key",
+        "_auth",
+        "signing_key",
+        "psk",
+        "pwd",
+        "encryption_key",
+        "license_key",
+        "shared_key",
+        "app_key",
+        "client_key",
+        "signature",
+        "session_id",
+        "credentials",
+        "PasswordSalt",
+        "authentication_string",
+    ],
 )
 def test_every_name_of_a_credential_is_found(write, name):
     assert "tulip" not in summarize_log(path=write("app.log", f"ERROR bad {name}={SECRET}\n")).text

@@ -70,7 +70,9 @@ class Matcher:
                 roots[at] = root
                 # A crash may follow any routine line, and must not be lost among that line's kind.
                 if severity_of(entry.level, entry.message) is Severity.ROUTINE:
-                    templates[at] = self._miner.template_for(entry.level, entry.masked_subject(batch.lines[at]), root.kind)
+                    templates[at] = self._miner.template_for(
+                        entry.level, entry.masked_subject(batch.lines[at]), root.kind
+                    )
         self._miner.merge()
         return templates, roots
 

@@ -162,7 +162,9 @@ def _rows(
                     "line": batch.numbers[at],
                     "time": None if time == NO_TIME else round(time * 1e6),
                     "template_id": ids[template],
-                    "params": template.variables(entry.masked_subject(line) if "***" in template.text else entry.subject),
+                    "params": template.variables(
+                        entry.masked_subject(line) if "***" in template.text else entry.subject
+                    ),
                     "message": "\n".join([entry.message, *batch.traces[at]]) if at in batch.traces else entry.message,
                     "file": file,
                 }

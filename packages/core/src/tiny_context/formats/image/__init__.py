@@ -1,16 +1,25 @@
 """Image files. Each is one page, but for a TIFF, which may have many."""
 
 import re
-from typing import NoReturn
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from tiny_context.formats.declaration import Format, Layout, Pages, late
-from tiny_context.model.errors import UnsupportedFile
 from tiny_context.model.locator import Unit
-from tiny_context.sources.source import Source
+
+if TYPE_CHECKING:
+    from tiny_context.model.document import Document
+    from tiny_context.sources.source import Source
 
 
-def _no_text(source: Source) -> NoReturn:
-    raise UnsupportedFile(source.name, "this is an image; view it, or run OCR to get its text.")
+def with_picture_text(read: "Callable[[Source], Document]") -> "Callable[[Source], Document]":
+    """For the `document` view of a format with a `picture` view."""
+
+    def read_with_pictures(source: "Source") -> "Document":
+        document = read(source)
+        return late(__name__, "embedded.add_picture_text")(source, document) if document.pictures else document
+
+    return read_with_pictures
 
 
 def _image(name: str, extensions: str, signature: bytes) -> Format:
@@ -23,8 +32,11 @@ def _image(name: str, extensions: str, signature: bytes) -> Format:
         is_binary=True,
         is_printed=True,
         is_picture=True,
-        document=_no_text,
+        profile_names=extensions,
+        document=late(__name__, "text.read_document"),
+        grids=late(__name__, "text.read_grids"),
         pages=Pages(late(__name__, "frames.measure"), late(__name__, "frames.draw")),
+        fingerprints=late(__name__, "frames.fingerprints"),
     )
 
 

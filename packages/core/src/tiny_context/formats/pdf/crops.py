@@ -18,7 +18,7 @@ _PADDING = 5
 
 def table_region(page: Page, table: Table) -> Region:
     """An image is wanted most where a table was misread, so this takes in the rows of figures that adjoin it."""
-    if page.direction != UPRIGHT or page.mirrored:
+    if page.direction != UPRIGHT or page.mirrored or page.is_scan:
         return Region(page.number)
     left, right, size = table.columns[0].left, table.columns[-1].right, table.size
     top, bottom = table.baselines[0], table.bottom

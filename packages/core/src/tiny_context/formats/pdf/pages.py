@@ -35,6 +35,7 @@ from tiny_context.formats.pdf.ticks import add_ticks
 from tiny_context.formats.pdf.turned_headers import stood_upright
 from tiny_context.model.context import report_progress
 from tiny_context.model.pictures import Box
+from tiny_context.reply.phrases import number_ranges
 
 _LOST_CONTENT = re.compile(
     r"syntax error|zlib error|read error|premature end|not a stream|cannot (load|find) (object|page)|non-page", re.I
@@ -74,6 +75,14 @@ class Page:
     """Whether some of its characters have no Unicode mapping, and were read by their codes."""
     pictured: bool = False
     """Whether what it shows is in an image or a drawing."""
+    is_recognised: bool = False
+    """Whether any of its text comes from OCR."""
+    is_scan: bool = False
+    """Whether all of it does."""
+    is_examined: bool = False
+    """Whether OCR has been over the whole page, though it may have found nothing."""
+    waiting: bool = False
+    """Whether the call had no time left to recognise it, or a picture on it."""
     damaged: bool = False
     has_rules: bool = False
     has_uprights: bool = False
@@ -94,7 +103,7 @@ class Page:
 
     def part(self, pieces: list[Piece]) -> list[Piece]:
         """Pieces cut, glyph by glyph, at upright lines and at runs of spaces. This is slow, so few should ask."""
-        if self.direction != UPRIGHT or self.mirrored or not pieces:
+        if self.direction != UPRIGHT or self.mirrored or self.is_scan or not pieces:
             return pieces
         walls = [rule for rule in self.rules.down if not rule.is_shading]
         layer = text_layer(self.pdf[self.number - 1], by_codes=self.by_codes)
@@ -235,6 +244,10 @@ def _is_pictured(stored: pymupdf.Page, has_text: bool) -> bool:
         return len(drawn) > 5 or any("im" in kind for kind, _ in drawn)
     covered = sum(pymupdf.Rect(box).get_area() for kind, box in drawn if "im" in kind)
     return bool(covered > 0.7 * stored.rect.get_area())
+
+
+def on_pages(numbers: list[int]) -> str:
+    return f"{'page' if len(numbers) == 1 else 'pages'} {number_ranges(numbers, 8)}"
 
 
 def body_size(pages: list[Page]) -> float:
