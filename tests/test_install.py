@@ -6,7 +6,6 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import anyio
 import pytest
@@ -14,27 +13,11 @@ from mcp import Client, StdioServerParameters
 
 pytestmark = pytest.mark.install
 
-REPOSITORY = Path(__file__).parent.parent
-
 
 def run(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
-
-
-@pytest.fixture(scope="module")
-def clone(tmp_path_factory):
-    """A repository of the working tree's files, so that what is tested is what would be committed."""
-    folder = tmp_path_factory.mktemp("clone")
-    for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=REPOSITORY).split("\0"):
-        if (REPOSITORY / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(REPOSITORY / name, folder / name)
-    run("git", "init", "-q", cwd=folder)
-    run("git", "add", ".", cwd=folder)
-    run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "test", cwd=folder)
-    return folder
 
 
 @pytest.fixture(scope="module")
@@ -122,7 +105,8 @@ IMPORT_EVERY_MODULE = """
 import importlib, pkgutil, sys
 package = importlib.import_module(sys.argv[1])
 for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
-    importlib.import_module(module.name)
+    if not module.name.startswith("tiny_context.formats.ocr."):  # These need the extra.
+        importlib.import_module(module.name)
 """
 
 

@@ -93,6 +93,7 @@ MAIL_FOLDER = replace(
     write=mail.write_messages,
     arguments={"path": "mail", "query": documents.QUESTION},
 )
+MSG_FOLDER = replace(MAIL_FOLDER, name="Search a folder of Outlook mail", write=mail.write_outlook_messages)
 TAR, EPUB, ODP = (
     replace(PDF, name=name, write=write, size=size, unit=unit, arguments={"path": path, "query": documents.QUESTION})
     for name, write, size, unit, path in (

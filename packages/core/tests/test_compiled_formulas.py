@@ -10,8 +10,8 @@ from workbook_files import (
     biff,
     biff_start,
     biff_string,
-    compound_file,
     unzipped,
+    xls_container,
     xls_stream,
     xlsb,
     zipped,
@@ -63,7 +63,7 @@ class Xls:
         settings += biff(0x18, struct.pack("<3xBH9x", 4, len(rate)) + b"Rate" + rate)
         names = [bytes(2) + biff_string(name, "B") for name in ("S", "My data")]
         sheets = [biff_start(0x10) + each + biff(0x0A) for each in (cells, b"")]
-        return compound_file(xls_stream(settings, names, sheets))
+        return xls_container(xls_stream(settings, names, sheets))
 
 
 class Xlsb(Xls):

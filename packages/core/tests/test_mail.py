@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import pytest
 from compressed_rtf import compress
-from mail_files import DATE, SEPARATOR, mailbox, message, outlook, outlook_storage
+from mail_files import DATE, SEPARATOR, mailbox, message, outlook
 from paging import paged
 from samples import blank_lines, sample_of
 from workbook_files import zipped
@@ -15,6 +15,7 @@ from workbook_files import zipped
 from tiny_context import ToolError, diff_files, extract, file_map, query_file, query_table, read_section, validate_file
 from tiny_context.formats.declaration import MARKUP_STREAM_BYTES
 from tiny_context.host import kind_of, view_document
+from tiny_context_fixtures.compound_files import outlook_storage
 
 CLAUSE = "The warranty lasts 37 months."
 HEADERS = f"From: ana@example.com\nSubject: Order\nDate: {DATE}\n".encode()

@@ -14,11 +14,11 @@ from workbook_files import (
     biff,
     biff_start,
     biff_string,
-    compound_file,
     edited,
     ods_of_tables,
     relationships,
     unzipped,
+    xls_container,
     xls_stream,
     xlsx,
     zipped,
@@ -178,7 +178,7 @@ def test_xls_strings_go_on_across_records_and_change_width(text_of):
     rest = b"\1" + "дом".encode("utf-16-le") + bytes(4) + biff_string("next")
     cells = b"".join(biff(0xFD, struct.pack("<3HI", 0, index, 0, index)) for index in (0, 1))
     stream = xls_stream(biff(0xFC, start) + biff(0x3C, rest), [FIRST_SHEET], [biff_start(16) + cells + END])
-    assert text_of(compound_file(stream)) == "abcдом\tnext\n"
+    assert text_of(xls_container(stream)) == "abcдом\tnext\n"
 
 
 def test_excel_95_text_is_in_its_code_page(text_of):
@@ -186,7 +186,7 @@ def test_excel_95_text_is_in_its_code_page(text_of):
     numbers = biff(0xBD, struct.pack("<HHHiHiH", 0, 1, 0, 150 << 2 | 3, 0, 0x40040000, 2))
     body = biff_start(16, 0x500) + label + numbers + END
     stream = xls_stream(biff(0x42, struct.pack("<H", 1251)), [b"\0\0\1S"], [body], 0x500)
-    assert text_of(compound_file(stream, "Book")) == "дом\t1.5\t2.5\n"
+    assert text_of(xls_container(stream, "Book")) == "дом\t1.5\t2.5\n"
 
 
 def test_the_numbers_kept_in_an_xls_chart_are_not_cells(text_of):
@@ -195,7 +195,7 @@ def test_the_numbers_kept_in_an_xls_chart_are_not_cells(text_of):
 
     chart = biff_start(32) + biff(0x100D, bytes(2) + biff_string("Growth", "B")) + number(0, 99) + END
     stream = xls_stream(b"", [FIRST_SHEET], [biff_start(16) + number(0, 1) + chart + number(1, 2) + END])
-    assert text_of(compound_file(stream)) == "1 [chart: Growth]\n2\n"
+    assert text_of(xls_container(stream)) == "1 [chart: Growth]\n2\n"
 
 
 def rc4(key, data):
@@ -230,7 +230,7 @@ def encrypted_xls(password, algorithm):
         for index in range(at + {0x809: 4 + size, 0x2F: 4 + size, 0x85: 8}.get(kind, 4), at + 4 + size):
             stream[index] ^= noise[index]
         at += 4 + size
-    return compound_file(bytes(stream))
+    return xls_container(bytes(stream))
 
 
 @pytest.mark.parametrize("algorithm", ["md5", "sha1"])

@@ -5,7 +5,7 @@ import struct
 
 import pytest
 import xlsxwriter
-from workbook_files import Sheet, biff, biff_start, biff_string, compound_file, unzipped, xls_stream, xlsb, zipped
+from workbook_files import Sheet, biff, biff_start, biff_string, unzipped, xls_container, xls_stream, xlsb, zipped
 
 from tiny_context import call
 
@@ -25,7 +25,7 @@ def text_of(path):
 def xls_with(settings, cell, version=0x600):
     fonts = b"".join(biff(0x31, struct.pack("<8xH6x", script)) for script in (0, 0, 0, 0, 0, 1, 2))
     name = b"\0\0" + (biff_string("S", "B") if version == 0x600 else b"\1S")
-    return compound_file(xls_stream(fonts + settings, [name], [biff_start(16, version) + cell + biff(0x0A)], version))
+    return xls_container(xls_stream(fonts + settings, [name], [biff_start(16, version) + cell + biff(0x0A)], version))
 
 
 def packed(runs, first_font, layout="<HH"):

@@ -6,8 +6,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
-from tiny_context_bench.inputs.documents import _ANSWER, _CLAUSE
-from tiny_context_bench.inputs.words import paragraph, title
+from tiny_context_bench.inputs.words import ANSWER, CLAUSE, paragraph, title
 
 _ODF = " ".join(
     f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "drawing", "text")
@@ -17,7 +16,7 @@ _ODF = " ".join(
 def _sections(count: int, paragraphs: int) -> list[tuple[str, list[str]]]:
     rng = random.Random(5)
     sections = [(title(rng), [paragraph(rng, 3) for _ in range(paragraphs)]) for _ in range(count)]
-    sections[count * 2 // 3][1].append(_CLAUSE)
+    sections[count * 2 // 3][1].append(CLAUSE)
     return sections
 
 
@@ -34,7 +33,7 @@ def write_tar(folder: Path, file_count: int) -> list[str]:
             entry = tarfile.TarInfo(f"notes/{number}.txt")
             entry.size = len(data)
             archive.addfile(entry, io.BytesIO(data))
-    return _ANSWER
+    return ANSWER
 
 
 def write_book(folder: Path, chapter_count: int) -> list[str]:
@@ -50,7 +49,7 @@ def write_book(folder: Path, chapter_count: int) -> list[str]:
         "book.opf": f"<package><manifest>{items}</manifest><spine>{spine}</spine></package>",
     }
     _write_zip(folder / "book.epub", parts | chapters)
-    return _ANSWER
+    return ANSWER
 
 
 def write_slides(folder: Path, slide_count: int) -> list[str]:
@@ -64,4 +63,4 @@ def write_slides(folder: Path, slide_count: int) -> list[str]:
     _write_zip(
         folder / "talk.odp", {"mimetype": "application/vnd.oasis.opendocument.presentation", "content.xml": content}
     )
-    return _ANSWER
+    return ANSWER

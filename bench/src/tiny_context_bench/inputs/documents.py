@@ -6,11 +6,9 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-from tiny_context_bench.inputs.words import paragraph, sentence, title, words
+from tiny_context_bench.inputs.words import ANSWER, CLAUSE, paragraph, sentence, title, words
 
 QUESTION = "How much notice is needed to terminate the agreement?"
-_CLAUSE = "Either party may terminate this agreement by giving a notice period of 75 days in writing."
-_ANSWER = ["75 days"]
 
 
 def write_report(folder: Path, pages: int) -> list[str]:
@@ -33,7 +31,7 @@ def _write_pdf(folder: Path, pages: int, table_every: int, table_rows: int) -> l
             shape.insert_text((72, 40), "Annual Operations Report", fontsize=8)
             shape.insert_text((72, 80), heading, fontsize=14, fontname="hebo")
             top = _draw_table(shape, rng, table_rows) if number % table_every == 0 else 105
-            planted = _CLAUSE + " " if number == pages * 2 // 3 + 1 else ""
+            planted = CLAUSE + " " if number == pages * 2 // 3 + 1 else ""
             for left, width in ((72, 48), (305, 48)) if number % 3 == 0 else ((72, 100),):
                 y = top
                 while y < 760:
@@ -45,7 +43,7 @@ def _write_pdf(folder: Path, pages: int, table_every: int, table_rows: int) -> l
             bookmarks.append([1, heading, number])
         pdf.set_toc(bookmarks)
         pdf.save(folder / "report.pdf", deflate=True, no_new_id=True)
-    return _ANSWER
+    return ANSWER
 
 
 def _draw_table(shape: Any, rng: random.Random, rows: int) -> int:
@@ -75,13 +73,13 @@ def write_manual(folder: Path, word_count: int) -> list[str]:
         for _ in range(3):
             document.add_paragraph(sentence(rng), "List Bullet")
         if number == sections * 2 // 3:
-            document.add_paragraph(f"{sentence(rng)} {_CLAUSE} {sentence(rng)}")
+            document.add_paragraph(f"{sentence(rng)} {CLAUSE} {sentence(rng)}")
         if number % 10 == 9:
             for row in document.add_table(6, 4).rows:
                 for cell in row.cells:
                     cell.text = title(rng)
     document.save(str(folder / "manual.docx"))
-    return _ANSWER
+    return ANSWER
 
 
 def write_notes(folder: Path, line_count: int) -> list[str]:

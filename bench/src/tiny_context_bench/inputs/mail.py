@@ -6,30 +6,40 @@ from collections.abc import Iterator
 from email.message import EmailMessage
 from pathlib import Path
 
-from tiny_context_bench.inputs.words import paragraph, title
+from tiny_context_bench.inputs.words import ANSWER, CLAUSE, paragraph, title
+from tiny_context_fixtures.compound_files import compound_file, outlook_storage
 
-_CLAUSE = "Either party may terminate this agreement by giving a notice period of 75 days in writing."
-_ANSWER = ["75 days"]
+_SUBJECT, _SENDER, _BODY = 0x0037, 0x0065, 0x1000
 
 
 def write_mailbox(folder: Path, messages: int) -> list[str]:
     with (folder / "inbox.mbox").open("wb") as file:
         for data in _messages(messages):
             file.write(b"From sender@example.com Thu Mar  5 13:30:00 2026\n" + data + b"\n")
-    return _ANSWER
+    return ANSWER
 
 
 def write_messages(folder: Path, messages: int) -> list[str]:
     (folder / "mail").mkdir()
     for number, data in enumerate(_messages(messages)):
         (folder / "mail" / f"{number}.eml").write_bytes(data)
-    return _ANSWER
+    return ANSWER
+
+
+def write_outlook_messages(folder: Path, messages: int) -> list[str]:
+    (folder / "mail").mkdir()
+    rng = random.Random(1)
+    for number in range(messages):
+        body = [paragraph(rng, rng.randint(2, 5)) for _ in range(6)] + ([CLAUSE] if number == messages * 2 // 3 else [])
+        properties = {_SUBJECT: title(rng), _SENDER: f"sender{number % 40}@example.com", _BODY: "\r\n\r\n".join(body)}
+        (folder / "mail" / f"{number}.msg").write_bytes(compound_file(outlook_storage(properties)))
+    return ANSWER
 
 
 def _messages(total: int) -> Iterator[bytes]:
     rng, earlier = random.Random(1), list[str]()
     for number in range(total):
-        own = [paragraph(rng, rng.randint(2, 5)) for _ in range(3)] + ([_CLAUSE] if number == total * 2 // 3 else [])
+        own = [paragraph(rng, rng.randint(2, 5)) for _ in range(3)] + ([CLAUSE] if number == total * 2 // 3 else [])
         message = EmailMessage()
         message["From"], message["To"] = f"sender{number % 40}@example.com", "team@example.org"
         message["Subject"], message["Date"] = title(rng), f"{number % 28 + 1} Mar 2026 14:30:00 +0100"

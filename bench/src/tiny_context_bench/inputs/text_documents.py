@@ -5,10 +5,8 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from tiny_context_bench.inputs.words import sentence, title
+from tiny_context_bench.inputs.words import ANSWER, CLAUSE, sentence, title
 
-_CLAUSE = "Either party may terminate this agreement by giving a notice period of 75 days in writing."
-_ANSWER = ["75 days"]
 _ODT = "application/vnd.oasis.opendocument.text"
 
 
@@ -17,7 +15,7 @@ def _sections(word_count: int) -> Iterator[tuple[str, list[list[str]]]]:
     rng, sections = random.Random(5), max(word_count // 450, 1)
     for number in range(sections):
         body = [[sentence(rng) + " " for _ in range(rng.randint(2, 5))] for _ in range(7)]
-        yield title(rng), [*body, [_CLAUSE]] if number == sections * 2 // 3 else body
+        yield title(rng), [*body, [CLAUSE]] if number == sections * 2 // 3 else body
 
 
 def write_odt(folder: Path, word_count: int) -> list[str]:
@@ -36,7 +34,7 @@ def write_odt(folder: Path, word_count: int) -> list[str]:
         package.writestr("mimetype", _ODT, zipfile.ZIP_STORED)
         package.writestr("content.xml", f"<office:document-content {names}>{content}</office:document-content>")
         package.writestr("META-INF/manifest.xml", f"<manifest:manifest {names}>{entry}</manifest:manifest>")
-    return _ANSWER
+    return ANSWER
 
 
 def write_rtf(folder: Path, word_count: int) -> list[str]:
@@ -48,4 +46,4 @@ def write_rtf(folder: Path, word_count: int) -> list[str]:
         for heading, paragraphs in _sections(word_count)
     )
     (folder / "manual.rtf").write_text(r"{\rtf1\ansi\deff0{\fonttbl{\f0 Calibri;}}" + body + "}", "cp1252")
-    return _ANSWER
+    return ANSWER

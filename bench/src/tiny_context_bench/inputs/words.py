@@ -4,6 +4,8 @@ import itertools
 import random
 from functools import cache
 
+CLAUSE = "Either party may terminate this agreement by giving a notice period of 75 days in writing."
+ANSWER = ["75 days"]
 _COMMON = (
     "the of and to a in that is for it as with be on by not or are this at from which an have shall any all may each "
     "such under other must been will its their when than within between where after before if no party period notice "

@@ -66,6 +66,20 @@ def email_text() -> Work:
     return work
 
 
+def olefile_text() -> Work:
+    import olefile
+
+    def work() -> str:
+        texts = []
+        for path in Path().glob("mail/*.msg"):
+            with olefile.OleFileIO(str(path)) as stored:
+                names = [name for name in stored.listdir() if name[-1].endswith("001F")]
+                texts += [stored.openstream(name).read().decode("utf-16-le") for name in names]
+        return "\n".join(texts)
+
+    return work
+
+
 def tarfile_text() -> Work:
     import tarfile
 

@@ -7,17 +7,18 @@ import psutil
 
 from tiny_context_bench.page import duration, megabytes, paragraphs, table, verdict
 from tiny_context_bench.run import Run
-from tiny_context_bench.workloads import CSV, DOCX, LOG, PDF, RECORDS, SOURCE, XLSX, Workload, warm_server
+from tiny_context_bench.workloads import CSV, DOCX, LOG, MBOX, PDF, RECORDS, SOURCE, XLSX, Workload, warm_server
 
 _POLL_SECONDS = 0.01
 _ROWS = (
     (LOG, 10_500_000, 300e6),
     (CSV, 24_000_000, 2_000e6),
+    (MBOX, 180_000, 500e6),
     *((workload, workload.size, None) for workload in (PDF, DOCX, XLSX, RECORDS, SOURCE)),
 )
 
 _METHOD = """
-Resident memory of the server and its workers together, sampled every 10 ms during a first call. The two largest inputs
+Resident memory of the server and its workers together, sampled every 10 ms during a first call. The log and the CSV
 repeat those of the speed table, under new dates and order numbers.
 """
 

@@ -32,6 +32,7 @@ _ROWS = (
     _Row(workloads.RTF, Baseline("striprtf_text", f"{peers.STRIPRTF}, plain text", peers.STRIPRTF), 1.5),
     _Row(workloads.MBOX, _EMAIL, 1.5),
     _Row(workloads.MAIL_FOLDER, _EMAIL, 1.5),
+    _Row(workloads.MSG_FOLDER, Baseline("olefile_text", "olefile, decoding every text stream"), 1.5),
     _Row(workloads.TAR, Baseline("tarfile_text", "`tarfile`, decoding every member"), 1.5),
     _Row(workloads.EPUB, Baseline("lxml_package_text", "lxml's text of every chapter"), 1.5),
     _Row(workloads.ODP, Baseline("lxml_package_text", "lxml's text of the slides"), 1.5),

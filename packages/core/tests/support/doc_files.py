@@ -4,7 +4,7 @@ import struct
 from itertools import accumulate
 from typing import NamedTuple
 
-from ole_files import ole_file
+from tiny_context_fixtures.compound_files import compound_file
 
 
 def sprm(code, value=1):
@@ -153,4 +153,4 @@ def doc_file(*paragraphs, header="", flags=0, version=0xC1, stale="", padding=b"
     for index in range(93):
         start += struct.pack("<II", len(stream), len(tables.get(index, b"")))
         stream += tables.get(index, b"")
-    return ole_file({"WordDocument": start + main[len(start) :], "1Table": stream, "Data": padding})
+    return compound_file({"WordDocument": start + main[len(start) :], "1Table": stream, "Data": padding})

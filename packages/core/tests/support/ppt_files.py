@@ -3,7 +3,7 @@
 import struct
 from typing import NamedTuple
 
-from ole_files import ole_file
+from tiny_context_fixtures.compound_files import compound_file
 
 TITLE, BODY, NOTES, FREE = 0, 1, 2, 4
 STRUCK, RAISED = struct.pack("<IH", 0x100, 0x100), struct.pack("<Ih", 0x80000, 30)
@@ -121,4 +121,4 @@ def ppt_file(*slides, footer="", is_encrypted=False, padding=b""):
         stream += atom(6002, directory)
         stream, edit = stream + atom(4085, settings), len(stream)
     user = atom(4086, struct.pack("<3IHHBB2x", 20, 0xF3D1C4DF if is_encrypted else 0xE391C05F, edit, 0, 0x3F4, 3, 0))
-    return ole_file({"PowerPoint Document": stream, "Current User": user, "Pictures": padding})
+    return compound_file({"PowerPoint Document": stream, "Current User": user, "Pictures": padding})

@@ -9,6 +9,8 @@ from xml.sax.saxutils import escape, quoteattr
 
 import xlsxwriter
 
+from tiny_context_fixtures.compound_files import compound_file
+
 ERROR_CODES = {"#DIV/0!": 7, "#REF!": 23, "#N/A": 42}
 RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
@@ -297,24 +299,11 @@ def xls(sheets, from_1904=False):
         settings += biff(0xE0, struct.pack("<HH5xB10x", 0, number, 4))
     settings += biff(0xFC, struct.pack("<II", len(strings), len(strings)) + b"".join(map(biff_string, strings)))
     names = [bytes([sheet.hidden, 0]) + biff_string(sheet.name, "B") for sheet in sheets]
-    return compound_file(xls_stream(settings, names, [_xls_sheet(sheet, codes, strings) for sheet in sheets]))
+    return xls_container(xls_stream(settings, names, [_xls_sheet(sheet, codes, strings) for sheet in sheets]))
 
 
-def compound_file(stream, name="Workbook"):
-    """The container of an XLS file, holding one stream of up to 60 KB."""
-    end, free = 0xFFFFFFFE, 0xFFFFFFFF
-    sectors = max(-(-len(stream) // 512), 8)
-
-    def entry(title, kind, child, start, size):
-        units = f"{title}\0".encode("utf-16-le")
-        return struct.pack("<64sHBB3I36xIQ", units, len(units), kind, 1, free, free, child, start, size)
-
-    header = struct.pack("<8s16x5H6x", bytes.fromhex("d0cf11e0a1b11ae1"), 0x3E, 3, 0xFFFE, 9, 6)
-    header += struct.pack("<10I", 0, 1, 1, 0, 4096, end, 0, end, 0, 0)
-    chain = struct.pack(f"<{sectors + 2}I", 0xFFFFFFFD, end, *range(3, sectors + 2), end)
-    folder = entry("Root Entry", 5, 1, end, 0) + entry(name, 2, free, 2, sectors * 512)
-    parts = header.ljust(512, b"\xff"), chain.ljust(512, b"\xff"), folder.ljust(512, b"\0")
-    return b"".join(parts) + stream.ljust(sectors * 512, b"\0")
+def xls_container(stream, name="Workbook"):
+    return compound_file({name: stream})
 
 
 def _ods_value(value):

@@ -15,8 +15,8 @@ _FORBIDS = (
 )
 _HANDLES = (
     r"(?i)\b(?:delete|remove|rm|rename|move|mv|copy|cp|commit|stage|untrack|push|upload|download|attach|send|e?mail|zip"
-    r"|unzip|untar|unpack|compress|archive|back ?up|chmod|chown|truncate|rotate|create|touch|overwrite|encrypt|exclude|add|(?:git)?ignore"
-    r"|lösche|supprime|borra|elimina|sign|share|forward|fax)(?: \S+){0,4}? ?\0"
+    r"|unzip|untar|unpack|compress|archive|back ?up|chmod|chown|truncate|rotate|create|touch|overwrite|encrypt"
+    r"|exclude|add|(?:git)?ignore|lösche|supprime|borra|elimina|sign|share|forward|fax)(?: \S+){0,4}? ?\0"
     r"|(?:\b(?:to|into)|>) \0\W*$(?<!\?)"
     r"|\bextract (?:the archive )?\0|\0.*(?:gitignore|\b(?:exists?|tracked|committed|deleted|removed|renamed|moved)\b)"
 )

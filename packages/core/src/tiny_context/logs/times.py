@@ -13,7 +13,7 @@ from tiny_context.model.notes import Code, Note
 NO_TIME = -math.inf
 DAY = 86_400
 FIRST_DAY = 44_000 * DAY
-"""Times that have no date are counted from this day, in 2090, so that they can be told from dates. It is never shown."""
+"""Times with no date are counted from this day, in 2090, to tell them from dates. It is never shown."""
 
 _ORIGIN = datetime(1970, 1, 1)
 _HEADER_WIDTH = 160

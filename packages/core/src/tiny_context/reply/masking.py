@@ -46,7 +46,7 @@ _VARIABLE = rf"\$\{{(?:(?:oc\.)?env[:.]|sys:)?+(?!(?:ssm|self|opt|vault|file):)[
 
 
 class _Rule(NamedTuple):
-    """Group 1 of `pattern` is a credential. Trying it at every place in a text would be slow, so one of these is given."""
+    """Group 1 of `pattern` is a credential. It is tried only where `starts` or `holds` is found, for speed."""
 
     pattern: str
     starts: str = ""
@@ -95,7 +95,8 @@ _ALWAYS = (
     _after_name(rf"""["']?,?\s+["']?value["']?: *["']?{_NOT_A_REFERENCE}({_BARE_VALUE}{{4,}})"""),
     _after_name(rf"""","value":{_QUOTED_VALUE}"""),
     _Rule(
-        rf"""(?:(?:PASSWORD|SECRET)_[A-Z]+|(?<=[A-Z0-9_])_KEY) ?= ?["']?{_HAS_DIGIT}{_NOT_A_REFERENCE}([\w+/=-]{{8,}})""",
+        rf"""(?:(?:PASSWORD|SECRET)_[A-Z]+|(?<=[A-Z0-9_])_KEY) ?= ?["']?"""
+        rf"{_HAS_DIGIT}{_NOT_A_REFERENCE}([\w+/=-]{{8,}})",
         "password_|secret_|_key",
     ),
     _Rule(
@@ -112,7 +113,8 @@ _OUTSIDE_CODE = (
         rf" ?= ?{_NOT_A_REFERENCE}(?!\d{{1,5}}\b(?![-.])|[A-Za-z_]+(?:\.[A-Za-z_.]+;|[\w.]*\())({_BARE_VALUE}{{3,}})"
     ),
     _Rule(
-        rf"(?m)(?i:passw(?:or)?d|passphrase|secret|key|_token|_pass)(?<!\bkey)(?<!\bKey): +{_NOT_A_REFERENCE}(\S{{4,}})$",
+        r"(?m)(?i:passw(?:or)?d|passphrase|secret|key|_token|_pass)(?<!\bkey)(?<!\bKey)"
+        rf": +{_NOT_A_REFERENCE}(\S{{4,}})$",
         "pass|secret:|key:|_token:|_pass:",
     ),
     _Rule(rf"(?m)^[ \t]*\w*(?i:passphrase): +{_NOT_A_REFERENCE}(\S.{{3,}})$", holds="passphrase:"),

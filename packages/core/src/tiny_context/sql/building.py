@@ -217,10 +217,10 @@ def _stacked(connection: duckdb.DuckDBPyConnection, selection: Selection, choice
 
     rows = _row_ranges([sizes[source] for source, _ in parts])
     facts: dict[range, RowFacts] = {}
-    for own, (source, text) in zip(rows, parts, strict=True):
-        if own:
-            facts[own] = text.facts
-            table.add_part(source.name, own.start, text.table)
+    for own_rows, (source, text) in zip(rows, parts, strict=True):
+        if own_rows:
+            facts[own_rows] = text.facts
+            table.add_part(source.name, own_rows.start, text.table)
     finish(connection, stacked, retype(stacked), retype, facts, all_rows=choice.all_rows)
     connection.execute(f"DROP TABLE {stack}")
     return table

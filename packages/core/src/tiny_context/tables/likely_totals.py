@@ -87,8 +87,8 @@ def _labelled_alike(labels: Sequence[str | None], proven: set[int]) -> set[int]:
 def _parts_beside(figures: Figures, row: int, proven: set[int]) -> list[int]:
     """The rows up to the next total, if they add up to this one. A total that the file marks has no known parts."""
     for step in (-1, 1):
-        parts, rows = [], figures.rows
-        while (at := row + step * (len(parts) + 1)) in rows and at not in proven:
+        parts: list[int] = []
+        while (at := row + step * (len(parts) + 1)) in figures.rows and at not in proven:
             parts.append(at)
         for column, unit in zip(figures.amounts, figures.units, strict=True):
             if column[row] and abs(sum(values_at(column, parts)) - column[row]) <= rounding(

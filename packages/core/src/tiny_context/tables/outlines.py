@@ -65,7 +65,7 @@ def _reconciled(figures: Figures) -> Iterator[Outline]:
 
 
 def _depths(figures: Figures) -> Iterator[Depths]:
-    """Levels show in a column for each one's labels or codes, in a missing label, in indents, or in codes such as 2.1."""
+    """Levels show as a column for each level, a missing label, indents, or codes such as 2.1."""
     if len(figures.labels) > 1:
         yield _last_filled([[label is not None for label in labels] for labels in figures.labels])
     codes: list[list[bool]] = []

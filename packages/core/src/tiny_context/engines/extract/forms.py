@@ -99,9 +99,8 @@ class _Form:
 
     def reasons(self) -> Iterator[str]:
         if self._unread_pages:
-            yield f"{NO_TEXT_LAYER} on pages {number_ranges(self._unread_pages)}, which may hold a label.{ocr_advice()}".rstrip(
-                "."
-            )
+            pages = number_ranges(self._unread_pages)
+            yield f"{NO_TEXT_LAYER} on pages {pages}, which may hold a label.{ocr_advice()}".rstrip(".")
         for place in self._waiting:
             yield f"OCR has yet to read {place}. Repeat the call to go on"
         for anchor in self._missing_anchors:

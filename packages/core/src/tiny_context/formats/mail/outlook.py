@@ -127,7 +127,7 @@ class _Reader:
         )
 
     def _exchange_sender(self) -> str:
-        """The address of a sender known only by an Exchange name, if the message's creator or a recipient has that name."""
+        """The address of a sender with only an Exchange name, if the creator or a recipient has that name too."""
         name = self._text(Tag.AUTHOR_ADDRESS, Tag.SENDER_ADDRESS).lower()
         known = {self._text(Tag.CREATOR_ADDRESS).lower(): self._address(Tag.CREATOR_SMTP_ADDRESS)}
         for each in self._properties.recipients():

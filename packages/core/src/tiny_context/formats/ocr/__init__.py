@@ -8,7 +8,10 @@ import the extra's libraries.
 from importlib.util import find_spec
 
 SCRIPTS = "Latin letters, Chinese and Japanese"
-HOW_TO_ADD = 'To add OCR, run this in the clone of tiny-context: python3 scripts/with_uv.py tool install ".[ocr]"'
+HOW_TO_ADD = (
+    "To add OCR, run this in the clone of tiny-context: "
+    'python3 scripts/with_uv.py tool install --compile-bytecode ".[ocr]"'
+)
 READ = "Text recognised by OCR, which can misread: {}."
 WAITING = "OCR has yet to read {}. The next call on this file goes on from there."
 

@@ -24,7 +24,8 @@ def recognise(picture: Greys, networks: Networks) -> Recognised:
     image, boxes = _upright(image, boxes, networks)
     paper = Paper(image, boxes)
     found, sideways = [], []
-    for box, width, height in zip(boxes, *sides(boxes), strict=True):
+    widths, heights = sides(boxes)
+    for box, width, height in zip(boxes, widths, heights, strict=True):
         if height > 2.5 * width:
             sideways += _read_sideways(image, box, networks)
         else:

@@ -66,7 +66,7 @@ def figure_region(page: pymupdf.Page, caption: str) -> Region:
 
 def _reach(start: pymupdf.Rect, nearest_first: list[pymupdf.Rect]) -> pymupdf.Rect:
     """By coordinates, since PyMuPDF leaves a line, which has no area, out of a union."""
-    left, top, right, bottom = start
+    left, top, right, bottom = start.x0, start.y0, start.x1, start.y1
     for each in nearest_first:
         if max(top - each.y1, each.y0 - bottom) > _FIGURE_GAP:
             break

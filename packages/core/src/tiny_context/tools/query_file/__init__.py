@@ -12,7 +12,7 @@ from tiny_context.tools.query_file.data import DEFAULT_CONTEXT, DEFAULT_RESULTS,
 
 
 @tool(
-    "Search PDF, DOCX, PPTX, workbooks, HTML, text, logs or code, one file or whole folders, and get the best "
+    "Search PDF, Office files, mail, archives, HTML, text, logs or code, one file or whole folders, and get the best "
     "passages quoted with their locations. Ask a whole question or keywords, in the file's language; an identifier "
     "finds its definition and callers. Beats Read on anything long, and grep on documents or when unsure of the "
     "wording. To list every occurrence, use grep or extract."

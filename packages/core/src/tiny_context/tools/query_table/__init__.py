@@ -11,10 +11,10 @@ from tiny_context.tools.query_table.data import TableData
 
 
 @tool(
-    "Run one read-only DuckDB query on table t: CSV, Excel, ODS, Parquet, SQLite, JSON(L), XML, a log, or a table in "
-    "a document. Exact counts, sums, filters and joins at any size; use it instead of Read or a script. Headers and "
-    "types are detected. Guess the SQL: an error lists the columns. Omit sql for a profile. Sheets and SQLite tables "
-    "also go by name. Not for prose: use query_file."
+    "Run one read-only DuckDB query on table t: CSV, Excel, ODS, Parquet, SQLite, JSON(L), XML, mail, a log, or a "
+    "table in a document. Exact counts, sums, filters and joins at any size; use it instead of Read or a script. "
+    "Headers and types are detected. Guess the SQL: an error lists the columns. Omit sql for a profile. Sheets and "
+    "SQLite tables also go by name. Not for prose: use query_file."
 )
 def query_table(
     *,

@@ -21,7 +21,7 @@ _ONE_LOCATOR = {
 
 
 @tool(
-    "Read part of a PDF, DOCX, PPTX, workbook, HTML, or big text or code file, by heading, function name or any "
+    "Read part of a PDF, Office file, mail, HTML, or big text or code file, by heading, function name or any "
     "location these tools print. Pass several locators to read them in one call. For a small text file, or before "
     "an edit, use Read."
 )
