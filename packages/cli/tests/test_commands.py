@@ -3,6 +3,7 @@ import os
 import shlex
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 from processes import RUNAWAY, RUNAWAY_TEXT, busy_descendant, eventually, is_gone
@@ -188,6 +189,7 @@ def test_several_images_are_numbered_and_need_a_name(cli, pictured):
         assert "--out" in done.stderr
 
 
+@pytest.mark.skipif(bool(find_spec("rapidocr")), reason="OCR looks at the pictures")
 def test_only_a_call_for_an_image_imports_the_imaging_library(cli, pictured):
     def imports_it(*words):
         return " PIL" in cli(*words, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr

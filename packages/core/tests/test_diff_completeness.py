@@ -91,7 +91,7 @@ def test_pictures_are_compared_by_content(write, tmp_path):
             put(page := pdf.new_page(), 72, 72, "Sales")
             page.draw_rect((72, 100, 90, 100 + shade), fill=(0, 0, 1))
     assert "Pictures differ" in difference("a.docx", "b.docx")
-    assert "only in a: page 1" in difference("a.pdf", "b.pdf")
+    assert "Pictures differ, changed: page 1" in difference("a.pdf", "b.pdf")
     assert "Drawings" in difference("a-chart.pdf", "b-chart.pdf")
 
 

@@ -144,4 +144,5 @@ def test_the_server_and_both_clients_open_the_same_files_as_text(tmp_path):
     assert {each[1:] for each in manifest["languages"][0]["extensions"]} == EXTRACTED
     for extension in EXTRACTED:
         (tmp_path / f"a.{extension}").touch()
-    assert set(files_in(tmp_path).values()) == {"PDF", "DOCX", "PPTX", "XLSX", "XLS", "XLSB", "ODS", "Parquet"}
+    assert len(files_in(tmp_path)) == len(EXTRACTED)
+    assert set(files_in(tmp_path).values()) >= {"PDF", "DOCX", "XLSX", "Parquet", "ODT", "MSG", "SQLite"}

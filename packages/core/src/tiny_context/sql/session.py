@@ -51,8 +51,10 @@ class Session:
     def add_table(self, name: str, source: Source | Selection, choice: Choice = _DETECTED) -> Table:
         """Make a view of a file's table, with its rows in file order. A batch is stacked, and gains `filename`."""
         selection = source if isinstance(source, Selection) else Selection([source], is_batch=False)
+        keys = dict(selection.each(lambda each: cache.key_of(each, "table")))
+        selection.sources = list(keys)
         names = [each.name for each in selection.sources] if selection.is_batch else []
-        key = repr(([cache.key_of(each, "table") for each in selection.sources], names, choice))
+        key = repr((list(keys.values()), names, choice))
         if key not in self._by_key:
             self._by_key[key] = self._attach(key, selection, choice)
         table = self.tables[name] = self._by_key[key]

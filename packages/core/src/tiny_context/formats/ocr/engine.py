@@ -24,8 +24,8 @@ def recognise(picture: Greys, networks: Networks) -> Recognised:
     image, boxes = _upright(image, boxes, networks)
     paper = Paper(image, boxes)
     found, sideways = [], []
-    widths, heights = sides(boxes)
-    for box, width, height in zip(boxes, widths, heights, strict=True):
+    for at, (width, height) in enumerate(zip(*sides(boxes), strict=True)):
+        box = boxes[at]
         if height > 2.5 * width:
             sideways += _read_sideways(image, box, networks)
         else:

@@ -39,6 +39,7 @@ def _read_as(
     return modern._replace(**views)._replace(
         name=name,
         extensions=extensions,
+        profile_names=extensions if modern.profile_names else "",
         signature=OLE_SIGNATURE,
         content_type=b"(?m)^" + main_stream + b"$",
         fingerprints=lambda source: convert(source).fingerprints,
