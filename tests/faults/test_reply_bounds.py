@@ -45,7 +45,7 @@ def test_ten_thousand_skipped_files(server):
         (server.folder / "many" / f"{n}.pdf").touch()
     for tool, arguments in every_tool("many"):
         answer = server.call(tool, arguments)
-        assert answer.failed == (tool in ("read_section", "diff_files"))
+        assert answer.failed == (tool == "read_section")
         assert answer.failed or re.search("10,00[01] files", answer.text), answer.text
     paths = ["many/sound.csv", *(f"many/{n}.md" for n in range(10_000, 13_000))]
     assert "skipped: 3,000 files" in server.reply("query_file", paths=paths, query="plan")

@@ -55,7 +55,7 @@ def test_a_table_is_rebuilt_from_the_places_of_its_cells(write):
 
 @pytest.mark.parametrize(
     ("content", "reason"),
-    [(ppt_file(Slide([]), is_encrypted=True), "encrypted with a password"), (ppt_file(Slide([]))[:-6000], "damaged")],
+    [(ppt_file(Slide([]), is_encrypted=True), "encrypted with a password"), (ppt_file(Slide([]))[:-700], "damaged")],
     ids=["locked", "cut"],
 )
 def test_an_unreadable_file_says_why(write, content, reason):
