@@ -1,6 +1,7 @@
 """Every format that can be read."""
 
 import os
+from functools import lru_cache
 from importlib import import_module
 
 from tiny_context.formats import detection
@@ -45,9 +46,13 @@ class Registry:
         self.companions = [suffix for each in self.formats for suffix in each.companions.split()]
         self._by_extension = {name: each for each in self.formats for name in each.extensions.split()}
         self._by_file_name = {name: each for each in self.formats for name in each.file_names.split()}
+        self._remembered = lru_cache(maxsize=20_000)(self._claimed_by)
 
     def named(self, path: str) -> Format | None:
         """The format that a name claims. `.txt` and unknown extensions claim none."""
+        return self._remembered(path)
+
+    def _claimed_by(self, path: str) -> Format | None:
         return self._by_file_name.get(os.path.basename(path).lower()) or self._by_extension.get(extension_of(path))
 
     def identify(self, source: Source) -> Format:

@@ -32,8 +32,8 @@ def is_worth_entering(source: Source) -> bool:
     The name is tested first, since a walk can't afford to identify every file. But mail is often stored under no
     extension.
     """
-    claimed, identity = source.claimed_format, (source.path, source.name, source.stamp)
-    if (claimed and not claimed.members) or identity in _without_members:
+    claimed = REGISTRY.named(source.name)
+    if (claimed and not claimed.members) or (identity := (source.path, source.name, source.stamp)) in _without_members:
         return False
     try:
         may_hold_members = claimed or any(test(source.head, False) for test in _SIGNATURES_OF_DOCUMENTS)

@@ -7,9 +7,10 @@ is missing or refuses, the patterns in .gitignore files are matched here.
 import os
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from fnmatch import translate
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple, Protocol
 
 _GIT_SECONDS = 30
@@ -89,8 +90,10 @@ def _has_no_files(folder: str) -> bool:
 
 
 class _Pattern(NamedTuple):
-    start: int
-    """Where in a real path the part that it applies to starts."""
+    """One or more lines of a file, as alternatives."""
+
+    start: int | None
+    """Where in a real path the part that it applies to starts. None for the name alone."""
     regex: re.Pattern[str]
     is_negated: bool
     only_folders: bool
@@ -103,8 +106,9 @@ class Patterns(NamedTuple):
 
     def ignores(self, path: str, *, is_folder: bool) -> bool:
         path = path.replace(os.sep, "/")
+        name = path.rfind("/") + 1
         for start, regex, is_negated, only_folders in reversed(self.patterns):
-            if (is_folder or not only_folders) and regex.fullmatch(path, start):
+            if (is_folder or not only_folders) and regex.fullmatch(path, name if start is None else start):
                 return not is_negated
         return False
 
@@ -121,26 +125,34 @@ class Patterns(NamedTuple):
                 lines = [re.sub(r"(?<!\\) +$", "", line) for line in file.read(1 << 20).splitlines()]
         except OSError:
             return self
-        start = len(os.path.join(folder, ""))
-        more = (
-            _Pattern(start, _regex_of(line.removeprefix("!").removesuffix("/")), line[0] == "!", line[-1] == "/")
-            for line in lines
-            if line and line[0] != "#"
-        )
-        return Patterns((*self.patterns, *more))
+        return Patterns((*self.patterns, *_patterns_of(lines, len(os.path.join(folder, "")))))
+
+
+def _patterns_of(lines: list[str], start: int) -> Iterator[_Pattern]:
+    """Order matters only across a change between keeping and ignoring, so the lines between are joined, for speed."""
+    for is_negated, run in groupby((line for line in lines if line and line[0] != "#"), lambda line: line[0] == "!"):
+        kinds: dict[tuple[bool, bool], list[str]] = {}
+        for line in run:
+            glob = line.removeprefix("!").removesuffix("/")
+            kinds.setdefault(("/" in glob, line[-1] == "/"), []).append(_regex_of(glob))
+        for (is_path, only_folders), regexes in kinds.items():
+            yield _Pattern(
+                start if is_path else None, re.compile("|".join(regexes), re.DOTALL), is_negated, only_folders
+            )
 
 
 @lru_cache(maxsize=4096)
-def _regex_of(pattern: str) -> re.Pattern[str]:
+def _regex_of(pattern: str) -> str:
     """A pattern with no slash matches a name at any depth."""
-    parts = pattern.removeprefix("/").split("/") if "/" in pattern else ["**", pattern.replace("**", "*")]
-    regex = ""
+    if "/" not in pattern:
+        return _name_regex(pattern.replace("**", "*"))
+    parts, regex = pattern.removeprefix("/").split("/"), ""
     for at, part in enumerate(parts, 1):
         if part == "**":
             regex += ".+" if at == len(parts) else "" if regex.endswith("(?:.*/)?") else "(?:.*/)?"
         else:
             regex += _name_regex(part) + ("" if at == len(parts) else "/")
-    return re.compile(regex, re.DOTALL)
+    return regex
 
 
 def _name_regex(glob: str) -> str:

@@ -1,7 +1,6 @@
 """Naming the parts of a plain line's header: host, process, thread, logger and request ID."""
 
 import re
-from functools import lru_cache
 
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _RFC_5424 = re.compile(r"<\d+>\d +(?P<host>\S+) (?P<process>\S+) (?P<pid>\S+) (?P<message_id>\S+)")
@@ -30,7 +29,6 @@ _FIELDS = {
 _WORD = re.compile(r"[A-Za-z_][\w./-]*")
 
 
-@lru_cache(maxsize=4096)
 def header_fields(header: str, has_level: bool) -> dict[str, str]:
     """`header` is without its time and level. The result is shared, so it must not be changed."""
     whole = _RFC_5424.match(header)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from tiny_context.logs import structured
@@ -88,12 +89,16 @@ class Layout:
             return {}
         has_level = bool(match[1]) and match[1][0] != "<"
         header = match[0][: match.start(1)] + match[0][match.end(1) :] if has_level else match[0]
-        header = self._stamp.sub(" ", header, 1) if self._stamp else header
-        return header_fields(_EMPTIED.sub(" ", header), has_level)
+        return _untimed_header_fields(self._stamp.sub(" ", header, 1) if self._stamp else header, has_level)
 
     def essence(self, line: str) -> str | None:
         """All of a line that decides its template, where that is quicker to find than `parse` is to run."""
         return None
+
+
+@lru_cache(maxsize=4096)
+def _untimed_header_fields(header: str, has_level: bool) -> dict[str, str]:
+    return header_fields(_EMPTIED.sub(" ", header), has_level)
 
 
 class AccessLayout(Layout):

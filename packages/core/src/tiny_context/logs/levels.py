@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 
 class Severity(IntEnum):
@@ -44,7 +45,12 @@ _SOUNDS_DOUBTFUL = re.compile(r"\b(?:warn(?:ing)?|denied|refused|timed out|inval
 
 
 def level_name(written: object) -> str | None:
-    text = str(written).strip().upper() if isinstance(written, str | int) else ""
+    return _level_name(str(written)) if isinstance(written, str | int) else None
+
+
+@lru_cache(maxsize=256)
+def _level_name(written: str) -> str | None:
+    text = written.strip().upper()
     if text.startswith("<") and re.fullmatch(PRIORITY, text):
         return SYSLOG_LEVELS[int(text[1:-1]) % 8]
     if text.isascii() and text.isdigit() and len(text) < 4:

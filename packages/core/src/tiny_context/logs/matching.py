@@ -166,14 +166,15 @@ class Matcher:
 def _without_hex_numbers(data: bytes) -> bytes:
     """Without each run of hex digits that holds a decimal one. A word such as `added` stays.
 
-    As one big integer, adding 1 at a digit carries through the rest of its run and clears it. That is done in both
-    directions, and is several times as quick as a regex.
+    The text is worked on as one big integer, which is several times as quick as a regex. Adding 1 at a digit carries
+    through the rest of its run, and shifts reach back over up to seven letters. More than that only make a new shape.
     """
-    for order in ("little", "big"):
-        runs, digits = (int.from_bytes(data.translate(table), order) for table in (_IS_HEX, _IS_DIGIT))
-        cleared = runs & ~(runs + digits) & ~(digits * 0xFF)
-        data = (int.from_bytes(data, order) & ~cleared).to_bytes(len(data), order)
-    return data.translate(None, b"\x00" + b"0123456789")
+    whole, runs, digits = (int.from_bytes(data.translate(table), "little") for table in (None, _IS_HEX, _IS_DIGIT))
+    cleared = runs ^ (runs & (runs + digits)) | digits * 0xFF
+    for bits in (8, 16, 32):
+        cleared |= cleared >> bits & runs
+        runs &= runs >> bits
+    return (whole ^ (whole & cleared)).to_bytes(len(data), "little").translate(None, b"\0")
 
 
 def _spellings(level: str | None) -> list[str | None]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import accumulate, pairwise
+from operator import methodcaller
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -130,13 +131,14 @@ _SIGNS = (
     *("://", " -u ", "--user", "psk", "mysql", "identified", "jdbc", "$"),
 )
 _compiled = cache(re.compile)
+_split = cache(methodcaller("split", "|"))
 
 
 def masked(text: str, *, in_code: bool = False) -> str:
     """With each credential as asterisks. In code, `token = parse(text)` is none, so only literals count."""
     # This is the one letter that grows in lower case.
     folded = text.replace("İ", "i").lower()
-    if not any(sign in folded for sign in _SIGNS) and not re.search(r"[\w+/-]{20}|eyJ", text):
+    if not any(map(folded.__contains__, _SIGNS)) and not re.search(r"[\w+/-]{20}|eyJ", text):
         return text
     names = [at for at in _places(folded, _NAME_STARTS) if _compiled(_NAMED).match(text, at)]
     for pattern, starts, holds in _ALWAYS if in_code else _ALWAYS + _OUTSIDE_CODE:
@@ -149,7 +151,7 @@ def masked(text: str, *, in_code: bool = False) -> str:
 
 def _places(text: str, starts: str) -> list[int]:
     places = []
-    for start in starts.split("|"):
+    for start in filter(text.__contains__, _split(starts)):
         at = -1
         while (at := text.find(start, at + 1)) >= 0:
             places.append(at)

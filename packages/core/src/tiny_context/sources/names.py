@@ -3,6 +3,8 @@
 import os
 import re
 
+_ROTATION = re.compile(r"(?<=\.log)[.-][\d._-]+$")
+
 
 def without_compression(file_name: str) -> str:
     """`app.log` for `app.log.xz`."""
@@ -12,6 +14,6 @@ def without_compression(file_name: str) -> str:
 
 def extension_of(file_name: str) -> str:
     """In lower case, without a suffix for compression or a log's rotation (`app.log.1`, `app.log-20260105`)."""
-    name = re.sub(r"(?<=\.log)[.-][\d._-]+$", "", without_compression(os.path.basename(file_name).lower()))
-    stem, _, extension = name.rpartition(".")
+    name = without_compression(os.path.basename(file_name).lower())
+    stem, _, extension = (_ROTATION.sub("", name) if ".log" in name else name).rpartition(".")
     return extension if stem else ""

@@ -98,7 +98,7 @@ class Source:
 
     def _with_companions(self, stamp: Stamp) -> Stamp:
         """A database can change in its log alone."""
-        for suffix in self.claimed_format.companions.split() if self.claimed_format else self.formats.companions:
+        for suffix in claimed.companions.split() if (claimed := self.claimed_format) else self.formats.companions:
             if os.access(self.path + suffix, os.F_OK):
                 with suppress(OSError):
                     other = Stamp.of(os.stat(self.path + suffix))
@@ -271,7 +271,7 @@ class Source:
         codec, bom, _ = detect_encoding(self.head, [], self.given_encoding)
         return self.head[bom:].decode(codec, "replace")
 
-    @cached_property
+    @property
     def claimed_format(self) -> "Format | None":
         return self.formats.named(self.name)
 

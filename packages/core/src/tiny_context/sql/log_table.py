@@ -32,6 +32,7 @@ _STORED = {
     "template_id": "INTEGER",
     "params": "VARCHAR[]",
     "message": "VARCHAR",
+    "tail": "INTEGER",
     "raw": "VARCHAR",
     "file": "INTEGER",
 }
@@ -103,13 +104,13 @@ def load_log(
         records, templates = folder / "records.json", folder / "templates.json"
         _write(records, _rows(again, iter(matched), ids, columns))
         _write(templates, ({"template_id": n, "template": t.text, "level": t.level} for t, n in ids.items()))
-        selected = ["line", f"{time} AS time", "level", "template_id", "template", "params", "message", "raw"]
-        selected += columns.selected()
+        selected = ["line", f"{time} AS time", "level", "template_id", "template", "params"]
+        selected += ["coalesce(message, right(raw, tail)) AS message", "raw", *columns.selected()]
         order = "line"
         if len(logs) > 1:
             names = ", ".join(_literal(log.source.name) for log in logs)
-            selected.append(f"[{names}][file + 1] AS filename")
-            order = "records.time, file, line"
+            selected.append(f"[{names}][coalesce(file, 0) + 1] AS filename")
+            order = "records.time, coalesce(file, 0), line"
         connection.execute(
             f"CREATE TABLE {_quoted(table_name)} AS SELECT {', '.join(selected)} "
             f"FROM {_reading(records, _STORED | columns.stored)} AS records "
@@ -149,6 +150,7 @@ def _templates_of_records(logs: list[LogFile], miner: Miner) -> list[Template]:
 def _rows(
     logs: list[LogFile], matched: Iterator[Template], ids: dict[Template, int], columns: _Columns
 ) -> Iterator[dict[str, Any]]:
+    with_secrets = {template for template in ids if "***" in template.text}
     for file, log in enumerate(logs):
         # Records are unwrapped and tidied, so what was written comes from a pass of its own.
         written, done = chain.from_iterable(lines for _, lines in Lines(log.source)), 0
@@ -156,18 +158,24 @@ def _rows(
             last_lines = [*(number - 1 for number in batch.numbers[1:]), batch.last_line]
             for at, (line, template) in enumerate(zip(batch.lines, matched, strict=False)):
                 entry, time = log.layout.parse(line), batch.exact_time(at)
-                raw, done = log.as_written(islice(written, last_lines[at] - done)), last_lines[at]
+                length, done = last_lines[at] - done, last_lines[at]
+                raw = next(written, "") if length == 1 else log.as_written(islice(written, length))
+                subject = entry.masked_subject(line) if template in with_secrets else entry.subject
+                message = "\n".join([entry.message, *batch.traces[at]]) if at in batch.traces else entry.message
                 row = {
                     "raw": raw,
                     "line": batch.numbers[at],
                     "time": None if time == NO_TIME else round(time * 1e6),
                     "template_id": ids[template],
-                    "params": template.variables(
-                        entry.masked_subject(line) if "***" in template.text else entry.subject
-                    ),
-                    "message": "\n".join([entry.message, *batch.traces[at]]) if at in batch.traces else entry.message,
-                    "file": file,
+                    "params": template.variables(subject),
                 }
+                # Each key that is left out saves time.
+                if raw.endswith(message):
+                    row["tail"] = len(message)
+                else:
+                    row["message"] = message
+                if file:
+                    row["file"] = file
                 # The mark keeps these apart from a record's own fields of the same name.
                 if batch.containers and (container := batch.containers[at]):
                     columns.store({"\0container": container, "\0service": service_of(container)}, row)
