@@ -203,3 +203,36 @@ def test_with_no_network_it_works_and_queues_nothing_to_send(write, executable, 
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert (CLAUSE in done.stdout, done.stderr) == (True, "")
     assert list(home.iterdir()) == []
+
+
+def test_tick_boxes_on_a_scan_show_the_answer(write):
+    page = (pdf := pymupdf.open()).new_page(width=400, height=130)
+    page.insert_text((30, 30), "Booking Confirmation", fontname="hebo", fontsize=14)
+    for y, question in [(60, "Smoker"), (90, "Driver")]:
+        page.insert_text((30, y), question)
+        for x, answer in [(150, "Yes"), (250, "No")]:
+            page.draw_rect((x, y - 9, x + 10, y + 1), width=0.7)
+            page.insert_text((x + 14, y), answer)
+    page.draw_line((150, 51), (160, 61))
+    page.draw_line((160, 51), (150, 61))
+    page.draw_polyline([(252, 86), (255, 89), (263, 77)], width=1.2, closePath=False)
+    assert read_section(path=write("form.pdf", scan(pdf, degrees=1))).data["text"].splitlines() == [
+        "Booking Confirmation",
+        "Smoker | [x] Yes | [ ] No",
+        "Driver | [ ] Yes | [x] No",
+    ]
+
+
+def test_square_characters_are_no_tick_boxes(write):
+    assert "出口国家田回口日本" in read_section(path=write("a.png", encoded(picture("出口国家田回口日本")))).text
+
+
+def test_a_minus_before_or_after_a_figure_counts(write):
+    path = write("a.png", encoded(picture(ledger("−1,200.50", "368.25-"))))
+    assert query_table(path=path, sql="SELECT sum(Amount)::DOUBLE FROM t").data["rows"] == [[-1568.75]]
+
+
+def test_an_unsure_word_comes_with_the_call_that_shows_it(write):
+    path = write("a.png", encoded(picture(ledger("1,200.50", "4,368.25"), blurring="68")))
+    for reply in (read_section(path=path), query_file(path=path, query="repairs"), query_table(path=path)):
+        assert '"locator":{"pages":"1"},"image":true' in reply.text

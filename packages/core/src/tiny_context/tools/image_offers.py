@@ -1,4 +1,4 @@
-"""The call that shows what a reply could only mark: a picture, a page with no text, or a doubtful table."""
+"""The call that shows what a reply could only mark: a picture, a page with no text, or a doubtful word or table."""
 
 import re
 from collections.abc import Container, Iterable, Sequence
@@ -6,7 +6,15 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from tiny_context.model.context import hint
-from tiny_context.model.document import CELL_SEPARATOR, DOUBTFUL_TABLE, NO_TEXT_LAYER, PICTURE_MARKS, Document
+from tiny_context.model.document import (
+    CELL_SEPARATOR,
+    DOUBTFUL_TABLE,
+    ILLEGIBLE,
+    NO_TEXT_LAYER,
+    PICTURE_MARKS,
+    UNSURE,
+    Document,
+)
 from tiny_context.model.locator import DOUBTFUL_PICTURE, Locator, Unit, locators_data, parse_numbers
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.page import Page
@@ -30,7 +38,7 @@ def offer_for_blocks(page: Page, source: Source, document: Document, blocks: Seq
         return
     marked = [(number, document.marks.get(number, ""), text) for number, text in blocks]
     _doubt(page, source, [number for number, mark, text in marked if _is_doubtful(mark, text)])
-    unread = set(_noted_pages(document.notes, _UNREAD))
+    unread = {*_noted_pages(document.notes, _UNREAD), *(number for number, text in blocks if _is_unsure(text))}
     page.offer(_offer(source, [*pictured, *(at for at, mark, _ in marked if at in unread or NO_TEXT_LAYER in mark)]))
 
 
@@ -40,7 +48,8 @@ def offer_for_hits(page: Page, source: Source, hits: Sequence["Hit"], *, named: 
         return
     doubtful = [_numbers(source, hit) for hit in hits if _is_doubtful(hit.mark, hit.text)]
     _doubt(page, source, [numbers[0] for numbers in doubtful if numbers], source.name if named else "")
-    pictured = {number for hit in hits if PICTURE_MARKS.search(hit.text) for number in _numbers(source, hit)}
+    marked = [hit for hit in hits if PICTURE_MARKS.search(hit.text) or _is_unsure(hit.text)]
+    pictured = {number for hit in marked for number in _numbers(source, hit)}
     if pictured and not source.format.pages:
         pictured &= {number for part in document_parts(source, min(pictured)) for number in part.pictures}
     page.offer(_offer(source, pictured))
@@ -53,6 +62,10 @@ def offer_for_notes(page: Page, source: Source, notes: Sequence[Note]) -> None:
         page.offer(_offer(source, _noted_pages(notes, _UNREAD)))
     elif source.format.picture and any(note.code is Code.NO_TEXT_LAYER for note in notes):
         page.offer(_offer(source, first_part(source).pictures))
+
+
+def _is_unsure(text: str) -> bool:
+    return UNSURE in text or ILLEGIBLE in text
 
 
 def _is_doubtful(mark: str, text: str) -> bool:

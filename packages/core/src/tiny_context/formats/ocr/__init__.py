@@ -1,8 +1,8 @@
 """Recognising the text in pictures, with the `ocr` extra. It declares no format: readers call on it.
 
 `batch` recognises a file's pictures within the call's time, and caches each. `engine` reads one: `networks` find and
-spell its lines, `paper` straightens it and finds its rules, and `phrases` checks each line against its ink. Those four
-import the extra's libraries.
+spell its lines, `paper` straightens it and finds its rules and `tick_boxes`, and `phrases` checks each line against
+its ink. Those import the extra's libraries.
 """
 
 from importlib.util import find_spec

@@ -8,10 +8,12 @@ from tiny_context.formats.ocr.networks import LINE_HEIGHT, Array, Networks
 from tiny_context.formats.ocr.paper import Paper, cut_out, sides, slope, stains_along, turned
 from tiny_context.formats.ocr.phrases import doubted_near, phrases_in
 from tiny_context.formats.ocr.recognised import Greys, Phrase, Recognised
+from tiny_context.formats.ocr.tick_boxes import TickBox
 from tiny_context.model.document import ILLEGIBLE
 
 _LINES_THAT_VOTE = 16
 _LEAST_SLOPE = 0.1
+_LIKE_TICKS = "xXvVyYメ乂区冈凶"
 _BOLD = 1.22
 """Times the usual width of a stroke."""
 
@@ -23,6 +25,9 @@ def recognise(picture: Greys, networks: Networks) -> Recognised:
         return Recognised(picture.width, picture.height, [], [], [], [])
     image, boxes = _upright(image, boxes, networks)
     paper = Paper(image, boxes)
+    ticks = [each for each in paper.tick_boxes() if not _is_lettered(paper, each, networks)]
+    for each in ticks:
+        paper.erase(each)
     found, sideways = [], []
     for at, (width, height) in enumerate(zip(*sides(boxes), strict=True)):
         box = boxes[at]
@@ -32,7 +37,30 @@ def recognise(picture: Greys, networks: Networks) -> Recognised:
             found += _read(paper, box, networks)
     for box in paper.missed_boxes():
         found += [each for each in _read(paper, box, networks) if any(map(str.isdigit, each[0].text))]
-    return Recognised(image.shape[1], image.shape[0], _in_even_type(found), sideways, paper.across, paper.down)
+    phrases = _in_even_type(found)
+    phrases += [mark for each in ticks if (mark := _beside_label(each, phrases))]
+    return Recognised(image.shape[1], image.shape[0], phrases, sideways, paper.across, paper.down)
+
+
+def _is_lettered(paper: Paper, box: TickBox, networks: Networks) -> bool:
+    """Whether a square holds a digit or a letter, or is itself one within a word: a bold o, or a Chinese character."""
+    inside = networks.spell(cut_out(paper.image, box.corners(-0.12))) if box.is_ticked else []
+    line = cut_out(paper.image, box.corners(0.4) + np.array([[-1, 0], [1, 0], [1, 0], [-1, 0]]) * 2 * box.width)
+    around = networks.spell(line)
+    own = [at for at, each in enumerate(around) if abs(each.x - line.shape[1] / 2) < 0.25 * LINE_HEIGHT]
+    is_chinese = sum("\u3040" <= each.text <= "\u9fff" for each in around) > 1
+    in_word = [
+        around[at] for at in own if is_chinese or sum(e.text.isalnum() for e in around[max(at - 1, 0) : at + 2]) > 1
+    ]
+    return any(each.text.isalnum() and each.text not in _LIKE_TICKS and each.lead > 0.5 for each in inside + in_word)
+
+
+def _beside_label(box: TickBox, phrases: list[Phrase]) -> Phrase | None:
+    """On the baseline of the nearest words, and in their size, so that layout keeps them together."""
+    level = [each for each in phrases if box.y < each.baseline - each.size / 3 < box.y + box.height]
+    label = min(level, key=lambda each: max(each.left - box.x - box.width, box.x - each.right), default=None)
+    mark = "[x]" if box.is_ticked else "[ ]"
+    return label._replace(text=mark, left=box.x, right=box.x + box.width, bold=False) if label else None
 
 
 def _upright(image: Array, boxes: Array, networks: Networks) -> tuple[Array, Array]:

@@ -50,6 +50,7 @@ class Networks:
         )
         self._boxes = DBPostProcess(box_thresh=0.5, max_candidates=20_000, unclip_ratio=1.6, use_dilation=True)
         self._alphabet = ["", *self._speller.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+        self._dashes = np.flatnonzero(np.isin(self._alphabet, list("-‐‑−–—")))
 
     def find_lines(self, image: Array) -> Array:
         """The four corners of each, clockwise from the top left."""
@@ -66,6 +67,11 @@ class Networks:
 
     def spell(self, line: Array) -> list[Character]:
         chances = _run(self._speller, _padded(line, max(line.shape[1] + _STEP, 2 * LINE_HEIGHT)))[0]
+        # Doubt about which dash it is says nothing against a minus.
+        dashes = chances[:, self._dashes]
+        likeliest = np.arange(len(chances)), self._dashes[dashes.argmax(axis=1)]
+        chances[:, self._dashes] = 0
+        chances[likeliest] = dashes.sum(axis=1)
         best = chances.argmax(axis=1)
         steps = np.flatnonzero((best != 0) & (best != np.append(0, best[:-1])))
         characters = []
@@ -75,6 +81,7 @@ class Networks:
             end = (step + steps[at + 1] + 1) // 2 if at + 1 < len(steps) else len(best)
             near = chances[start:end].max(axis=0)
             own = near[best[step]]
+            near[self._dashes] *= best[step] not in self._dashes
             near[[0, -1, *best[steps[max(at - 1, 0) : at + 2]]]] = 0
             rival = max(near.max(), 1 - own - chances[step, 0] - chances[step, -1])
             characters.append(Character(self._alphabet[best[step]], (step + 0.5) * _STEP, float(own - rival)))

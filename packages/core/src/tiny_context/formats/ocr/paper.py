@@ -5,6 +5,7 @@ import numpy as np
 
 from tiny_context.formats.ocr.networks import LINE_HEIGHT, Array
 from tiny_context.formats.ocr.recognised import Stroke
+from tiny_context.formats.ocr.tick_boxes import TickBox, find_tick_boxes
 
 _CONTRAST = 50
 """Of 255: how far ink differs from the paper around it."""
@@ -88,6 +89,7 @@ class Paper:
         level, upright = self._rules(3 * line, 1), self._rules(1, 2 * line)
         self.across: list[Stroke] = [(y + h / 2, x, x + w) for x, y, w, h in level]
         self.down: list[Stroke] = [(x + w / 2, y, y + h) for x, y, w, h in upright]
+        self.across += self._edges_of_shading(image)
         self.image = image.copy()
         """Without the sides of cells, which would be read as 1 or l."""
         for x, y, w, h in level + upright:
@@ -95,6 +97,36 @@ class Paper:
             self._ink[place] = 0
             if h > w:
                 self.image[place] = background[place]
+
+    def _edges_of_shading(self, image: Array) -> list[Stroke]:
+        """A header on a band of colour often has no other line under it."""
+        steps = (cv2.absdiff(image[3:], image[:-3]) > _CONTRAST).astype(np.uint8)
+        runs = cv2.morphologyEx(steps, cv2.MORPH_OPEN, np.ones((1, 8 * self._line | 1), np.uint8))
+        found = cv2.connectedComponentsWithStats(runs)[2][1:].tolist()
+        edges: list[Stroke] = []
+        reach = max(self._line // 4, 2)
+        for x, y, w, h, _ in found:
+            at = y + 1 + h // 2
+            above, below = (np.median(image[np.clip(at + e, 0, len(image) - 1), x : x + w]) for e in (-reach, reach))
+            is_known = any(abs(at - known) < reach and start < x + w and x < end for known, start, end in self.across)
+            if abs(above - below) > _CONTRAST and not is_known:
+                edges.append((at, x, x + w))
+        return edges
+
+    def tick_boxes(self) -> list[TickBox]:
+        return find_tick_boxes(self._ink, self._line)
+
+    def erase(self, box: TickBox) -> None:
+        """With the ends of a tick that overshoots it."""
+        reach = box.height // 2
+        left, top = min(box.x, reach), min(box.y, reach)
+        place = np.s_[box.y - top : box.y + box.height + reach, box.x - left : box.x + box.width + reach]
+        _, marks = cv2.connectedComponents(self._ink[place])
+        own = np.isin(marks, np.setdiff1d(marks[top : top + box.height, left : left + box.width], [0]))
+        own = cv2.dilate(own.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
+        own[top : top + box.height, left : left + box.width] = True
+        self.image[place][own] = np.median(self.image[place])
+        self._ink[place][own] = 0
 
     def _rules(self, least_width: int, least_height: int) -> list[list[int]]:
         """Thin, long runs of ink that are not the strokes of large letters. Each is x, y, width and height."""

@@ -86,6 +86,8 @@ def _ink(line: Array) -> Array:
     top, width, height = found[:, cv2.CC_STAT_TOP], found[:, cv2.CC_STAT_WIDTH], found[:, cv2.CC_STAT_HEIGHT]
     rows = line.shape[0]
     is_kept = (top + height > 0.22 * rows) & (top < 0.82 * rows) & ((width < 2 * rows) | (height > 0.25 * rows))
+    # The paper around a band of colour has the tone of the band's letters.
+    is_kept &= (width < max(0.95 * line.shape[1], 2 * rows)) | ((top > 0) & (top + height < rows))
     is_kept[0] = False
     return np.asarray(is_kept[marks])
 

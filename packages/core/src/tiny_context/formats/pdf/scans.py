@@ -198,4 +198,4 @@ def note_recognised(grid: Grid, pages: list[Page]) -> None:
     cells = [cell for row in grid.rows for cell in row if UNSURE in str(cell) or ILLEGIBLE in str(cell)]
     if cells and any(page.is_recognised for page in pages):
         text = f"OCR is unsure of {count(len(cells), 'cell')}, such as {cells[0]}. They match no filter on their value."
-        grid.notes.append(Note(Code.NOT_READ, text))
+        grid.notes.append(Note(Code.NOT_READ, text, str(grid.locator)))
