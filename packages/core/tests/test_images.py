@@ -407,3 +407,15 @@ def test_refusals_say_what_to_do(write):
     ]:
         with pytest.raises(ToolError, match=said):
             look(path, locator, **more)
+
+
+def test_a_fax_is_stretched_to_its_true_shape(tmp_path):
+    Image.new("L", (400, 200), 200).save(tmp_path / "fax.tif", dpi=(200, 100))
+    width, height = opened(look("fax.tif").images[0]).size
+    assert width == height
+
+
+def test_a_phone_photograph_in_heic_is_named(tmp_path):
+    (tmp_path / "a.heic").write_bytes(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic" + bytes(64))
+    with pytest.raises(ToolError, match=r"HEIC.*Save it as JPEG"):
+        look("a.heic")

@@ -21,6 +21,7 @@ _NO_TEXT = {
     rb"\x09(?:\x00\x04|[\x02\x04]\x06)\x00": "an Excel 2-4 worksheet. Save it as XLSX",
     rb"[\x9b\xdb]\xa5[\x21\x2d]\x00": "a Word 1 or Word 2 document. Save it as DOCX",
     rb"\xffWPC": "a WordPerfect file. Save it as DOCX or PDF",
+    rb"....ftyp(?:hei[cx]|[am]if1|avif)": "a HEIC or AVIF picture. Save it as JPEG or PNG",
     rb"!BDN....S[MO]": "an Outlook PST or OST file. Export its mail as mbox or EML",
     rb"\x37\x7f\x06[\x82\x83]|\xd9\xd5\x05\xf9": "a SQLite log or journal; name its database, which is read with it",
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "an archive; unpack it first",

@@ -14,4 +14,4 @@ def _image(name, rows, padding):
     return buffer.getvalue() + noise(padding)
 
 
-SAMPLES = {name: partial(_image, name) for name in ("PNG", "JPEG", "TIFF", "GIF", "WebP")}
+SAMPLES = {name: partial(_image, name) for name in ("PNG", "JPEG", "TIFF", "GIF", "WebP", "BMP")}

@@ -46,4 +46,5 @@ FORMATS = [
     _image("TIFF", "tif tiff", rb"II[*+]\x00|MM\x00[*+]"),
     _image("GIF", "gif", rb"GIF8[79]a"),
     _image("WebP", "webp", rb"RIFF....WEBP"),
+    _image("BMP", "bmp", rb"BM....\0\0\0\0...\0[\x0c\x28\x34\x38\x6c\x7c]\0\0\0"),
 ]

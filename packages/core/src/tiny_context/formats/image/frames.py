@@ -46,7 +46,7 @@ def page_of(image: Image.Image, number: int = 1) -> Image.Image:
     if page.has_transparency_data:
         page = _flattened(page.convert("RGBA"))
     page = page.convert("L" if page.mode in ("1", "L", "F") else "RGB")
-    across, down = image.info.get("dpi") or (0, 0)
+    across, down = map(float, image.info.get("dpi") or (0, 0))
     if across and down and 1.2 < across / down < 4:  # A fax has half as many dots down the page as across.
         page = page.resize((page.width, round(page.height * across / down)))
     return page
