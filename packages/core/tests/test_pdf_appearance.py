@@ -117,3 +117,32 @@ def test_a_charts_key_is_no_tick_box(path):
         square(page, pymupdf.Rect(72, 141, 81, 150))
         put(page, 85, 150, "Costs")
     assert lines_in(path) == ["Sales", "Costs"]
+
+
+@pytest.mark.parametrize("is_flattened", [False, True])
+def test_a_tick_laid_over_a_printed_box_shows_the_answer(path, is_flattened):
+    with pdf_at(path) as pdf:
+        (page := pdf.new_page()).insert_htmlbox((72, 72, 400, 120), "Smoker? ☐ Yes ☐ No")
+        box = page.search_for("☐")[1]
+        page.add_ink_annot([[(box.x0 + 2, box.y1 - 8), (box.x0 + 5, box.y1 - 4), (box.x1, box.y0 + 2)]])
+        if is_flattened:
+            pdf.bake()
+    assert lines_in(path) == ["Smoker? ☐ Yes ☒ No"]
+
+
+def test_values_typed_on_a_printed_form_join_their_labels(path):
+    with pdf_at(path) as pdf:
+        put(page := pdf.new_page(), 72, 100, "Town: ______________ Floor: ______")
+        put(page, 72, 140, "Phone:")
+        page.draw_line((72, 182), (300, 182))
+        put(page, 72, 192, "Surname", size=7)
+        for x, y, value in [(104, 88, "Hull"), (214, 88, "3"), (110, 129, "555 0100"), (72, 168, "Okafor")]:
+            page.add_freetext_annot((x, y, x + 60, y + 14), value)
+    assert lines_in(path) == ["Town: Hull Floor: 3", "Phone: 555 0100", "Surname: Okafor"]
+
+
+def test_a_ring_drawn_round_a_word_is_marked(path):
+    with pdf_at(path) as pdf:
+        put(page := pdf.new_page(), 72, 100, "Please circle: Left or Right")
+        page.add_circle_annot(page.search_for("Right")[0])
+    assert lines_in(path)[-1] == '[image: ring on "Right"]'

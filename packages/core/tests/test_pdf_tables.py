@@ -3,6 +3,7 @@
 import pymupdf
 import pytest
 from pdf_files import CLAUSE, lines_in, pdf_at, put, put_lines, put_paragraph, put_table
+from table_files import answer
 
 from tiny_context import call
 
@@ -266,3 +267,40 @@ def test_a_table_whose_totals_do_not_add_up_is_doubtful(path, total, codes):
     with pdf_at(path) as pdf:
         put_table(pdf.new_page(), 100, rows)
     assert [note["code"] for note in query(path).data["notes"] if note["severity"] == "warning"] == codes
+
+
+def test_unboxed_labels_stay_beside_their_boxed_amounts(path):
+    totals = [("Subtotal", "100.00"), ("Tax", "10.00"), ("Total due", "110.00")]
+    with pdf_at(path) as pdf:
+        y = put_table(page := pdf.new_page(), 100, [["Item", "Kind", "Amount"], ["Desk", "Oak", "100.00"]], ruled=True)
+        for label, amount in totals:
+            put(page, 300, y + 12, label)
+            y = put_table(page, y, [[amount]], edges=(370, 520), ruled=True)
+    assert lines_in(path)[2:] == [f"{label} |  | {amount}" for label, amount in totals]
+
+
+@pytest.mark.parametrize("has_walls", [False, True])
+def test_rows_of_words_with_no_lines_between_them(path, has_walls):
+    rows = [[f"Depot {name}", f"North {name}", f"Open on day {name}"] for name in "ABCDE"]
+    with pdf_at(path) as pdf:
+        put_table(page := pdf.new_page(), 94, [["Name", "Area", "Hours"]], ruled=has_walls)
+        for left, column in zip((72, 220, 370), zip(*rows, strict=True), strict=True):
+            put_lines(page, left + 2, 126, column)
+            if has_walls:
+                page.draw_rect((left, 112, left + 149, 180))
+    assert answer(path, "SELECT * FROM t") == rows
+
+
+def test_a_footer_under_the_only_page_of_a_table_is_no_row(path):
+    with pdf_at(path) as pdf:
+        y = put_table(page := pdf.new_page(), 60, [["Depot", "Town", "Crates"], *[["D1", "Hull", "2"]] * 39])
+        put_table(page, y + 2, [["", "Annex B", "Page 12 of 14"]])
+    assert answer(path, "SELECT count(*), sum(Crates) FROM t") == [[39, 78]]
+
+
+@pytest.mark.parametrize("first", ["100 million", "<5"])
+def test_a_first_row_with_a_rough_figure_is_no_header(path, first):
+    rows = [["", "Air", "Water"], ["Carbon", first, "-"], *([f"Gas {name}", "100", "-"] for name in "ABCD")]
+    with pdf_at(path) as pdf:
+        put_table(pdf.new_page(), 100, rows, ruled=True)
+    assert answer(path, "SELECT Air FROM t LIMIT 1") == [[first]]

@@ -17,6 +17,7 @@ _MOST_FACTS = 20
 _LONG_NUMBER = re.compile(r"[0-9]{5}|(?:[0-9]{2,4}[-/. ]){2}[0-9]{2}|[*xX]{3}[- ]?[0-9]{2}")
 """An account's number or a date, which is no name for a column."""
 _BALANCE = re.compile(r"(?i)\b(?:balance|solde|kontostand|egyenleg|zůstatek)\b|saldo\b|残高|余额")
+_ROUGH_FIGURE = re.compile(r"[<>≤≥~≈]? ?[0-9][0-9., ]*(?:[a-z]{1,8}|\*+)?")
 _UNIT = re.compile(r"[(\[].{1,20}[)\]]|[-–%]|[$€£]\S{0,5}|°[CF]|[kmcµ]?[gmlsVAW](?:/\w{1,2})?|USD|EUR|GBP|pcs")
 
 
@@ -45,7 +46,16 @@ class Columns:
         return [column for column, sort in self.sorts.items() if sort_at(row, column) not in (sort, *usual)]
 
     def is_data(self, row: Row) -> bool:
-        return bool(self.values_in(row)) and not self.is_series(row)
+        return not self.is_series(row) if self.values_in(row) else self._has_rough_figures(row)
+
+    def _has_rough_figures(self, row: Row) -> bool:
+        """Such as `100 million`, or `<5` beside a dash that other rows have too. A header may say `<5` as well."""
+        labels = [label_at(row, column) for column in self.words_in(row)]
+        if not labels or not all(map(_ROUGH_FIGURE.fullmatch, labels)):
+            return False
+        gaps = [column for column in used_columns(row)[1:] if sort_at(row, column) is Sort.NO_VALUE]
+        is_shared = any(sort_at(e, column) is Sort.NO_VALUE for e in self.rows if e is not row for column in gaps)
+        return is_shared or all(label[0].isdigit() and label.endswith("illion") for label in labels)
 
     def is_series(self, row: Row) -> bool:
         """Whether a row's numbers are headings: years, or a count from 1, over columns that hold other things."""

@@ -20,6 +20,7 @@ _PAGE_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _ONLY_PAGE_NUMBER = re.compile(rf"{_PAGE_WORD} \d+(?: ?(?:/|of|von|de|sur) ?\d+)?|[-–] ?\d+ ?[-–]", re.IGNORECASE)
+_PAGE_OF_PAGES = re.compile(rf"{_PAGE_WORD} \d+ ?(?:/|of|von|de|sur) ?\d+", re.IGNORECASE)
 _ENTRY_END = re.compile(rf"[…|][ |…]*+{_NUMERAL}[ |]*$")
 """Rules out a table's rows, on which `_ENTRY` backtracks for long."""
 _ENTRY = re.compile(rf"(.*[^\W\d].*?)[ |]*[…|][ |…]*{_NUMERAL}[ |]*")
@@ -49,7 +50,8 @@ def set_margins_aside(pages: list[Page], body_size: float) -> None:
         for row, its_signs in zip(rows, edge, strict=True):
             recurs = any(seen[sign] >= least for sign in its_signs)
             text = row_text(row)
-            if not (recurs or text in (page.label, str(page.number)) or _ONLY_PAGE_NUMBER.fullmatch(text)):
+            is_number = text in (page.label, str(page.number)) or _ONLY_PAGE_NUMBER.fullmatch(text)
+            if not (recurs or is_number or _counts_pages(row)):
                 break
             count += 1
             numbers = [sign for sign in its_signs if isinstance(sign, _Numbering) and seen[sign] >= least]
@@ -73,6 +75,9 @@ def _margin_rows(page: Page, at_top: bool, body_size: float) -> list[Row]:
             break
         if index == len(steps):
             return rows[: index + 1 if is_number else count]
+        if index == 0 and _counts_pages(row) and steps[0] > 1.3 * body_size:
+            count = 1
+            continue
         if len(row) > 2 and _is_table_row(row, rows[index + 1]):
             break
         if steps[index] > (1.3 if is_number else 1.7) * body_size and not _is_table_row(row, rows[index + 1]):
@@ -81,6 +86,11 @@ def _margin_rows(page: Page, at_top: bool, body_size: float) -> list[Row]:
             if is_number or depth < 0.075 or row[0].size < 0.95 * body_size or steps[index] > 1.15 * following:
                 count = index + 1
     return rows[:count]
+
+
+def _counts_pages(row: Row) -> bool:
+    """A footer such as `Annex A | Page 12 of 14` needs no second page to be known by. A header may hold much more."""
+    return len(row) <= 3 and len(row_text(row)) < 40 and bool(_PAGE_OF_PAGES.fullmatch(row[-1].text.strip()))
 
 
 def _is_table_row(row: Row, neighbour: Row) -> bool:

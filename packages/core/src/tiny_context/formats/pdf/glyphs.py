@@ -11,7 +11,7 @@ from typing import Any
 
 import pymupdf
 
-from tiny_context.formats.pdf.pieces import CELL_GAP, Piece, font_style, plain_characters, rows_of
+from tiny_context.formats.pdf.pieces import CELL_GAP, Piece, font_style, plain_characters, rows_of, with_symbols
 from tiny_context.formats.pdf.rules import Rule
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff]")
@@ -44,7 +44,7 @@ def _span_glyphs(span: Any, order: int) -> list[Piece]:
     glyphs: list[Piece] = []
     waiting = ""
     for character in span["chars"]:
-        text, (left, _, right, _) = plain_characters(character["c"]), character["bbox"]
+        text, (left, _, right, _) = plain_characters(with_symbols(character["c"], span["font"])), character["bbox"]
         has_width = right - left > 0.01 * size
         if not text or (text == " " and not has_width):
             continue

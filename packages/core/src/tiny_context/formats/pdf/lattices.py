@@ -1,10 +1,10 @@
 """Tables whose cells are drawn with lines."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import reduce
 from itertools import groupby, pairwise
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from tiny_context.formats.pdf.columns import is_label
@@ -123,17 +123,22 @@ def _table(lattice: _Lattice, xs: list[float], ys: list[float], pieces: list[Pie
     texts: dict[_Slot, str] = {}
     spans = []
     crowded = 0
+    lists: Counter[tuple[int, int]] = Counter()
     for slots in _cells(lattice, xs, ys, held):
         if inside := [piece for slot in slots for piece in held.get(slot, ())]:
             lines = rows_of(inside) if len(inside) > 1 else [inside]
             crowded += _is_crowded(lines)
+            if len(lines) > 3 and not any(line[0].text.lstrip()[:1].islower() for line in lines):
+                lists[slots[0][0], len(lines)] += 1
             texts[slots[0]] = reduce(join_wrapped, map(row_text, lines))
             spans.append((slots[0], max(slots)))
     rows, columns = (sorted({slot[axis] for slot in texts}) for axis in (0, 1))
     is_chart = 2 * sum(len(text) > 1 for text in texts.values()) < len(columns) or 4 * len(texts) < len(rows) * len(
         columns
     )
-    if len(columns) < 2 or 10 * crowded > len(texts) or is_chart:
+    # Under a header, boxes that each hold as many entries are columns with no lines between their rows.
+    lacks_row_rules = len(rows) <= 3 and max(lists.values(), default=0) > max(len(columns) / 2, 1)
+    if len(columns) < 2 or 10 * crowded > len(texts) or is_chart or lacks_row_rules:
         return None
     merges = [
         CellRange(
@@ -207,7 +212,26 @@ def _cells(lattice: _Lattice, xs: list[float], ys: list[float], held: dict[_Slot
                 owner = owners[row - 1, column]
             owners[slot] = owner
             cells.setdefault(owner, []).append(slot)
-    return list(cells.values())
+    parted = []
+    for slots in cells.values():
+        (first, column), last = slots[0], slots[-1][0]
+        rows = [list(own) for _, own in groupby(slots, key=itemgetter(0))] if last > first else []
+        is_open = not _covers(across.get(ys[last + 1], []), (xs[column] + xs[column + 1]) / 2)
+        parted += rows if len(rows) > (1 if is_open else 2) and _are_labels(rows, held, len(xs) - 1) else [slots]
+    return parted
+
+
+def _are_labels(rows: list[list[_Slot]], held: dict[_Slot, list[Piece]], width: int) -> bool:
+    """Whether a tall cell has a label for each of the boxed figures beside it, as an invoice's totals do."""
+    labelled = 0
+    for slots in rows:
+        own = [piece for slot in slots for piece in held.get(slot, ())]
+        others = (slot for column in range(width) if (slot := (slots[0][0], column)) not in slots)
+        has_figure = any(NUMBER.fullmatch(piece.text.strip()) for slot in others for piece in held.get(slot, ()))
+        if has_figure and not own:
+            return False
+        labelled += has_figure and not own[0].text.lstrip()[:1].islower()
+    return labelled > max(len(rows) / 2, 1)
 
 
 def _covers(rules: list[Rule], position: float) -> bool:

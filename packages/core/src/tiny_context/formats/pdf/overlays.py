@@ -1,12 +1,14 @@
 """What lies over a page's text: links, form fields and annotations."""
 
 import re
+from itertools import groupby
 from typing import Any
 
 import pymupdf
 from pymupdf import mupdf
 
 from tiny_context.formats.pdf.pieces import Piece, plain_line
+from tiny_context.reply.phrases import one_line
 
 _EXTERNAL = re.compile(r"[a-zA-Z][\w+.-]+:|www\.")
 _MARKINGS = {
@@ -17,6 +19,7 @@ _MARKINGS = {
     "Redact": "Unapplied redaction",
 }
 _OTHER_ANNOTATIONS = {"FreeText": "Text box", "Stamp": "Stamp", "Caret": "Insertion", "Watermark": "Watermark"}
+_DRAWINGS = {"Ink": "pen mark", "Stamp": "stamp", "Circle": "ring"}
 _TICKED = (mupdf.PDF_WIDGET_TYPE_CHECKBOX, mupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
 
 
@@ -147,10 +150,12 @@ def button_texts(page: pymupdf.Page) -> list[str]:
     return lines
 
 
-def read_annotations(page: pymupdf.Page, layer: Any) -> tuple[list[str], list[str]]:
-    """A line for each annotation that says something, and the names of the files attached to the page."""
+def read_annotations(page: pymupdf.Page, layer: Any, placed: set[int]) -> tuple[list[str], list[str]]:
+    """A line for each annotation that is not yet `placed` in the text, and the names of the files attached."""
     lines, attachments = [], []
     for annotation in page.annots():
+        if annotation.xref in placed:
+            continue
         kind, info = annotation.type[1], annotation.info
         said, marked = plain_line(info["content"]), ""
         if kind == "FileAttachment":
@@ -166,4 +171,7 @@ def read_annotations(page: pymupdf.Page, layer: Any) -> tuple[list[str], list[st
             line += f" by {plain_line(info['title'])}" if info["title"] else ""
             line += f' on "{marked.strip()}"' if marked.strip() else ""
             lines.append(f"[{line}: {said}]" if said else f"[{line}]")
-    return lines, attachments
+        elif kind in _DRAWINGS:
+            words = one_line(_words_in(layer, annotation.rect * page.rotation_matrix), 60)
+            lines.append(f'[image: {_DRAWINGS[kind]} on "{words}"]' if words else f"[image: {_DRAWINGS[kind]}]")
+    return [line for line, _ in groupby(lines)], attachments

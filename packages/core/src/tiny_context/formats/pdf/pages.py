@@ -11,6 +11,7 @@ import pymupdf
 from pymupdf import mupdf
 
 from tiny_context.formats.pdf import overlays
+from tiny_context.formats.pdf.fillings import add_typed_values, tick_printed_boxes
 from tiny_context.formats.pdf.glyphs import RIGHT_TO_LEFT, pieces_from_glyphs, read_glyphs
 from tiny_context.formats.pdf.line_numbers import without_line_numbers
 from tiny_context.formats.pdf.opening import PAGE_FAULTS, take_complaints
@@ -233,8 +234,11 @@ def _add_overlays(page: Page, stored: pymupdf.Page, text: PageText) -> None:
         pieces[:] = [piece for row in tidy_rows(pieces) for piece in row]
         overlays.add_form_values(stored, pieces)
         page.remarks += overlays.button_texts(stored)
-    if mupdf.pdf_first_annot(own).m_internal:
-        lines, page.attachments = overlays.read_annotations(stored, text.layer)
+    is_annotated = bool(mupdf.pdf_first_annot(own).m_internal)
+    placed = tick_printed_boxes(stored, text.layer, pieces) if is_annotated or text.shapes else set()
+    if is_annotated:
+        placed |= add_typed_values(stored, text.shapes, pieces, placed)
+        lines, page.attachments = overlays.read_annotations(stored, text.layer, placed)
         page.remarks += lines
 
 

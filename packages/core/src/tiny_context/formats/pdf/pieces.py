@@ -144,7 +144,7 @@ def _read_spans(spans: list[Any], page_width: float, page_height: float) -> dict
     for order, span in enumerate(spans):
         text, box, font = span["text"], span["bbox"], span["font"]
         if not (text.isascii() and text.isprintable()):
-            text = plain_characters(_with_symbols(text, font["name"]))
+            text = plain_characters(with_symbols(text, font["name"]))
         if not text or text.isspace():
             if pieces and text:
                 pieces[-1].text += " "
@@ -174,7 +174,7 @@ def _read_spans(spans: list[Any], page_width: float, page_height: float) -> dict
     return found
 
 
-def _with_symbols(text: str, font: str) -> str:
+def with_symbols(text: str, font: str) -> str:
     """Word keeps the characters of a symbol font in the private use area."""
     font = font.rpartition("+")[2].removesuffix("-Regular")
     if font not in SYMBOL_FONTS:

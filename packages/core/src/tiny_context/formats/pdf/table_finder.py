@@ -327,6 +327,7 @@ def _continuations(rows: list[Row], lines: list[list[str]], columns: list[Column
     """For each line, whether it holds the wrapped ends of the cells above it."""
     steps = [(b[0].baseline - a[0].baseline) / b[0].size for a, b in pairwise(rows)]
     is_regular = all(map(all, lines)) and max(steps) < 1.15 * min(steps)
+    is_regular = is_regular or (len(lines) > 4 and _are_whole_rows(lines[1:]) and max(steps[1:]) < 1.3 * min(steps[1:]))
     if is_regular or all(step > _WRAP_STEP or _clash(pair) for step, pair in zip(steps, pairwise(lines), strict=True)):
         return [False] * len(rows)
     rules = page.rules_through((columns[-1].left + columns[-1].right) / 2, rows[0][0].baseline, rows[-1][0].baseline)
@@ -346,10 +347,15 @@ def _continuations(rows: list[Row], lines: list[list[str]], columns: list[Column
 def _are_rows(parts: list[int], lines: list[list[str]]) -> bool:
     """Whether rules or spaces part single rows. They may instead part groups of rows, each of them complete."""
     groups = [[cells for _, cells in group] for _, group in groupby(zip(parts, lines, strict=True), key=itemgetter(0))]
-    complete = [
-        group for group in groups[1:] if len(group) > 1 and all(c and not c[0].islower() for e in group for c in e)
-    ]
+    complete = [group for group in groups[1:] if _are_whole_rows(group)]
     return 2 * len(complete) < len(groups) - 1 and not any(map(_clash, groups))
+
+
+def _are_whole_rows(lines: list[list[str]]) -> bool:
+    """No cell reads as a wrapped end. Among many lines, a few may have an empty cell."""
+    least = len(lines[0]) if len(lines) < 4 else max(2 * len(lines[0]) // 3, 2)
+    is_full = all(cells[0] and sum(map(bool, cells)) >= least for cells in lines)
+    return len(lines) > 1 and is_full and not any(cell[:1].islower() for cells in lines for cell in cells)
 
 
 def _clash(lines: Sequence[list[str]]) -> bool:
