@@ -10,7 +10,7 @@ import pytest
 from tiny_context import ToolError, extract, file_map, query_file, query_table, read_section
 from tiny_context_fixtures.scans import photograph, scan, typeset
 
-COMMAND = 'python3 scripts/with_uv.py tool install ".[ocr]"'
+COMMAND = 'python3 scripts/with_uv.py tool install --compile-bytecode ".[ocr]"'
 PAGE = typeset(["The deposit is 1,450 euros."])
 PICTURE = photograph(PAGE[0]).tobytes("png")
 

@@ -15,5 +15,5 @@ def without_compression(file_name: str) -> str:
 def extension_of(file_name: str) -> str:
     """In lower case, without a suffix for compression or a log's rotation (`app.log.1`, `app.log-20260105`)."""
     name = without_compression(os.path.basename(file_name).lower())
-    stem, _, extension = (_ROTATION.sub("", name) if ".log" in name else name).rpartition(".")
+    stem, _, extension = _ROTATION.sub("", name).rpartition(".")
     return extension if stem else ""
