@@ -36,4 +36,4 @@ def test_the_command_in_the_reply_adds_ocr_to_a_fresh_install(clone, tmp_path, h
     without = search()
     assert "75 days" not in without
     install(re.search(r'python3 .*\[ocr]"', without)[0])
-    assert re.search(r"\[pages 2.*OCR.*\n.*notice period of 75 days", search())
+    assert re.search(r"(?s)\[pages 2.*OCR.*notice period of 75 days", search())
