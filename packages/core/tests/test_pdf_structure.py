@@ -189,3 +189,12 @@ def test_a_first_line_that_names_its_page_is_no_header(path):
             put(page := pdf.new_page(), 72, 72, f"On page {number} we meet the {animal}.")
             put_paragraph(page, 120)
     assert pages_found(path, "zebra") == [2]
+
+
+@pytest.mark.parametrize("y", [40, 800])
+def test_words_beside_the_number_of_an_only_page_are_searched(path, y):
+    with pdf_at(path) as pdf:
+        put(page := pdf.new_page(), 72, y, "Invoice 4711")
+        put(page, 450, y, "Page 1 of 1")
+        put_paragraph(page, 100)
+    assert "Invoice 4711" in call("query_file", {"path": str(path), "query": "4711"}).text

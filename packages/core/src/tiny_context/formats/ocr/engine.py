@@ -38,7 +38,7 @@ def recognise(picture: Greys, networks: Networks) -> Recognised:
     for box in paper.missed_boxes():
         found += [each for each in _read(paper, box, networks) if any(map(str.isdigit, each[0].text))]
     phrases = _in_even_type(found)
-    phrases += [mark for each in ticks if (mark := _beside_label(each, phrases))]
+    phrases += [_beside_label(each, phrases) for each in ticks]
     return Recognised(image.shape[1], image.shape[0], phrases, sideways, paper.across, paper.down)
 
 
@@ -55,12 +55,12 @@ def _is_lettered(paper: Paper, box: TickBox, networks: Networks) -> bool:
     return any(each.text.isalnum() and each.text not in _LIKE_TICKS and each.lead > 0.5 for each in inside + in_word)
 
 
-def _beside_label(box: TickBox, phrases: list[Phrase]) -> Phrase | None:
+def _beside_label(box: TickBox, phrases: list[Phrase]) -> Phrase:
     """On the baseline of the nearest words, and in their size, so that layout keeps them together."""
     level = [each for each in phrases if box.y < each.baseline - each.size / 3 < box.y + box.height]
     label = min(level, key=lambda each: max(each.left - box.x - box.width, box.x - each.right), default=None)
-    mark = "[x]" if box.is_ticked else "[ ]"
-    return label._replace(text=mark, left=box.x, right=box.x + box.width, bold=False) if label else None
+    baseline, size = (label.baseline, label.size) if label else (box.y + box.height, box.height)
+    return Phrase("[x]" if box.is_ticked else "[ ]", box.x, box.x + box.width, baseline, size)
 
 
 def _upright(image: Array, boxes: Array, networks: Networks) -> tuple[Array, Array]:

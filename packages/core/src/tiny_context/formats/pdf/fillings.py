@@ -9,11 +9,11 @@ import pymupdf
 from tiny_context.formats.pdf.glyphs import read_glyphs
 from tiny_context.formats.pdf.layer import Shape
 from tiny_context.formats.pdf.pieces import Piece, plain_line
+from tiny_context.formats.pdf.ticks import TYPED_TICKS
 
 _PEN_MARKS = ("Ink", "Stamp")
 _BOX = re.compile("[☐□◻❏❐❑❒▢○◯❍]")
 _BLANK = re.compile(r"_{3,}")
-_TYPED_TICKS = frozenset("xX×✓✔✗✘")
 _TALLEST_VALUE = 24
 """In points: a box with room for one line."""
 
@@ -42,7 +42,7 @@ def tick_printed_boxes(page: pymupdf.Page, layer: Any, pieces: list[Piece]) -> s
 def _marks(page: pymupdf.Page) -> Iterator[tuple[pymupdf.Rect, int]]:
     """Each with its annotation's number, or 0 if it was flattened into the page."""
     for annotation in page.annots():
-        if annotation.type[1] in _PEN_MARKS or annotation.info["content"].strip() in _TYPED_TICKS:
+        if annotation.type[1] in _PEN_MARKS or annotation.info["content"].strip() in TYPED_TICKS:
             yield annotation.rect * page.rotation_matrix, annotation.xref
     for path in page.get_cdrawings():
         slants = (min(abs(a - b) for a, b in zip(*e[1:], strict=True)) for e in path["items"] if e[0] == "l")

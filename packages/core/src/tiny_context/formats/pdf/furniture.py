@@ -51,7 +51,7 @@ def set_margins_aside(pages: list[Page], body_size: float) -> None:
             recurs = any(seen[sign] >= least for sign in its_signs)
             text = row_text(row)
             is_number = text in (page.label, str(page.number)) or _ONLY_PAGE_NUMBER.fullmatch(text)
-            if not (recurs or is_number or _counts_pages(row)):
+            if not (recurs or is_number or (not at_top and len(page.rows) > 1 and _counts_pages(row, page.rows[-2]))):
                 break
             count += 1
             numbers = [sign for sign in its_signs if isinstance(sign, _Numbering) and seen[sign] >= least]
@@ -75,9 +75,8 @@ def _margin_rows(page: Page, at_top: bool, body_size: float) -> list[Row]:
             break
         if index == len(steps):
             return rows[: index + 1 if is_number else count]
-        if index == 0 and _counts_pages(row) and steps[0] > 1.3 * body_size:
-            count = 1
-            continue
+        if index == 0 and not at_top and _counts_pages(row, rows[1]) and steps[0] > 1.3 * body_size:
+            return rows[:1]
         if len(row) > 2 and _is_table_row(row, rows[index + 1]):
             break
         if steps[index] > (1.3 if is_number else 1.7) * body_size and not _is_table_row(row, rows[index + 1]):
@@ -88,9 +87,9 @@ def _margin_rows(page: Page, at_top: bool, body_size: float) -> list[Row]:
     return rows[:count]
 
 
-def _counts_pages(row: Row) -> bool:
-    """A footer such as `Annex A | Page 12 of 14` needs no second page to be known by. A header may hold much more."""
-    return len(row) <= 3 and len(row_text(row)) < 40 and bool(_PAGE_OF_PAGES.fullmatch(row[-1].text.strip()))
+def _counts_pages(row: Row, above: Row) -> bool:
+    """A footer such as `Annex A | Page 12 of 14` would be taken for a row of the table above it, if it occurs once."""
+    return len(row) <= 3 and _is_table_row(above, row) and bool(_PAGE_OF_PAGES.fullmatch(row[-1].text.strip()))
 
 
 def _is_table_row(row: Row, neighbour: Row) -> bool:

@@ -44,7 +44,8 @@ def _span_glyphs(span: Any, order: int) -> list[Piece]:
     glyphs: list[Piece] = []
     waiting = ""
     for character in span["chars"]:
-        text, (left, _, right, _) = plain_characters(with_symbols(character["c"], span["font"])), character["bbox"]
+        text, (left, _, right, _) = character["c"], character["bbox"]
+        text = plain_characters(text if text.isascii() else with_symbols(text, span["font"]))
         has_width = right - left > 0.01 * size
         if not text or (text == " " and not has_width):
             continue

@@ -1,7 +1,6 @@
 """What lies over a page's text: links, form fields and annotations."""
 
 import re
-from itertools import groupby
 from typing import Any
 
 import pymupdf
@@ -173,5 +172,6 @@ def read_annotations(page: pymupdf.Page, layer: Any, placed: set[int]) -> tuple[
             lines.append(f"[{line}: {said}]" if said else f"[{line}]")
         elif kind in _DRAWINGS:
             words = one_line(_words_in(layer, annotation.rect * page.rotation_matrix), 60)
-            lines.append(f'[image: {_DRAWINGS[kind]} on "{words}"]' if words else f"[image: {_DRAWINGS[kind]}]")
-    return [line for line, _ in groupby(lines)], attachments
+            line = f'[image: {_DRAWINGS[kind]} on "{words}"]' if words else f"[image: {_DRAWINGS[kind]}]"
+            lines += [] if line in lines else [line]
+    return lines, attachments

@@ -10,7 +10,7 @@ from tiny_context.formats.pdf.pieces import Piece
 
 _LEAST, _MOST = 5, 20
 """A box's side, in points."""
-_TYPED_TICKS = frozenset("xX×✓✔✗✘☓√•●■")
+TYPED_TICKS = frozenset("xX×✓✔✗✘☓√•●■")
 _MOST_SMALL_PATHS = 1_500
 
 
@@ -108,7 +108,7 @@ def _write(box: pymupdf.Rect, is_ticked: bool, pieces: list[Piece]) -> None:
     level = [each for each in pieces if box.y0 - 1 < each.baseline - each.size / 3 < box.y1 + 1]
     inside = [each for each in level if each.left < box.x1 - 1.5 and each.right > box.x0 + 1.5]
     beside = [each for each in level if each not in inside and 0.5 < box.height / each.size < 2.2]
-    if not beside or any(each.text.strip() not in _TYPED_TICKS for each in inside):
+    if not beside or any(each.text.strip() not in TYPED_TICKS for each in inside):
         return
     for each in inside:
         pieces.remove(each)
