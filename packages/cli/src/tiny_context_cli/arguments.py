@@ -8,6 +8,8 @@ from tiny_context.host import Parameter, Tool
 from tiny_context_cli.locators import add_locator_options, locator_from
 from tiny_context_cli.parsing import Parser
 
+_LIST_ITEMS = {"paths": "PATH", "wordings": "WORDING"}
+
 
 def is_positional(parameter: Parameter) -> bool:
     return not parameter.flags[0].startswith("-")
@@ -62,7 +64,7 @@ def _add_option(parser: argparse.ArgumentParser, parameter: Parameter) -> None:
     elif parameter.name == "tables":
         settings, description = {"action": "append", "metavar": "NAME=PATH"}, "another table to join; may be repeated"
     elif kind == "array":
-        settings = {"nargs": "+", "action": "extend", "metavar": "PATH" if parameter.name == "paths" else "PTR"}
+        settings = {"nargs": "+", "action": "extend", "metavar": _LIST_ITEMS.get(parameter.name, "PTR")}
     elif choices := parameter.schema.get("enum"):
         settings = {"metavar": "|".join(choices)}
     elif kind == "integer":

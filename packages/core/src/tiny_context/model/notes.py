@@ -39,6 +39,7 @@ class Code(StrEnum):
     TIME_ASSUMED = auto()
     ARGUMENT = auto()
     NOT_FOUND = auto()
+    WEAK_MATCH = auto()
     METHOD = auto()
     """How something was counted, compared or checked."""
 

@@ -14,21 +14,7 @@ class Candidate(NamedTuple):
     score: float
     """Of the passage with its surroundings."""
     defines: bool = False
-
-
-class MissingWord(NamedTuple):
-    word: str
-    nearest: list[str]
-    used: bool
-    """Whether those were searched for in its place."""
-    parts: tuple[str, ...]
-    """Of a compound."""
-
-
-class Retrieved(NamedTuple):
-    candidates: list[Candidate]
-    weights: list[float]
-    """The rarity of each of the query's concepts."""
-    total: int
-    """Passages that match, candidates or not."""
-    missing: list[MissingWord]
+    standing: float = 1
+    """Below 1 for a test, an example or a generated file among source files."""
+    number: int | None = None
+    """In the index, if it is there."""

@@ -1,6 +1,7 @@
 """Turning a matching sentence or line into a hit: a verbatim excerpt around it, and where that is."""
 
 import re
+from bisect import bisect_left, insort
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ from tiny_context.sources.source import Source
 from tiny_context.sources.text import text_pieces
 from tiny_context.tables.captions import caption_at
 
+FORMULA = "formula"
+"""The mark of a hit in one."""
 _BRIEF_SENTENCE = 100
 """In a brief excerpt, the breadth allowed for each sentence of context."""
 _CONTEXT_LINE_CHARACTERS = 400
@@ -93,22 +96,31 @@ class Quoter:
         return self.document.text[slice(*span)] if span.start < self.deletions.start else self.deletions.text_at(span)
 
     def has_quoted(self, span: Span) -> bool:
-        return any(start < span.end and span.start < end for start, end in self._taken)
+        at = bisect_left(self._taken, (span.end,))
+        return at > 0 and span.start < self._taken[at - 1].end
 
-    def quote(self, match: Span, *, brief: bool = False) -> Hit:
-        """`brief` leaves out long sentences of context, so that more hits come within an early glance."""
+    def quote(self, match: Span, *, brief: bool = False, reach: Span | None = None) -> Hit:
+        """`brief` leaves out long sentences of context, so that more hits come within an early glance.
+
+        In code, `reach` has the other matching lines to take in.
+        """
         document, text = self.document, self.document.text
         if match.start >= len(text):
             return self._quote_deleted(match)
         low, high = stretch_at(self._stretches, match.start)
-        low = max([low, *(end for _, end in self._taken if end <= match.start)])
-        high = min([high, *(start for start, _ in self._taken if start >= match.end)])
+        at = bisect_left(self._taken, (match.end,))
+        low = max([low, *(end for _, end in self._taken[max(at - 1, 0) : at] if end <= match.start)])
+        high = min([high, *(start for start, _ in self._taken[at : at + 1])])
         match = Span(match.start, min(match.end, high, match.start + LONGEST_LINE))
         if self._layout.is_prose:
             start, end = self._sentences_around(match, Span(low, high), brief=brief)
         else:
             start, end = self._lines_around(match, Span(low, high))
-        self._taken.append(Span(start, end))
+            if reach and reach != match:
+                first, last = max(reach.start, low), min(reach.end, high)
+                start = min(start, self._lines_around(Span(first, first + 1), Span(low, high)).start)
+                end = max(end, self._lines_around(Span(last - 1, last), Span(low, high)).end)
+        insort(self._taken, Span(start, end))
 
         block_start = document.block_span(document.index_at(start)).start
         lead = document.lead if block_start == 0 else 0
@@ -140,7 +152,7 @@ class Quoter:
 
     def _quote_deleted(self, match: Span) -> Hit:
         number, text, versions, covered = self.deletions.quote(match)
-        self._taken.append(covered)
+        insort(self._taken, covered)
         start = self.document.block_span(number - 1).start
         header = self._header(start, start) or next(
             (self.document.text[top:end].rstrip("\n") for top, end, _ in self.document.tables if top <= start < end), ""

@@ -11,8 +11,8 @@ from tiny_context.model.document import Span
 from tiny_context.model.formula_runs import FormulaRun
 from tiny_context.model.locator import CellRange, Locator
 from tiny_context.reply.masking import SECRET_WORD
-from tiny_context.search.excerpts import Hit
-from tiny_context.search.results import Results
+from tiny_context.search.excerpts import FORMULA, Hit
+from tiny_context.search.results import Results, Wanted
 from tiny_context.sources.source import Source
 from tiny_context.tables.cells.content import Position, cell_name
 from tiny_context.tables.cells.formulas import CELLS, STRING, range_name
@@ -35,27 +35,47 @@ class _Match(NamedTuple):
     at: int
 
 
-def add_formula_hits(results: Results, query: str, *, is_pattern: bool, most: int) -> None:
+def add_formula_hits(results: Results, query: str, wanted: Wanted, *, is_pattern: bool) -> None:
     """They come first for a query that is written like a formula, and otherwise after the cells' own text."""
     # A formula with no saved value stands in its cell's text, and was searched there.
     runs = [(source, run) for source in results.with_formulas for run in formula_runs_of(source) if run.values]
     matches = next(filter(None, _matches(runs, query, results, is_pattern=is_pattern)), [])
     if not matches:
         return
-    # A plain word that the cells hold is seldom asked of the formulas, which may name a sheet after it.
-    shown = max(most // 4, 1) if results.hits and not is_pattern and query.replace(" ", "").isalpha() else most
+    results.total += len(matches)
+    if wanted.by_file:
+        _count_by_file(results, matches, wanted)
+        return
+    most = wanted.most
+    if wanted.offset:
+        # The whole list has the formulas last. A first reply only draws a few of them forward.
+        matches, shown = matches[wanted.offset - results.passed :], 0 if results.has_more else most - len(results.hits)
+    else:
+        # A plain word that the cells hold is seldom asked of the formulas, which may name a sheet after it.
+        shown = max(most // 4, 1) if results.hits and not is_pattern and query.replace(" ", "").isalpha() else most
     may_leak = cache(_may_leak)
     hits = [_hit(match, is_bare=may_leak(match.source)) for match in matches[:shown]]
     results.missing = [
         each for each in results.missing if not any(each.word.lower() in hit.text.lower() for hit in hits)
     ]
-    results.total += len(matches)
-    results.has_more |= len(results.hits) + len(hits) > most or len(matches) > shown
-    is_formula = not is_pattern and re.search(_FORMULA_SYNTAX, query)
+    results.is_weak &= not hits
+    results.has_more_formulas = len(matches) > shown
+    is_formula = hits and not is_pattern and not wanted.offset and re.search(_FORMULA_SYNTAX, query)
     leads = is_formula and _literal(query).search(hits[0].text)
     first, second = (hits, results.hits) if leads else (results.hits, hits)
     first = first[: max(most - min(len(second), _LEAST_PLACES), 1)]
-    results.hits = [*first, *second][:most]
+    kept = [*first, *second][:most]
+    results.has_more |= any(hit not in kept for hit in results.hits)
+    results.has_more_formulas |= any(hit not in kept for hit in hits)
+    results.hits = kept
+
+
+def _count_by_file(results: Results, matches: list[_Match], wanted: Wanted) -> None:
+    for match in matches:
+        name = match.source.name
+        if name not in results.by_file and 0 <= len(results.by_file) - wanted.offset < wanted.most:
+            results.hits.append(_hit(match, is_bare=_may_leak(match.source)))
+        results.by_file[name] = results.by_file.get(name, 0) + 1
 
 
 def _matches(
@@ -134,4 +154,4 @@ def _hit(match: _Match, *, is_bare: bool) -> Hit:
     else:
         text = f"{place} {formula}" if is_bare else run_line(place, run.label, formula, run.values)
     locator, match_at = Locator(sheet=run.sheet, range=place), max(text.find(formula), 0) + at - start
-    return Hit(source.name, locator, run.sheet, text, Span(0, 0), match_at, mark="formula")
+    return Hit(source.name, locator, run.sheet, text, Span(0, 0), match_at, mark=FORMULA)

@@ -78,13 +78,25 @@ UNSPACED_QUESTION_WORDS = (
 )
 """A pattern for the question words of scripts whose words can't be told apart."""
 
+LIGHT_WORDS = """able about above according actually after again against all almost along already although always among
+    another answer anything around ask assume based because become before below besides between both
+    briefly calculate case certain come consider contain describe detail determine down due during each
+    either else etc even ever every example exactly explain find first follow get give go good happen help
+    here however identify include indicate information instead just kind know let like likely list look
+    main mainly make mean mention more most need no nor not off often one only other otherwise out over
+    overall own particular per please possible primarily provide put question quite rather really refer
+    regard relate relevant rely respect say see several show similar since something somewhere specific
+    state still summarise summarize take talk tell thing think though through thus too toward type under
+    until up upon use useful various versus very via vs want way well within without yet"""
+"""English words that frame a question or an instruction more often than they name its subject."""
+
 _LEAST_SHARE = 0.08
 """Of a text's words. Prose has several times this many stop words; a table has a few by accident."""
 
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
-    return frozenset(_STOP_WORDS[language].casefold().split())
+    return frozenset(_STOP_WORDS.get(language, "").casefold().split())
 
 
 def language_of(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+from tiny_context.search.languages import stop_words
 from tiny_context.search.query import Query
 from tiny_context.search.terms import Token, chunks_of, fold, spaced, term_of, terms_of, tokens_of
 
@@ -24,10 +25,12 @@ class Matcher(dict[bytes, tuple[int, ...]]):
             self._concepts.setdefault(term, []).append(number)
             stem, _, stemmer = fold(term).rpartition(":")
             # A stem's last letter may be the stemmer's own, as in "studi".
-            self._needles.append((number, (stem[:-1] if stemmer and len(stem) > 2 else stem).encode()))
+            self._needles.append((number, (stem[:-1] if stemmer and len(stem) > 2 else _as_in_periods(stem)).encode()))
             if stemmer and len(stem) > 3:
                 self._roots.append((number, stem[:_ROOT_LETTERS]))
         self._has_needle = re.compile(b"|".join(re.escape(needle) for _, needle in self._needles)).search
+        self._stops = stop_words(language)
+        self._shares: dict[str, float] = {}
 
     def __missing__(self, chunk: bytes) -> tuple[int, ...]:
         found: tuple[int, ...] = ()
@@ -74,10 +77,24 @@ class Matcher(dict[bytes, tuple[int, ...]]):
                 return set(self.occurrences(text))
         return held
 
+    def share_of(self, label: str) -> float:
+        """How much of a heading or a name the query covers. Numbers and small words don't count."""
+        if label not in self._shares:
+            tokens = [token for chunk in chunks_of(label) for token in tokens_of(chunk.decode())]
+            words = [word for token in tokens for word in token.parts or token.words]
+            words = [word for word in words if word not in self._stops and not word[0].isdigit()]
+            self._shares[label] = sum(bool(self[word.encode()]) for word in words) / max(len(words), 1)
+        return self._shares[label]
+
     def kin_in(self, text: str) -> set[int]:
         """The concepts whose root is somewhere in a text: in a compound, or in a form that the stemmer missed."""
         folded = fold(text)
         return {number for number, root in self._roots if root in folded}
+
+
+def _as_in_periods(word: str) -> str:
+    """What is left of a year in `FY22`, and of a quarter in `2Q22`."""
+    return word[2:] if re.fullmatch(r"(?:19|20)\d\d", word) else word[0] if re.fullmatch("[qh][1-4]", word) else word
 
 
 def _joined(text: bytes) -> bytes:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tiny_context.formats import Layout
 from tiny_context.model.document import CELL_SEPARATOR, Document, Span
 from tiny_context.model.locator import Unit
+from tiny_context.search.table_heads import TableHead, table_heads
 from tiny_context.search.terms import breadth
 
 PASSAGE_CHARACTERS = 700
@@ -26,6 +27,8 @@ class Passage(NamedTuple):
     """In code, the number of its first line."""
     is_quoted: bool = False
     """From an earlier message."""
+    table: str = ""
+    """The titles and column labels of the tables that it has rows of, which count as its words too."""
 
 
 def stretches(document: Document, *, by_heading: bool = True, by_quotation: bool = False) -> list[Span]:
@@ -58,12 +61,19 @@ def passages_of(document: Document, layout: Layout) -> Iterator[Passage]:
         return
     sample = text[:: len(text) // 2_000 + 1]
     size = PASSAGE_CHARACTERS * len(sample) // max(breadth(sample), 1) if layout.is_prose else PASSAGE_CHARACTERS
+    heads = list(table_heads(document))
     for stretch in stretches(document, by_quotation=True):
         is_quoted = document.is_quoted(stretch.start)
         heading = "" if is_quoted else "\n".join(each.title[:200] for each in document.headings_at(stretch.start)[-2:])
         for start, end in cut(text, stretch, layout, size or PASSAGE_CHARACTERS):
             if not (piece := text[start:end]).isspace():
-                yield Passage(start, piece, heading, 0, is_quoted)
+                yield Passage(start, piece, heading, 0, is_quoted, _heads_over(heads, start, end) if heads else "")
+
+
+def _heads_over(heads: list[TableHead], start: int, end: int) -> str:
+    """Of the table that a passage starts in, or else of the first that starts in it."""
+    at = bisect_right(heads, start, key=lambda head: head.end)
+    return f"{heads[at].titles}\n{heads[at].labels}".strip() if at < len(heads) and heads[at].start < end else ""
 
 
 def _code_passages(document: Document) -> Iterator[Passage]:

@@ -14,7 +14,7 @@ from tiny_context.model.limits import RUNAWAY_SECONDS
 from tiny_context.search.deletions import Deletions
 from tiny_context.search.excerpts import Quoter
 from tiny_context.search.passages import stretch_at, stretches
-from tiny_context.search.results import Results
+from tiny_context.search.results import Results, Wanted
 from tiny_context.sources.source import Source
 from tiny_context.views.documents import document_parts, raw_tokens
 
@@ -24,12 +24,15 @@ _OVERRUN = (
 )
 
 
-def search_pattern(selection: Selection, pattern: str, *, most: int, context: int) -> Results:
+def search_pattern(selection: Selection, pattern: str, wanted: Wanted) -> Results:
     """`total` counts the lines or paragraphs that match."""
     results = Results()
     finder = Finder(pattern)
-    for _ in selection.each(partial(_search_file, finder, results, selection, most, context), "Searching"):
+    for _ in selection.each(partial(_search_file, finder, results, selection, wanted), "Searching"):
         results.files += 1
+    if not wanted.by_file:
+        results.passed = min(len(results.hits), wanted.offset)
+        del results.hits[: wanted.offset]
     results.total = max(results.total, len(results.hits) + results.has_more)
     return results
 
@@ -74,9 +77,7 @@ def _repeats(text: str, earlier: Span, start: int) -> bool:
     return start - earlier.start < 20 and "\n" not in text[earlier.start : start + 1]
 
 
-def _search_file(
-    finder: Finder, results: Results, selection: Selection, most: int, context: int, source: Source
-) -> None:
+def _search_file(finder: Finder, results: Results, selection: Selection, wanted: Wanted, source: Source) -> None:
     for number, document in enumerate(document_parts(source)):
         if not number:
             results.with_formulas += [source] if document.formulas else []
@@ -89,11 +90,17 @@ def _search_file(
         if not (spans := spans + deleted):
             continue
         text = document.text + deletions.text
-        results.total += 1 + sum(text.find("\n", a.start, b.start) >= 0 for a, b in pairwise(spans))
-        quoter = None if results.has_more else Quoter(source, document, context)
+        lines = 1 + sum(text.find("\n", a.start, b.start) >= 0 for a, b in pairwise(spans))
+        results.total += lines
+        if wanted.by_file:
+            if source.name not in results.by_file and 0 <= len(results.by_file) - wanted.offset < wanted.most:
+                results.hits.append(Quoter(source, document, wanted.context).quote(spans[0]))
+            results.by_file[source.name] = results.by_file.get(source.name, 0) + lines
+            continue
+        quoter = None if results.has_more else Quoter(source, document, wanted.context)
         for span in spans if quoter else ():
             if quoter and not quoter.has_quoted(span):
-                if len(results.hits) == most:
+                if len(results.hits) == wanted.offset + wanted.most:
                     results.has_more = True
                     break
                 results.hits.append(quoter.quote(span))

@@ -1,38 +1,34 @@
 """Searching for a question's words, in three stages: retrieve, rank, quote."""
 
 import json
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from itertools import chain, zip_longest
 
 from tiny_context.inputs.selection import Selection
-from tiny_context.model.errors import UnsupportedFile
+from tiny_context.model.errors import UnreadableFile, UnsupportedFile
 from tiny_context.model.notes import notes_from
+from tiny_context.search.by_file import FileTally
+from tiny_context.search.candidates import Candidate
+from tiny_context.search.confidence import WEAK_COVERAGE, coverage, main_headings
+from tiny_context.search.fusion import fused
 from tiny_context.search.index import Index
 from tiny_context.search.indexing import update_index
-from tiny_context.search.other_forms import with_numbers_as_written
-from tiny_context.search.query import parse_query
+from tiny_context.search.lookup import look_up
 from tiny_context.search.quoting import quote
-from tiny_context.search.ranking import rank
-from tiny_context.search.results import Results
-from tiny_context.search.retrieval import retrieve
+from tiny_context.search.ranking import Match, rank
+from tiny_context.search.results import Results, Wanted
+from tiny_context.search.retrieval import Retrieval
 from tiny_context.search.segments import DamagedIndex
 
 
-def search_words(
-    selection: Selection, scope: Sequence[str], text: str, *, most: int, context: int, keep_weak: bool
-) -> Results:
+def search_words(selection: Selection, scope: Sequence[str], wordings: Sequence[str], wanted: Wanted) -> Results:
     """`scope` names the index: the paths that the selection came from."""
 
     def attempt(*, trust_cache: bool) -> Results:
         with ExitStack() as files:
             index = Index(update_index(selection.sources, scope, files, trust_cache=trust_cache))
-            results = Results()
-            query = parse_query(with_numbers_as_written(index, text), index.languages)
-            retrieved = retrieve(index, query)
-            results.total, results.missing, results.cut_short = retrieved.total, retrieved.missing, query.cut_short
-            results.has_more = retrieved.total > len(retrieved.candidates)
-            matches = rank(query, retrieved.weights, retrieved.candidates)
-            quote(index, matches, results, most, context, keep_weak=keep_weak)
+            results = _Search(index, wordings, wanted).run()
             _account(index, selection, results)
             return results
 
@@ -40,6 +36,55 @@ def search_words(
         return attempt(trust_cache=True)
     except DamagedIndex:
         return attempt(trust_cache=False)
+
+
+class _Search:
+    def __init__(self, index: Index, wordings: Sequence[str], wanted: Wanted) -> None:
+        self._index, self._wanted = index, wanted
+        self._retrievals = [Retrieval(index, look_up(index, each, wanted.offset + wanted.most)) for each in wordings]
+        self._results = Results()
+
+    def run(self) -> Results:
+        results, lookups = self._results, [each.lookup for each in self._retrievals]
+        results.missing = [word for lookup in lookups for word in lookup.missing]
+        results.cut_short = any(lookup.query.cut_short for lookup in lookups)
+        if self._wanted.by_file:
+            self._list_files()
+        else:
+            self._list_passages()
+        return results
+
+    def _list_passages(self) -> None:
+        results, first, *others = self._results, *self._retrievals
+        results.total = len(set(first.scores).union(*(each.scores for each in others)) if others else first.scores)
+        results.total += max(sum(scan.kinds.total() for scan in each.lookup.scans) for each in self._retrievals)
+        tiers = zip_longest(*(each.tiers() for each in self._retrievals), fillvalue=[])
+        best, covered = self._rank(next(tiers))
+        results.is_weak = covered < WEAK_COVERAGE
+        results.covered = covered
+        later: Iterator[list[Match]] = (self._rank(tier)[0] for tier in tiers)
+        quote(self._index, chain([best], later), results, self._wanted)
+        if results.is_weak and not self._wanted.offset and (best or len(self._index.facts) == 1):
+            position = best[0].file.position if best else next(iter(self._index.facts))
+            with suppress(UnreadableFile):
+                results.headings = main_headings(self._index.document(position))
+
+    def _list_files(self) -> None:
+        results, wanted, tally = self._results, self._wanted, FileTally(self._retrievals)
+        positions = tally.ranked()
+        shown = positions[wanted.offset : wanted.offset + wanted.most]
+        best = [match for position in shown for match in tally.best_match(position, lambda tier: self._rank(tier)[0])]
+        quote(self._index, iter([best]), results, wanted._replace(offset=0, keep_weak=True))
+        results.by_file = {self._index.sources[position].name: tally.counts[position] for position in positions}
+        results.total, results.is_weak = tally.counts.total(), tally.is_partial
+
+    def _rank(self, candidates: Sequence[list[Candidate]]) -> tuple[list[Match], float]:
+        """Each wording's candidates as one list of matches, with how much of a wording the best of them hold."""
+        rankings = []
+        for retrieval, own in zip(self._retrievals, candidates, strict=True):
+            matches = rank(retrieval.query, retrieval.weights, own)
+            rankings.append((matches, coverage(retrieval, matches)))
+        return (fused(rankings), max(covered for _, covered in rankings)) if len(rankings) > 1 else rankings[0]
 
 
 def _account(index: Index, selection: Selection, results: Results) -> None:

@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from tiny_context.formats import Layout
-from tiny_context.model.document import Span
+from tiny_context.model.document import CELL_SEPARATOR, Span
 from tiny_context.search.candidates import Candidate
 from tiny_context.search.index import SearchedFile
 from tiny_context.search.matching import Matcher
@@ -19,11 +19,31 @@ _SENTENCE = 1.0
 _ADJOINING = 0.3
 _WORD_PAIR = 0.3
 _PHRASE = 1.0
-_KIN = 0.4
+_KIN = 0.3
+_HEADING = 0.35
+_TABLE = 0.3
+_NAMED_HEADING = 0.5
+_NAMED_CLAUSE = 0.8
+_NAMED_ROW = 0.8
+_NAMED_DEFINITION = 0.8
+"""These four are scaled by how much of the heading, label or name the query covers."""
+_OPENING = 0.15
+_BREVITY = 0.3
+_ONLY_LABEL = 0.85
 _REPEAT = 0.8
 _DELETED = 0.7
 """Deleted words are short passages, which BM25 would put above the live text that says the same."""
 _QUOTED = 0.8
+_OTHER_CASE = 0.7
+_USUAL_SENTENCE = 150
+_OPENING_CHARACTERS = 50
+_RUN_IN = re.compile(
+    r"""(?:(?:Section|Article|SECTION|ARTICLE) )?[\W\d]{0,16}(?:\(?[a-z]\) *)?(?:"""
+    r"""((?:[A-Z][\w/&'’-]*,?(?: +(?:of|and|or|for|to|the|on|in|by|&))* *){1,8}+)(?:[.:;–—]|$)"""
+    r"""|(?:[Tt]he (?:term )?)?["“]?([A-Z][^"“”]{2,50})["”] """
+    r"""(?:shall |will )?(?:means?|ha[sv]e? the meaning|refers? to))"""
+)
+"""A title at the start of a paragraph, `4.2 Governing Law.`, or the term that a sentence defines."""
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -41,6 +61,13 @@ class Match(NamedTuple):
     """In code, its number."""
     concepts: frozenset[int] = frozenset()
     is_quoted: bool = False
+    around: frozenset[int] = frozenset()
+    """The concepts that it holds with its headings and its neighbours."""
+    candidate: Candidate | None = None
+
+    @property
+    def place(self) -> tuple[int, Part, Span]:
+        return self.file.position, self.part, self.span
 
 
 def rank(query: Query, weights: Sequence[float], candidates: Iterable[Candidate]) -> list[Match]:
@@ -50,8 +77,8 @@ def rank(query: Query, weights: Sequence[float], candidates: Iterable[Candidate]
     """
     scorer = _SentenceScorer(query, weights)
     matches = [match for candidate in candidates for match in scorer.sentences(candidate)]
-    matches = _without_quoted_copies(sorted(matches, key=_best_first))
-    return sorted(_with_repeats_lowered(matches), key=_best_first)
+    matches = _without_quoted_copies(sorted(matches, key=best_first))
+    return sorted(_with_repeats_lowered(matches), key=best_first)
 
 
 class _SentenceScorer:
@@ -60,7 +87,7 @@ class _SentenceScorer:
         self._matchers: dict[str, Matcher] = {}
 
     def sentences(self, candidate: Candidate) -> Iterator[Match]:
-        file, part, passage, passage_score, defines = candidate
+        file, part, passage, passage_score, defines, standing, _ = candidate
         layout, language = Layout(file.facts.layout), file.facts.language
         if language not in self._matchers:
             self._matchers[language] = Matcher(self._query, language)
@@ -70,30 +97,68 @@ class _SentenceScorer:
         held = list(map(matcher.concepts_in, texts))
         if not layout.is_prose and any(complete := list(map(self._query.without_strays, held))):
             held = complete
-        in_heading = matcher.concepts_in(passage.heading) if layout is not Layout.CODE else set()
+        in_heading = matcher.concepts_in(passage.heading) if passage.heading else set()
+        in_table = matcher.concepts_in(passage.table) if passage.table else set()
+        if in_heading:
+            share = max(map(matcher.share_of, passage.heading.split("\n")))
+            passage_score += (
+                (_NAMED_HEADING if layout.is_prose else _NAMED_DEFINITION) * share * self._weight(in_heading)
+            )
+        for_clause = 0.0
         for at, (start, end) in enumerate(units):
+            text, found = texts[at], held[at]
+            is_row = layout.is_prose and CELL_SEPARATOR in text
+            run_in = _RUN_IN.match(text) if layout.is_prose and not is_row else None
+            if run_in:
+                for_clause = _NAMED_CLAUSE * self._naming(matcher, run_in[1] or run_in[2]) if found else 0
             # A passage that matches by its heading alone is represented by its start.
-            if not held[at] and (at or any(held)):
+            if not found and not for_clause and (at or any(held)):
                 continue
-            own = self._weight(held[at])
-            adjoining = in_heading.union(*held[max(at - 1, 0) : at + 2]) - held[at]
-            score = passage_score + _SENTENCE * own + _ADJOINING * self._weight(adjoining)
-            if any(number + 1 in held[at] for number in held[at]):
-                score += _WORD_PAIR * self._pairs(matcher.by_chunk(texts[at]))
-            score += _PHRASE * own * self._query.phrase_share(texts[at])
+            own = self._weight(found)
+            score = passage_score + for_clause + _HEADING * self._weight(in_heading - found)
+            around = frozenset(in_heading).union(*held[max(at - 1, 0) : at + 2])
+            score += _ADJOINING * self._weight(around - found - in_heading)
+            if any(number + 1 in found for number in found):
+                score += _WORD_PAIR * self._pairs(matcher.by_chunk(text))
+            score += own * (_SENTENCE + _PHRASE * self._query.phrase_share(text))
+            if is_row:
+                around |= in_table
+                score += _TABLE * self._weight(in_table - found - in_heading)
+                score += _NAMED_ROW * matcher.share_of(text) * self._weight(found | in_table)
+            elif layout.is_prose:
+                score += _BREVITY * own * (_USUAL_SENTENCE / (_USUAL_SENTENCE + len(text)) - 0.5)
+                score += _KIN * self._weight(matcher.kin_in(text) - found)
+                score += _OPENING * self._weight(matcher.concepts_in(text[:_OPENING_CHARACTERS]))
+            if run_in and run_in.end() == len(text):
+                score *= _ONLY_LABEL
             is_signature = defines and passage.heading.casefold() in texts[at].casefold()
             defines = defines and not is_signature
-            if layout.is_prose:
-                score += _KIN * self._weight(matcher.kin_in(texts[at]) - held[at])
             if file.facts.is_deleted(passage.start):
                 score *= _DELETED
             span = Span(passage.start + start, passage.start + end)
             line = passage.line and passage.line + passage.text.count("\n", 0, start)
-            score *= _QUOTED if passage.is_quoted else 1
-            yield Match(file, part, span, texts[at], score, is_signature, line, frozenset(held[at]), passage.is_quoted)
+            score *= standing * (_QUOTED if passage.is_quoted else 1)
+            # `TypeAdapter` asks for the class, and not for a method `typeAdapter`.
+            score *= _OTHER_CASE if is_signature and passage.heading not in self._query.text else 1
+            yield Match(
+                file,
+                part,
+                span,
+                texts[at],
+                score,
+                is_signature,
+                line,
+                frozenset(found),
+                passage.is_quoted,
+                around,
+                candidate,
+            )
 
-    def _weight(self, concepts: set[int]) -> float:
-        return math.fsum(self._weights[number] for number in concepts)
+    def _naming(self, matcher: Matcher, label: str) -> float:
+        return matcher.share_of(label) * self._weight(matcher.concepts_in(label))
+
+    def _weight(self, concepts: Set[int]) -> float:
+        return math.fsum(map(self._weights.__getitem__, concepts)) if concepts else 0
 
     def _pairs(self, chunks: list[tuple[int, ...]]) -> float:
         """For concepts that follow one another closely, as they do in the query."""
@@ -106,7 +171,7 @@ class _SentenceScorer:
         return math.fsum(min(self._weights[number : number + 2]) for number in firsts)
 
 
-def _best_first(match: Match) -> tuple[object, ...]:
+def best_first(match: Match) -> tuple[object, ...]:
     return not match.defines, -match.score, match.file.position, match.part, match.span
 
 

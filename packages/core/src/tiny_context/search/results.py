@@ -1,9 +1,22 @@
 """What a search found."""
 
+from typing import NamedTuple
+
 from tiny_context.model.notes import Note
-from tiny_context.search.candidates import MissingWord
 from tiny_context.search.excerpts import Hit
+from tiny_context.search.lookup import MissingWord
 from tiny_context.sources.source import Source
+
+
+class Wanted(NamedTuple):
+    """Which hits, and how to quote them."""
+
+    most: int
+    offset: int
+    context: int
+    by_file: bool
+    keep_weak: bool
+    """Whether to go on to hits far below the best."""
 
 
 class Results:
@@ -13,6 +26,9 @@ class Results:
         """Passages that match."""
         self.has_more = False
         """Whether asking for more results would give more."""
+        self.has_more_formulas = False
+        self.passed = 0
+        """Hits that the offset skipped."""
         self.other_uses: list[tuple[str, int]] = []
         """The file and line of further uses of a name whose definition was found."""
         self.deleted_in: list[tuple[str, int]] = []
@@ -25,3 +41,10 @@ class Results:
         self.missing: list[MissingWord] = []
         self.cut_short = False
         """The query had too many words to use them all."""
+        self.by_file: dict[str, int] = {}
+        """Where that was asked for: every matching file, best first, with its count."""
+        self.is_weak = False
+        self.headings: list[str] = []
+        """After a weak match: of the file that matches best."""
+        self.method: Note | None = None
+        """What a model did, if one is installed."""

@@ -15,7 +15,7 @@ from tiny_context.search.query import Query
 from tiny_context.search.terms import fold
 from tiny_context.views.documents import document_parts
 
-_KEPT_OF_A_KIND = 48
+KEPT_OF_A_KIND = 48
 _MOST_KEPT = 20_000
 
 
@@ -31,6 +31,7 @@ class Found(NamedTuple):
     part: Part
     counts: Counter[int]
     closeness: float
+    place_in_kind: int
 
 
 class Scan:
@@ -38,17 +39,18 @@ class Scan:
         self.file = file
         self.passages = 0
         self.characters = 0
-        self.matching = 0
+        self.kinds: Counter[tuple[frozenset[int], float, bool]] = Counter()
+        """How many passages have each set of concepts, with each closeness, quoted or not."""
         self.holding: Counter[int] = Counter()
         """How many passages hold each concept."""
         self.found: list[Found] = []
 
 
-def scan(file: SearchedFile, query: Query) -> Scan:
+def scan(file: SearchedFile, query: Query, depth: int) -> Scan:
     """Which concepts are rare is known only at the end, so the first few passages with each set of them are kept."""
-    result = Scan(file)
+    result, kept = Scan(file), KEPT_OF_A_KIND * (depth // KEPT_OF_A_KIND + 1)
     matcher, layout = Matcher(query, file.facts.language), Layout(file.facts.layout)
-    kinds: Counter[tuple[frozenset[int], float, bool]] = Counter()
+    kinds = result.kinds
     for document in document_parts(file.source):
         text = document.text
         if document.headings:
@@ -64,13 +66,14 @@ def scan(file: SearchedFile, query: Query) -> Scan:
             closeness = _closeness(query, held, piece)
             kinds[kind := (frozenset(held), closeness, is_quoted := document.is_quoted(start))] += 1
             # When the kinds are very many, there is room for only the first of each.
-            if kinds[kind] <= (_KEPT_OF_A_KIND if len(result.found) < _MOST_KEPT else 1):
+            if kinds[kind] <= (kept if len(result.found) < _MOST_KEPT else 1):
                 passage, part = Passage(start, piece, is_quoted=is_quoted), Part(document.first, document.lead)
-                result.found.append(Found(passage, part, Counter(matcher.occurrences(piece)), closeness))
+                result.found.append(
+                    Found(passage, part, Counter(matcher.occurrences(piece)), closeness, kinds[kind] - 1)
+                )
         if len(result.found) > 2 * _MOST_KEPT:
             result.found = sorted(result.found, key=lambda each: -len(each.counts))[:_MOST_KEPT]
     for (concepts, *_), number in kinds.items():
-        result.matching += number
         result.holding.update(dict.fromkeys(concepts, number))
     return result
 

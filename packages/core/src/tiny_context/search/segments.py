@@ -86,7 +86,8 @@ class SegmentWriter:
             self._characters += len(passage.text)
             text = passage.text
             if facts.layout != Layout.CODE:
-                text = f"{passage.heading}\n{text}"
+                above = (line for line in passage.table.split("\n") if line not in text) if passage.table else ()
+                text = "\n".join([passage.heading, *above, text])
             elif passage.heading:
                 self._keys[definition_term(passage.heading) + " "].append(number)
             if passage.is_quoted:

@@ -126,7 +126,7 @@ class Token(NamedTuple):
 
     @property
     def is_identifier(self) -> bool:
-        return bool(self.parts) and "-" not in self.written
+        return bool(self.parts) and "-" not in self.written and not _PERIOD.fullmatch(self.written)
 
 
 def tokens_of(chunk: str) -> list[Token]:
@@ -147,9 +147,23 @@ def tokens_of(chunk: str) -> list[Token]:
 _COMPOUND = re.compile(r"[^\s+#-]+(?:-[^\s+#-]+)*(?:\+\+|#(?!\w))?")
 _HUMPS = re.compile(r"(?<=[a-zà-ÿ])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})")
 _NAME_AND_NUMBER = re.compile(r"([^\W\d]{2,})(\d+)|(\d+)([^\W\d]{2,})")
+_PERIOD = re.compile(
+    r"(?i)(?=.*\d\d)(?:([QH][1-4]|[1-4][QH])-?)?(?:FY|CY|(?(1)|(?!)))-?((?:19|20)?\d\d)(?:-?([QH][1-4]))?|(\d{4})-?([QH][1-4])"
+)
+"""`FY22`, `Q2FY2023`, `2Q23` or `2023Q2`."""
+
+
+def _period(written: str, found: re.Match[str]) -> Token:
+    """Its parts are the year in full, and the quarter or half."""
+    year, part = found[2] or found[4], (found[1] or found[3] or found[5] or "").lower()
+    year = year if len(year) == 4 else ("19" if year > "69" else "20") + year
+    parts = (part[::-1] if part[0].isdigit() else part, year) if part else (year,)
+    return Token(written, written.replace("-", "").lower(), parts)
 
 
 def _compound(written: str) -> Token:
+    if written[-1] <= "9" and (period := _PERIOD.fullmatch(written)):
+        return _period(written, period)
     bare = written.rstrip("+#")
     if bare != written and len(bare) == 1:
         return Token(written, written.casefold())

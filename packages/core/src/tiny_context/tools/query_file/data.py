@@ -8,6 +8,7 @@ from tiny_context.tools.declaration import ReplyData
 
 DEFAULT_RESULTS, MOST_RESULTS = 8, 30
 DEFAULT_CONTEXT = 2
+MOST_WORDINGS = 8
 
 
 class MatchData(TypedDict):
@@ -36,8 +37,19 @@ class HitData(TypedDict):
     """The match is in words that a tracked change deletes. The text marks them, and `match` is empty."""
 
 
+class FileData(TypedDict):
+    path: str
+    count: int
+
+
 class QueryData(ReplyData):
     hits: list[HitData]
     total: int
     """Passages that match."""
+    weak: bool
+    """The best hits hold little of the query, so they may not answer it."""
+    next: int | None
+    """The `offset` that gets the hits after these."""
+    files: NotRequired[list[FileData]]
+    """With `by_file`: every matching file, best first."""
     skipped: list[Skipped]

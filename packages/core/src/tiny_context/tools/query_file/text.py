@@ -1,18 +1,20 @@
 """The wording of query_file's reply."""
 
 from collections import defaultdict
+from itertools import islice
 
 from tiny_context.formats import Layout, ocr_advice
 from tiny_context.model.context import hint
 from tiny_context.model.document import CELL_SEPARATOR, NO_TEXT_LAYER
+from tiny_context.model.limits import MAX_DATA_ENTRIES
 from tiny_context.model.locator import Unit
 from tiny_context.model.notes import Code, Note, by_file
 from tiny_context.reply.masking import masked
 from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import clip, count, listing, one_line
 from tiny_context.reply.tokens import budget_cost
-from tiny_context.search.candidates import MissingWord
-from tiny_context.search.excerpts import Hit
+from tiny_context.search.excerpts import FORMULA, Hit
+from tiny_context.search.lookup import MissingWord
 from tiny_context.search.results import Results
 from tiny_context.sources.source import Source
 from tiny_context.tools.image_offers import offer_for_hits, offer_for_notes
@@ -20,6 +22,8 @@ from tiny_context.tools.query_file.data import MOST_RESULTS, HitData, QueryData
 from tiny_context.tools.query_file.result import Request, Result
 
 _FILE_NOTES_SHOWN = 3
+_MOST_FILES_LISTED = 200
+_TALLY_TOKENS = 8
 _BEAR_ON_A_HIT = (
     *(Code.TRACKED_CHANGES, Code.ENCODING, Code.INVALID_BYTES, Code.UNSAVED_FORMULA),
     *(Code.LIMIT, Code.RECOGNISED),
@@ -36,11 +40,12 @@ _WORTH_REFERRING = 200
 def reply(result: Result) -> Draft[QueryData]:
     request, selection, results = result
     where = listing(request.paths, 3) + (f" ({count(results.files, 'file')})" if selection.is_batch else "")
-    found = (
-        count(results.total, "matching line" if request.regex else "matching passage") if results.hits else "no matches"
-    )
-    page = Page(f"{where} · {found}")
-    page.note(*_missing_notes(results.missing))
+    page = Page(f"{where} · {_found(request, results)}")
+    page.note(*_weak_notes(request, results), *_missing_notes(results.missing))
+    if results.headings:
+        page.aside("Its headings: " + " · ".join(one_line(masked(title), 50) for title in results.headings))
+    if results.method:
+        page.note(results.method)
     if results.cut_short:
         page.note(Note(Code.LIMIT, "The query is long, so only its start was searched for."))
     page.note(*_file_notes(results, is_batch=selection.is_batch))
@@ -53,18 +58,67 @@ def reply(result: Result) -> Draft[QueryData]:
         if hit.path in walked:
             hit = _masked(hit, in_code=walked[hit.path].format.layout is Layout.CODE)
         if not shown:
-            hit = _fitted(hit, page.room, named=selection.is_batch)
-        if not hit.text or not page.add(_shown(_unless_repeated(hit, shown), named=selection.is_batch)):
+            hit = _fitted(hit, page.room - _TALLY_TOKENS * request.by_file, named=selection.is_batch)
+        tally = results.by_file.get(hit.path)
+        if not hit.text or not page.add(_shown(_unless_repeated(hit, shown), named=selection.is_batch, tally=tally)):
             break
         shown.append(hit)
+    listed = _list_other_files(page, results, request.offset + len(shown))
+    following = _next_offset(request, results, shown, listed)
     if results.other_uses and len(shown) == len(results.hits):
         page.add("Also in: " + _places(results.other_uses, Unit.LINES))
     if results.deleted_in:
         page.add("Also in deleted text, which `changes` reads: " + _places(results.deleted_in, Unit.PARAS))
-    if closing := _closing(request, results, len(shown)):
+    if closing := _closing(request, results, len(shown) + listed, following):
         page.close(closing)
-    data: QueryData = {"hits": list(map(_hit_data, shown)), "total": results.total, "skipped": selection.skipped}
+    data: QueryData = {
+        "hits": list(map(_hit_data, shown)),
+        "total": results.total,
+        "weak": results.is_weak and bool(shown),
+        "next": following,
+        "skipped": selection.skipped,
+    }
+    if request.by_file:
+        data["files"] = [{"path": path, "count": n} for path, n in islice(results.by_file.items(), MAX_DATA_ENTRIES)]
     return page.finish(data, results.raw_tokens)
+
+
+def _found(request: Request, results: Results) -> str:
+    if not results.hits and not results.passed and not results.by_file:
+        return "no matches"
+    unit = "line" if request.regex else "passage"
+    found = (
+        f"weak match: {count(results.total, unit)} with some of the words"
+        if results.is_weak
+        else count(results.total, f"matching {unit}")
+    )
+    return found + (f" in {count(len(results.by_file), 'file')}" if request.by_file else "")
+
+
+def _weak_notes(request: Request, results: Results) -> list[Note]:
+    if not results.is_weak or not results.hits or request.offset:
+        return []
+    if request.by_file:
+        return [Note(Code.WEAK_MATCH, "No passage has all the words, so these files have only some of them.")]
+    advice = "other wordings" if request.wordings else "wordings in the terms that the file would use"
+    return [Note(Code.WEAK_MATCH, f"The hits hold little of the query. If they don't answer it, try {advice}.")]
+
+
+def _list_other_files(page: Page, results: Results, start: int) -> int:
+    """Those past the quoted ones, by name and count. Returns how many fit."""
+    others = [f"{path} ({n:,})" for path, n in islice(results.by_file.items(), start, start + _MOST_FILES_LISTED)]
+    return page.add_while_fitting(others) if others and page.add("Other files:") else 0
+
+
+def _next_offset(request: Request, results: Results, shown: list[Hit], listed: int) -> int | None:
+    if request.by_file:
+        reached = request.offset + len(shown) + listed
+        return reached if reached < len(results.by_file) else None
+    if not (results.has_more or results.has_more_formulas or len(shown) < len(results.hits)):
+        return None
+    # Formulas follow all the text in the whole list, so they count only once that has been shown.
+    text_is_left = results.has_more or any(hit.mark != FORMULA for hit in results.hits[len(shown) :])
+    return request.offset + sum(hit.mark != FORMULA or not text_is_left for hit in shown)
 
 
 def _offer_images(page: Page, searched: list[Source], results: Results, *, is_batch: bool) -> None:
@@ -90,8 +144,9 @@ def _masked(hit: Hit, *, in_code: bool) -> Hit:
     return hit._replace(text=text, footnotes=tuple(map(masked, hit.footnotes)), **others)  # type: ignore[arg-type]
 
 
-def _shown(hit: Hit, *, named: bool) -> str:
+def _shown(hit: Hit, *, named: bool, tally: int | None = None) -> str:
     place = (f"{hit.path} " if named else "") + str(hit.locator) + (f" ({hit.mark})" if hit.mark else "")
+    place += f" · {count(tally, 'match', 'matches')}" if tally else ""
     heading = "" if hit.heading == hit.locator.sheet else _short_heading(hit.heading)
     lines = [f"[{place}] {heading}".rstrip()]
     is_grid = hit.locator.unit is Unit.ROWS
@@ -145,24 +200,20 @@ def _places(uses: list[tuple[str, int]], unit: Unit) -> str:
     return listing(places, 20, "; ")
 
 
-def _closing(request: Request, results: Results, shown: int) -> str:
+def _closing(request: Request, results: Results, shown: int, following: int | None) -> str:
     if not results.hits:
+        if last := results.passed or len(results.by_file):
+            return f"The list ends after {count(last, 'file' if request.by_file else 'hit')}, so lower the offset."
         return _instead(request, results.missing)
-    if shown < len(results.hits):
-        left = results.hits[shown:]
-        if request.context_lines:
-            call = request.again(max_results=request.max_results, context_lines=0)
-            return f"{count(len(left), 'more hit')} did not fit. With less context: {call}"
-        places = listing([f"{hit.path} {hit.locator}" for hit in left], 6, "; ")
-        return f"{count(len(left), 'more hit')} did not fit; read_section gets them: {places}"
-    if not results.has_more:
+    if following is None:
         return ""
-    which = f"{'First' if request.regex else 'Best'} {shown} shown."
-    if request.max_results < MOST_RESULTS:
-        return f"{which} More: {request.again(max_results=MOST_RESULTS)}"
-    if request.regex:
-        return f"{which} All: {hint('extract', **request.path_arguments, pattern=request.query, ignore_case=True)}"
-    return f"{which} For the others, add words to the query or narrow the path."
+    if request.by_file:
+        return f"{count(len(results.by_file) - following, 'more file')}: {request.again(offset=following)}"
+    more = request.again(max_results=MOST_RESULTS, offset=following)
+    if shown < len(results.hits):
+        return f"{count(len(results.hits) - shown, 'more hit')} did not fit: {more}"
+    first = f"{'First' if request.regex else 'Best'} {shown}"
+    return f"{f'Hits {request.offset + 1}-{request.offset + shown}' if request.offset else first} shown. More: {more}"
 
 
 def _instead(request: Request, missing: list[MissingWord]) -> str:
