@@ -13,9 +13,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def cache_dir(tmp_path_factory, monkeypatch):
-    """Every test starts with an empty cache of its own, and never touches the user's."""
+    """Every test starts with an empty cache of its own and no model, and never touches the user's."""
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("TINY_CONTEXT_CACHE_DIR", str(folder))
+    monkeypatch.setenv("TINY_CONTEXT_MODELS_DIR", str(folder.with_name("no-models")))
     monkeypatch.delenv("TINY_CONTEXT_NO_CACHE", raising=False)
     return folder
 

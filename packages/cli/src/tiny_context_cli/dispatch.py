@@ -13,6 +13,7 @@ _OTHER_COMMANDS = {
     "setup": "Add the server and hooks to an agent's settings.",
     "doctor": "Check the server, each agent's settings and the cache.",
     "cache": "Show or clear the cache.",
+    "models": "Install, list or remove the models that search by meaning.",
 }
 """Each is a module in `commands`, with `run(words) -> exit status`."""
 

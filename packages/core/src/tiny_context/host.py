@@ -5,6 +5,7 @@
 - A `CallContext` carries what the front end knows, and words the follow-ups in replies.
 - A `Runner` holds the limits on time and memory. The functions below run in the caller's process, or under those
   limits through `Runner.run(function, ...)`, whose context they then inherit.
+- `install_model`, `model_statuses` and `remove_model` manage the models that `query_file` ranks with.
 - `view_document`, `links_in` and `resolve_link` serve an editor; `kind_of`, `is_secret` and `masked` a hook.
 
     with Runner() as runner:
@@ -14,6 +15,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from tiny_context.cache import CacheStatus, cache_status, clear_cache
 from tiny_context.formats import FORMATS, FormatInfo
@@ -23,6 +25,7 @@ from tiny_context.model.errors import FollowUp
 from tiny_context.model.view import DocumentView, Link, LinkTarget, Symbol
 from tiny_context.reply.masking import masked
 from tiny_context.runner import Runner
+from tiny_context.semantic.store import ModelStatus, model_named, model_statuses, remove_model
 from tiny_context.sources.writing import spooled
 from tiny_context.tools import all_tools, tool_named
 from tiny_context.tools.declaration import Tool, as_tool_error
@@ -37,6 +40,7 @@ __all__ = [
     "FormatInfo",
     "Link",
     "LinkTarget",
+    "ModelStatus",
     "Parameter",
     "Runner",
     "Symbol",
@@ -45,10 +49,13 @@ __all__ = [
     "cache_status",
     "clear_cache",
     "files_in",
+    "install_model",
     "is_secret",
     "kind_of",
     "links_in",
     "masked",
+    "model_statuses",
+    "remove_model",
     "resolve_link",
     "spooled",
     "tool_named",
@@ -63,6 +70,14 @@ def _as_call(context: CallContext | None) -> Iterator[None]:
             yield
         except Exception as cause:
             raise as_tool_error(cause) from cause
+
+
+def install_model(name: str, source: AnyPath | None = None, *, context: CallContext | None = None) -> None:
+    """Fetch a search model, or take its files from a folder. Nothing else here uses the network."""
+    from tiny_context.semantic.installing import install
+
+    with calling(context):
+        install(model_named(name), Path(source) if source else None)
 
 
 def kind_of(path: AnyPath, *, context: CallContext | None = None) -> str:

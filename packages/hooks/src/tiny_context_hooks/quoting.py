@@ -66,7 +66,12 @@ def sections_from(event: Event, jobs: list[Job]) -> list[str]:
             share = room // (len(jobs) - done)
             tokens = max((share - 3 * len(path) - 300) // _CHARACTERS_PER_TOKEN, 1)
             context = CallContext(
-                cwd=Path(event.cwd), reply_tokens=tokens, wording=_worded, cancelled=event.is_overdue, recognises=False
+                cwd=Path(event.cwd),
+                reply_tokens=tokens,
+                wording=_worded,
+                cancelled=event.is_overdue,
+                recognises=False,
+                ranks_by_meaning=False,
             )
             with suppress(ToolError):
                 if (text := runner.run(section, path, *arguments, context=context)) and len(text) <= room:

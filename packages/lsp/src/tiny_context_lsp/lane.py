@@ -47,6 +47,7 @@ class Lane:
             progress=relay if progress else None,
             cancelled=lambda: time.monotonic() > stop_at,
             recognises=self._recognises,
+            ranks_by_meaning=self._recognises,
         )
         try:
             return await loop.run_in_executor(self._threads, lambda: self._runner.run(job, *arguments, context=context))

@@ -55,6 +55,8 @@ class CallContext:
     """Polled during the call; true ends it with a ToolError."""
     recognises: bool = True
     """False where nobody can wait for OCR. Pages that were recognised earlier are still read."""
+    ranks_by_meaning: bool = True
+    """False where nobody can wait for a search model to load."""
 
 
 @dataclass

@@ -7,6 +7,8 @@ from tiny_context.search.ranking import Match
 from tiny_context.search.retrieval import Retrieval
 
 WEAK_COVERAGE = 0.45
+WEAK_RELEVANCE = 0.0
+"""With a model, a match is weak only if the reranker finds no text better than this."""
 _BEST_MATCHES = 3
 _MOST_HEADINGS = 24
 

@@ -41,7 +41,8 @@ def files_named(index: Index, query: Query) -> dict[int, list[int]]:
     if len(index.facts) > 1 and len(query.tokens) > 1:
         matcher = Matcher(query, ENGLISH)
         for position in index.facts:
-            for concept in matcher.concepts_in(index.sources[position].name.rpartition("/")[2].rpartition(".")[0]):
+            name = index.sources[position].name.rpartition("/")[2].rpartition(".")[0]
+            for concept in matcher.concepts_in(name) if matcher.may_match(name) else ():
                 named.setdefault(concept, []).append(position)
     return named
 

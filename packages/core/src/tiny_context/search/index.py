@@ -33,15 +33,15 @@ class Index:
 
     def __init__(self, indexed: Indexed) -> None:
         self.sources, self.errors, self._documents = indexed.sources, indexed.errors, indexed.documents
-        self._segments = [each.segment for each in indexed.segments]
+        self.segments = [each.segment for each in indexed.segments]
         self._positions = [each.positions for each in indexed.segments]
-        self._bases = list(accumulate((len(segment.lengths) for segment in self._segments), initial=0))
+        self._bases = list(accumulate((len(segment.lengths) for segment in self.segments), initial=0))
         facts = {at: segment.files[file] for segment, positions in indexed.segments for file, at in positions.items()}
         self.facts = {position: facts[position] for position in sorted(facts)}
         by_language = Counter(each.language for each in self.facts.values() if each.language)
         self.languages = [language for language, _ in by_language.most_common()]
-        self.lengths = list(chain.from_iterable(segment.lengths for segment in self._segments))
-        self._masked = {
+        self.lengths = list(chain.from_iterable(segment.lengths for segment in self.segments))
+        self.masked = {
             base + number
             for base, each in zip(self._bases, indexed.segments, strict=False)
             if not each.is_whole
@@ -49,8 +49,8 @@ class Index:
             if file not in each.positions
             for number in each.segment.numbers_of(file)
         }
-        self.passage_count = len(self.lengths) - len(self._masked)
-        self.characters = sum(self.lengths) - sum(self.lengths[number] for number in self._masked)
+        self.passage_count = len(self.lengths) - len(self.masked)
+        self.characters = sum(self.lengths) - sum(self.lengths[number] for number in self.masked)
 
     def file(self, position: int) -> SearchedFile:
         return SearchedFile(position, self.sources[position], self.facts[position])
@@ -59,10 +59,10 @@ class Index:
         """How often each live passage holds the keys that start with any of these."""
         counts: Counter[int] = Counter()
         for prefix in prefixes:
-            for base, segment in zip(self._bases, self._segments, strict=False):
+            for base, segment in zip(self._bases, self.segments, strict=False):
                 for _, numbers in segment.postings(prefix):
                     counts.update(map(base.__add__, numbers) if base else numbers)
-        for number in self._masked.intersection(counts) if self._masked else ():
+        for number in self.masked.intersection(counts) if self.masked else ():
             del counts[number]
         return counts
 
@@ -77,7 +77,7 @@ class Index:
     def place(self, number: int) -> tuple[int, range]:
         """The position of a passage's file, and the numbers of all that file's passages."""
         at = bisect_right(self._bases, number) - 1
-        base, firsts = self._bases[at], self._segments[at].firsts
+        base, firsts = self._bases[at], self.segments[at].firsts
         file = bisect_right(firsts, number - base) - 1
         return self._positions[at][file], range(base + firsts[file], base + firsts[file + 1])
 
@@ -86,7 +86,7 @@ class Index:
         chosen = set(wanted)
         return {
             base + number
-            for base, segment, positions in zip(self._bases, self._segments, self._positions, strict=False)
+            for base, segment, positions in zip(self._bases, self.segments, self._positions, strict=False)
             for file, position in positions.items()
             if position in chosen
             for number in segment.numbers_of(file)
@@ -97,11 +97,11 @@ class Index:
 
     def passage(self, number: int) -> Passage:
         at = bisect_right(self._bases, number) - 1
-        return self._segments[at].passage(number - self._bases[at])
+        return self.segments[at].passage(number - self._bases[at])
 
     def spellings(self) -> list[str]:
         """Lists of words, each between newlines. Some may be from files that have changed."""
-        return [segment.spellings for segment in self._segments]
+        return [segment.spellings for segment in self.segments]
 
     def document(self, position: int) -> Document:
         if position not in self._documents:

@@ -20,7 +20,7 @@ from tiny_context.model.document import Document
 from tiny_context.model.errors import UnreadableFile, UnsupportedFile
 from tiny_context.model.limits import DOCUMENT_SIZE, STREAM_SIZE
 from tiny_context.search.deletions import Deletions
-from tiny_context.search.languages import ENGLISH, language_of
+from tiny_context.search.languages import ENGLISH, is_english, language_of
 from tiny_context.search.passages import Passage, passages_of
 from tiny_context.search.segments import DamagedIndex, FileFacts, Segment, SegmentWriter
 from tiny_context.sources.source import Source
@@ -150,7 +150,8 @@ class _Indexer:
         notes = json.dumps(document.notes) if document.notes else ""
         scanned = is_streamed(source) or (bool(document.sheets) and len(document.text) > _MOST_INDEXED_ROWS_CHARACTERS)
         facts = FileFacts(identity, layout, language, raw_tokens(source, document), notes, scanned, "", *reader)
-        facts = facts._replace(has_formulas=bool(document.formulas))
+        in_english = layout is Layout.CODE or (layout.is_prose and language == ENGLISH and is_english(document.text))
+        facts = facts._replace(has_formulas=bool(document.formulas), is_english=in_english)
         if scanned:
             return facts, ()
         if self._held_characters < _HELD_CHARACTERS:
@@ -186,7 +187,7 @@ class _Indexer:
     def _open(self, name: str) -> Segment | None:
         with suppress(OSError, DamagedIndex):
             if path := cache.entry_path(__name__, name, ".index"):
-                return Segment(self._files.enter_context(open(path, "rb", buffering=0)), name)
+                return Segment(self._files.enter_context(open(path, "rb", buffering=0)), name, str(path))
         return None
 
     def _read_manifest(self) -> list[str]:

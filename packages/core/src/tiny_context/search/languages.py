@@ -1,5 +1,6 @@
 """The small words of each language. They tell which language a text is in, and they say nothing in a question."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
@@ -90,6 +91,7 @@ LIGHT_WORDS = """able about above according actually after again against all alm
     until up upon use useful various versus very via vs want way well within without yet"""
 """English words that frame a question or an instruction more often than they name its subject."""
 
+_ONLY_ENGLISH = frozenset({"the", "and", "of", "with", "that", "are", "is", "to", "this", "you", "from", "it", "we"})
 _LEAST_SHARE = 0.08
 """Of a text's words. Prose has several times this many stop words; a table has a few by accident."""
 
@@ -99,11 +101,26 @@ def stop_words(language: str) -> frozenset[str]:
     return frozenset(_STOP_WORDS.get(language, "").casefold().split())
 
 
+def _sample(text: str) -> str:
+    middle = len(text) // 2
+    return text if len(text) < 6_000 else " ".join([text[:2_000], text[middle : middle + 3_000], text[-1_000:]])
+
+
+def is_english(text: str) -> bool:
+    """Of a text in no other known language: it has English's small words, and few letters that English lacks."""
+    sample = _sample(text)
+    return not has_foreign_letters(sample) and len(_ONLY_ENGLISH.intersection(sample.lower().split())) > (
+        len(sample) > 600
+    )
+
+
+def has_foreign_letters(text: str) -> bool:
+    return not text.isascii() and sum(map(str.isalpha, re.sub(r"[\0-\x7f]+", "", text))) > len(text) / 25
+
+
 def language_of(text: str) -> str:
     """Judged on the start, middle and end. English unless another language is evident."""
-    middle = len(text) // 2
-    sample = text if len(text) < 6_000 else " ".join([text[:2_000], text[middle : middle + 3_000], text[-1_000:]])
-    words = Counter(sample.casefold().split())
+    words = Counter(_sample(text).casefold().split())
     present = {language: stop_words(language).intersection(words) for language in _STOP_WORDS}
     # Counting each word only a few times keeps one repeated label from deciding.
     best = max(present, key=lambda language: sum(min(words[word], 5) for word in present[language]))

@@ -1,12 +1,17 @@
 """Finding a query's concepts in a piece of text, without an index."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 
 from tiny_context.search.languages import stop_words
 from tiny_context.search.query import Query
-from tiny_context.search.terms import Token, chunks_of, fold, spaced, term_of, terms_of, tokens_of
+from tiny_context.search.terms import chunks_of, fold, spaced, term_of, terms_of, tokens_of
 
 _MOST_REMEMBERED_CHUNKS = 200_000
+_MOST_SHARED_CHUNKS = 20_000
+"""Between searches."""
+_SHORT_TEXT = 100
 _ROOT_LETTERS = 5
 
 
@@ -29,23 +34,20 @@ class Matcher(dict[bytes, tuple[int, ...]]):
             if stemmer and len(stem) > 3:
                 self._roots.append((number, stem[:_ROOT_LETTERS]))
         self._has_needle = re.compile(b"|".join(re.escape(needle) for _, needle in self._needles)).search
-        self._stops = stop_words(language)
-        self._shares: dict[str, float] = {}
 
     def __missing__(self, chunk: bytes) -> tuple[int, ...]:
         found: tuple[int, ...] = ()
         if not chunk.isascii() or self._has_needle(_joined(chunk.lower())):
-            found = tuple(number for token in tokens_of(chunk.decode()) for number in self._in_token(token))
+            found = tuple(number for term in _terms_in(chunk, self._language) for number in self._concepts_of(term))
         if len(self) >= _MOST_REMEMBERED_CHUNKS:
             self.clear()
         self[chunk] = found
         return found
 
-    def _in_token(self, token: Token) -> list[int]:
-        if not token.whole:
-            return [number for number, word in enumerate(self._words) if word in token.written]
-        terms = [term for word in token.words for term in terms_of(word, self._language)]
-        return [number for term in terms for number in self._concepts.get(term, ())]
+    def _concepts_of(self, term: str) -> Sequence[int]:
+        if ":" not in term:
+            return [number for number, word in enumerate(self._words) if word in term]
+        return self._concepts.get(term, ())
 
     def by_chunk(self, text: str) -> list[tuple[int, ...]]:
         return list(map(self.__getitem__, chunks_of(text)))
@@ -55,6 +57,8 @@ class Matcher(dict[bytes, tuple[int, ...]]):
 
     def may_match(self, text: str) -> bool:
         joined = _joined(fold(text).encode("utf-8", "replace"))
+        if len(joined) < _SHORT_TEXT:
+            return self._has_needle(joined) is not None
         return any(needle in joined for _, needle in self._needles)
 
     def concepts_in(self, text: str) -> set[int]:
@@ -79,17 +83,31 @@ class Matcher(dict[bytes, tuple[int, ...]]):
 
     def share_of(self, label: str) -> float:
         """How much of a heading or a name the query covers. Numbers and small words don't count."""
-        if label not in self._shares:
-            tokens = [token for chunk in chunks_of(label) for token in tokens_of(chunk.decode())]
-            words = [word for token in tokens for word in token.parts or token.words]
-            words = [word for word in words if word not in self._stops and not word[0].isdigit()]
-            self._shares[label] = sum(bool(self[word.encode()]) for word in words) / max(len(words), 1)
-        return self._shares[label]
+        terms = _label_terms(label, self._language)
+        return sum(map(self._concepts.__contains__, terms)) / max(len(terms), 1)
 
     def kin_in(self, text: str) -> set[int]:
         """The concepts whose root is somewhere in a text: in a compound, or in a form that the stemmer missed."""
         folded = fold(text)
         return {number for number, root in self._roots if root in folded}
+
+
+@lru_cache(_MOST_SHARED_CHUNKS)
+def _terms_in(chunk: bytes, language: str) -> tuple[str, ...]:
+    """A run of a script that has no spaces is given whole. It has no colon, as a term does."""
+    return tuple(
+        term
+        for token in tokens_of(chunk.decode())
+        for word in (token.words if token.whole else [token.written])
+        for term in (terms_of(word, language) if token.whole else [word])
+    )
+
+
+@lru_cache(_MOST_SHARED_CHUNKS // 10)
+def _label_terms(label: str, language: str) -> tuple[str, ...]:
+    tokens = (token for chunk in chunks_of(label) if not chunk.isdigit() for token in tokens_of(chunk.decode()))
+    words = (word for token in tokens for word in token.parts or token.words)
+    return tuple(term_of(word, language) for word in words if word not in stop_words(language) and word[0] > "9")
 
 
 def _as_in_periods(word: str) -> str:

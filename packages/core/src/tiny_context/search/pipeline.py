@@ -1,16 +1,18 @@
 """Searching for a question's words, in three stages: retrieve, rank, quote."""
 
 import json
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from itertools import chain, zip_longest
 
 from tiny_context.inputs.selection import Selection
+from tiny_context.model.context import active_call
 from tiny_context.model.errors import UnreadableFile, UnsupportedFile
-from tiny_context.model.notes import notes_from
+from tiny_context.model.notes import Code, Note, notes_from
 from tiny_context.search.by_file import FileTally
 from tiny_context.search.candidates import Candidate
-from tiny_context.search.confidence import WEAK_COVERAGE, coverage, main_headings
+from tiny_context.search.confidence import WEAK_COVERAGE, WEAK_RELEVANCE, coverage, main_headings
 from tiny_context.search.fusion import fused
 from tiny_context.search.index import Index
 from tiny_context.search.indexing import update_index
@@ -20,6 +22,7 @@ from tiny_context.search.ranking import Match, rank
 from tiny_context.search.results import Results, Wanted
 from tiny_context.search.retrieval import Retrieval
 from tiny_context.search.segments import DamagedIndex
+from tiny_context.semantic.store import usable_models
 
 
 def search_words(selection: Selection, scope: Sequence[str], wordings: Sequence[str], wanted: Wanted) -> Results:
@@ -43,6 +46,7 @@ class _Search:
         self._index, self._wanted = index, wanted
         self._retrievals = [Retrieval(index, look_up(index, each, wanted.offset + wanted.most)) for each in wordings]
         self._results = Results()
+        self._relevance = -math.inf
 
     def run(self) -> Results:
         results, lookups = self._results, [each.lookup for each in self._retrievals]
@@ -59,9 +63,9 @@ class _Search:
         results.total = len(set(first.scores).union(*(each.scores for each in others)) if others else first.scores)
         results.total += max(sum(scan.kinds.total() for scan in each.lookup.scans) for each in self._retrievals)
         tiers = zip_longest(*(each.tiers() for each in self._retrievals), fillvalue=[])
-        best, covered = self._rank(next(tiers))
-        results.is_weak = covered < WEAK_COVERAGE
-        results.covered = covered
+        best, covered = self._rank_first(next(tiers))
+        results.is_weak = covered < WEAK_COVERAGE and self._relevance < WEAK_RELEVANCE
+        results.covered = covered, self._relevance
         later: Iterator[list[Match]] = (self._rank(tier)[0] for tier in tiers)
         quote(self._index, chain([best], later), results, self._wanted)
         if results.is_weak and not self._wanted.offset and (best or len(self._index.facts) == 1):
@@ -78,13 +82,41 @@ class _Search:
         results.by_file = {self._index.sources[position].name: tally.counts[position] for position in positions}
         results.total, results.is_weak = tally.counts.total(), tally.is_partial
 
+    def _rank_first(self, candidates: Sequence[list[Candidate]]) -> tuple[list[Match], float]:
+        """The best candidates, with a model if there is one that suits them."""
+        rankings = self._rankings(candidates)
+        if not (models := usable_models() if active_call().context.ranks_by_meaning else []):
+            return _as_one(rankings)
+        from tiny_context.search.meaning import Meaning, model_for
+        from tiny_context.semantic.networks import BrokenModel
+
+        if model := model_for(models, self._index, self._retrievals[0].query, rankings[0][0]):
+            meaning = Meaning(self._index, model, len(rankings))
+            try:
+                rankings = [
+                    (meaning.rerank(retrieval, own, matches), covered)
+                    for retrieval, own, (matches, covered) in zip(self._retrievals, candidates, rankings, strict=True)
+                ]
+                self._results.method, self._relevance = meaning.note, meaning.relevance
+            except BrokenModel:
+                mend = f"Mend it with: tiny-context models install {model.name}"
+                self._results.method = Note(Code.METHOD, f"The model is damaged, so only words were matched. {mend}")
+        return _as_one(rankings)
+
     def _rank(self, candidates: Sequence[list[Candidate]]) -> tuple[list[Match], float]:
         """Each wording's candidates as one list of matches, with how much of a wording the best of them hold."""
+        return _as_one(self._rankings(candidates))
+
+    def _rankings(self, candidates: Sequence[list[Candidate]]) -> list[tuple[list[Match], float]]:
         rankings = []
         for retrieval, own in zip(self._retrievals, candidates, strict=True):
             matches = rank(retrieval.query, retrieval.weights, own)
             rankings.append((matches, coverage(retrieval, matches)))
-        return (fused(rankings), max(covered for _, covered in rankings)) if len(rankings) > 1 else rankings[0]
+        return rankings
+
+
+def _as_one(rankings: list[tuple[list[Match], float]]) -> tuple[list[Match], float]:
+    return (fused(rankings), max(covered for _, covered in rankings)) if len(rankings) > 1 else rankings[0]
 
 
 def _account(index: Index, selection: Selection, results: Results) -> None:

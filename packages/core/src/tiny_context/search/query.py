@@ -14,12 +14,16 @@ _MOST_PHRASES = 8
 _LONGEST_PHRASE = 300
 _PART_OF_IDENTIFIER = 0.4
 _RESPELT = 0.6
-_LIGHT = 0.6
+_LIGHT = 0.65
 _ASIDE = 0.65
 """For the sentences around a question, which explain it or say how to answer."""
-_TOPIC = 2.0
+_TOPIC = 2.5
 """For a label before a question, as in `Refunds: how long do they take?`"""
 _REPEATED = 0.25
+_NAME = re.compile(
+    r"\b(?!(?:Wh[a-z]+|How|Is|Are|Was|Were|Do|Does|Did|Has|Have|Can|The|In)\b)[A-Z][a-z]+(?: [A-Z][a-z]+)+"
+)
+"""Of several words."""
 _ORDINALS = ("first", "second", "third", "fourth")
 
 
@@ -47,6 +51,8 @@ class Query:
         self.phrases: list[Phrase] = []
         """What is in quotation marks, or else the whole query; and the likes of `12.3` and `os.path`."""
         self.has_quotes = False
+        self.name_lengths: dict[str, int] = {}
+        """For each word of a name such as `North Atlantic Council`, how many words that has."""
         self.together: list[set[int]] = []
         """The parts of each identifier that count only where all of them are."""
         self.cut_short = False
@@ -92,6 +98,15 @@ class Query:
             lines = [line for line in lines if start in line]
         return bool(lines)
 
+    def is_quoted_in(self, text: str) -> bool:
+        """Whether a text has the words in quotation marks, or else the whole query."""
+        folded = fold(text)
+        return any(
+            phrase.pattern.search(folded)
+            for phrase in self.phrases
+            if self.has_quotes or phrase.text == fold(self.text)
+        )
+
     def phrase_share(self, text: str) -> float:
         """The share of the phrases that a text holds."""
         if not self.phrases:
@@ -126,6 +141,8 @@ def parse_query(text: str, languages: Sequence[str]) -> Query:
         for digit in (part[1] for part in token.words if re.fullmatch("q[1-4]", part)):
             query.add(_ORDINALS[int(digit) - 1], _PART_OF_IDENTIFIER, number, stands_in=True)
             query.add("quarter", _PART_OF_IDENTIFIER, number, stands_in=True)
+    for name in map(_tokens, _NAME.findall(text) if not text.istitle() else ()):
+        query.name_lengths |= {token.whole: len(name) for token in name if emphasis.get(token.whole, 1) < _TOPIC}
     quoted = re.findall(r'["“„«`]([^"“”«»`]+)["”“»`]', text)
     dotted = re.findall(r"\b\w+(?:[.,:/@&]\w+)+", text, re.ASCII)
     wanted = list(dict.fromkeys([*(quoted or [text]), *dotted]))[:_MOST_PHRASES]

@@ -15,7 +15,7 @@ from tiny_context.search.results import Results, Wanted
 from tiny_context.search.scanning import Part
 from tiny_context.views.documents import document_parts
 
-_LEAST_SHARES = (0, 0.2, 0.3, 0.4, 0.5)
+_LEAST_SHARES = (0, 0.15, 0.2, 0.3, 0.4, 0.5)
 """Of the best score, for the first hit, the second and so on. Each further hit is less likely to earn its tokens."""
 _CLEAR_LEAD = 0.55
 """When the runner-up has less of the best score than this, the best hit is given all the context that was asked for."""
@@ -72,7 +72,7 @@ def _spread(matches: list[Match]) -> list[Match]:
     keys = {}
     for match in matches:
         seen = passages[match.file.position]
-        place = seen.setdefault(match.candidate and (match.part, match.candidate.passage.start), len(seen))
+        place = seen.setdefault((match.part, match.candidate.passage.start), len(seen))
         keys[match.place] = not match.defines, -match.score * _NEXT_OF_A_FILE ** min(place, 4)
     return sorted(matches, key=lambda match: keys[match.place])
 

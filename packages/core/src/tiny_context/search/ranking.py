@@ -16,27 +16,23 @@ from tiny_context.search.scanning import Part
 
 # The evidence for a sentence. Each kind is a sum over concepts of their rarity, so the weights are comparable.
 _SENTENCE = 1.0
-_ADJOINING = 0.3
+_ADJOINING = 0.2
 _WORD_PAIR = 0.3
 _PHRASE = 1.0
 _KIN = 0.3
 _HEADING = 0.35
 _TABLE = 0.3
 _NAMED_HEADING = 0.5
-_NAMED_CLAUSE = 0.8
+_NAMED_CLAUSE = 1.0
 _NAMED_ROW = 0.8
 _NAMED_DEFINITION = 0.8
 """These four are scaled by how much of the heading, label or name the query covers."""
-_OPENING = 0.15
-_BREVITY = 0.3
 _ONLY_LABEL = 0.85
 _REPEAT = 0.8
 _DELETED = 0.7
 """Deleted words are short passages, which BM25 would put above the live text that says the same."""
 _QUOTED = 0.8
 _OTHER_CASE = 0.7
-_USUAL_SENTENCE = 150
-_OPENING_CHARACTERS = 50
 _RUN_IN = re.compile(
     r"""(?:(?:Section|Article|SECTION|ARTICLE) )?[\W\d]{0,16}(?:\(?[a-z]\) *)?(?:"""
     r"""((?:[A-Z][\w/&'’-]*,?(?: +(?:of|and|or|for|to|the|on|in|by|&))* *){1,8}+)(?:[.:;–—]|$)"""
@@ -50,8 +46,7 @@ _WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
 class Match(NamedTuple):
     """A sentence or a line."""
 
-    file: SearchedFile
-    part: Part
+    candidate: Candidate
     span: Span
     text: str
     score: float
@@ -63,20 +58,29 @@ class Match(NamedTuple):
     is_quoted: bool = False
     around: frozenset[int] = frozenset()
     """The concepts that it holds with its headings and its neighbours."""
-    candidate: Candidate | None = None
+
+    @property
+    def file(self) -> SearchedFile:
+        return self.candidate.file
+
+    @property
+    def part(self) -> Part:
+        return self.candidate.part
 
     @property
     def place(self) -> tuple[int, Part, Span]:
         return self.file.position, self.part, self.span
 
 
-def rank(query: Query, weights: Sequence[float], candidates: Iterable[Candidate]) -> list[Match]:
+def rank(
+    query: Query, weights: Sequence[float], candidates: Iterable[Candidate], *, every_sentence: bool = False
+) -> list[Match]:
     """The sentences of some passages, best first. `weights` has the rarity of each of the query's concepts.
 
     The candidates may come from anywhere, and need not hold a word of the query.
     """
     scorer = _SentenceScorer(query, weights)
-    matches = [match for candidate in candidates for match in scorer.sentences(candidate)]
+    matches = [match for candidate in candidates for match in scorer.sentences(candidate, every=every_sentence)]
     matches = _without_quoted_copies(sorted(matches, key=best_first))
     return sorted(_with_repeats_lowered(matches), key=best_first)
 
@@ -86,8 +90,8 @@ class _SentenceScorer:
         self._query, self._weights = query, weights
         self._matchers: dict[str, Matcher] = {}
 
-    def sentences(self, candidate: Candidate) -> Iterator[Match]:
-        file, part, passage, passage_score, defines, standing, _ = candidate
+    def sentences(self, candidate: Candidate, *, every: bool) -> Iterator[Match]:
+        file, _, passage, passage_score, defines, standing, _ = candidate
         layout, language = Layout(file.facts.layout), file.facts.language
         if language not in self._matchers:
             self._matchers[language] = Matcher(self._query, language)
@@ -112,7 +116,7 @@ class _SentenceScorer:
             if run_in:
                 for_clause = _NAMED_CLAUSE * self._naming(matcher, run_in[1] or run_in[2]) if found else 0
             # A passage that matches by its heading alone is represented by its start.
-            if not found and not for_clause and (at or any(held)):
+            if not found and not for_clause and (at or any(held)) and not (every and layout.is_prose):
                 continue
             own = self._weight(found)
             score = passage_score + for_clause + _HEADING * self._weight(in_heading - found)
@@ -126,9 +130,7 @@ class _SentenceScorer:
                 score += _TABLE * self._weight(in_table - found - in_heading)
                 score += _NAMED_ROW * matcher.share_of(text) * self._weight(found | in_table)
             elif layout.is_prose:
-                score += _BREVITY * own * (_USUAL_SENTENCE / (_USUAL_SENTENCE + len(text)) - 0.5)
                 score += _KIN * self._weight(matcher.kin_in(text) - found)
-                score += _OPENING * self._weight(matcher.concepts_in(text[:_OPENING_CHARACTERS]))
             if run_in and run_in.end() == len(text):
                 score *= _ONLY_LABEL
             is_signature = defines and passage.heading.casefold() in texts[at].casefold()
@@ -140,19 +142,7 @@ class _SentenceScorer:
             score *= standing * (_QUOTED if passage.is_quoted else 1)
             # `TypeAdapter` asks for the class, and not for a method `typeAdapter`.
             score *= _OTHER_CASE if is_signature and passage.heading not in self._query.text else 1
-            yield Match(
-                file,
-                part,
-                span,
-                texts[at],
-                score,
-                is_signature,
-                line,
-                frozenset(found),
-                passage.is_quoted,
-                around,
-                candidate,
-            )
+            yield Match(candidate, span, text, score, is_signature, line, frozenset(found), passage.is_quoted, around)
 
     def _naming(self, matcher: Matcher, label: str) -> float:
         return matcher.share_of(label) * self._weight(matcher.concepts_in(label))
@@ -172,7 +162,7 @@ class _SentenceScorer:
 
 
 def best_first(match: Match) -> tuple[object, ...]:
-    return not match.defines, -match.score, match.file.position, match.part, match.span
+    return not match.defines, -match.score, match.candidate.file.position, match.candidate.part, match.span
 
 
 def _without_quoted_copies(matches: list[Match]) -> list[Match]:

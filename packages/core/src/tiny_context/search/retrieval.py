@@ -17,16 +17,16 @@ from tiny_context.search.segments import QUOTED_KEY
 from tiny_context.search.terms import definition_term, fold
 from tiny_context.search.weights import weights_of
 
-_CANDIDATES = 48
-_CONTENDERS = 400
+_CANDIDATES = 32
+_CONTENDERS = 200
 """Among several files, the candidates are chosen from so many."""
 _NEXT_OF_A_FILE = 0.9
 _PHRASE_CHECKS = 4_000
-_K1, _B = 1.2, 0.6
+_K1, _B = 1.2, 0.4
 _NEARBY_PASSAGES = 2
 _ABOUT_CODE = "def|defined|definition|func|function|fn|method|class|struct|called|calls|callers?|used"
 # The evidence for a passage, on the same scale as that for a sentence in `ranking`.
-_PASSAGE = 0.35
+_PASSAGE = 0.3
 _SURROUNDINGS = 0.25
 _SURROUNDINGS_AMONG_FILES = 1.0
 """There they also tell which file is on the subject."""

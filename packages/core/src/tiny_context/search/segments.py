@@ -54,11 +54,12 @@ class FileFacts(NamedTuple):
     reader_version: str = ""
     deletions_start: int | None = None
     """The passages from this offset on are words that tracked changes delete."""
+    has_formulas: bool = False
+    is_english: bool = False
+    """Evidently so, where `language` is only a default."""
 
     def is_deleted(self, offset: int) -> bool:
         return self.deletions_start is not None and offset >= self.deletions_start
-
-    has_formulas: bool = False
 
 
 def _packed(value: object) -> bytes:
@@ -150,9 +151,9 @@ class SegmentWriter:
 class Segment:
     """Passages are numbered from zero, file after file. Any method may raise DamagedIndex."""
 
-    def __init__(self, file: IO[bytes], name: str = "") -> None:
-        self.name = name
-        """Its key in the cache, if it is there."""
+    def __init__(self, file: IO[bytes], name: str = "", path: str = "") -> None:
+        self.name, self.path = name, path
+        """Its key and its file in the cache, if it is there."""
         self._file = file
         try:
             self._size = file.seek(-24, io.SEEK_END)
@@ -207,6 +208,9 @@ class Segment:
         if self._passage_block[0] != index:
             self._passage_block = index, _unpacked(self._numbered_block("passages", index))
         return Passage(*self._passage_block[1][at])
+
+    def facts_of(self, number: int) -> FileFacts:
+        return self.files[bisect_right(self.firsts, number) - 1]
 
     def numbers_of(self, file: int) -> range:
         return range(self.firsts[file], self.firsts[file + 1])

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from tiny_context.search.query import Query
 
 _USUAL_RARITY = 3.0
-_FLATTENING = 0.6
+_FLATTENING = 0.7
+_COMMON_NAME = 2.0
 _FEW_WORDS = 3
 _CLUSTERING = 0.4
 
@@ -18,9 +19,11 @@ def weights_of(query: Query, rarities: Sequence[float], counts: Sequence[Counter
     for at, (concept, rarity) in enumerate(zip(query.concepts, rarities, strict=True)):
         # A question has words that are rare in a file only because they are the asker's. Keywords and names don't.
         is_plain = concept.word.isalpha() and not query.tokens[concept.token].is_identifier
+        # A name that is all over the file, such as a party's, says no more than one word would.
+        shared = query.name_lengths.get(concept.word, 1) if rarity < _COMMON_NAME else 1
         if len(query.tokens) > _FEW_WORDS and (is_plain or rarity < _USUAL_RARITY):
             rarity = _USUAL_RARITY * (rarity / _USUAL_RARITY) ** _FLATTENING
-        weights.append(concept.weight * rarity * (_as_subject(counts[at], passages) if counts else 1))
+        weights.append(concept.weight * rarity / shared * (_as_subject(counts[at], passages) if counts else 1))
     return weights
 
 
