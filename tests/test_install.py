@@ -104,8 +104,9 @@ ALONE = {
 IMPORT_EVERY_MODULE = """
 import importlib, pkgutil, sys
 package = importlib.import_module(sys.argv[1])
+need_an_extra = ("formats.ocr.", "semantic.graph", "semantic.networks", "search.meaning", "search.vectors")
 for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
-    if not module.name.startswith("tiny_context.formats.ocr."):  # These need the extra.
+    if not module.name.removeprefix("tiny_context.").startswith(need_an_extra):
         importlib.import_module(module.name)
 """
 

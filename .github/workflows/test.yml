@@ -19,7 +19,7 @@ jobs:
         include:
           - os: ubuntu-latest
             python: "3.11"
-            environments: lint,types,ocr,bench,install,lowest
+            environments: lint,types,ocr,semantic,bench,install,lowest
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:

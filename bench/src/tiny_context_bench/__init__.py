@@ -23,13 +23,21 @@ def main() -> int:
     parser.add_argument("--quick", action="store_true", help="small inputs and one trial; print instead of writing")
     parser.add_argument("-k", "--only", default="", metavar="TEXT", help="workloads with this in their name; print")
     parser.add_argument("--pdf", nargs="+", type=Path, default=[], metavar="FILE", help="real English pages, for ocr")
+    parser.add_argument(
+        "--questions", nargs="+", type=Path, default=[], metavar="FOLDER", help="labelled sets, for search"
+    )
     options = parser.parse_args()
     if unknown := [name for name in options.sections if name not in SECTIONS]:
         parser.error(f"no section is called {unknown[0]}. There are: {', '.join(SECTIONS)}")
 
     with tempfile.TemporaryDirectory(prefix="tiny-context-bench-") as scratch:
         run = Run(
-            store=REPOSITORY / ".bench", scratch=Path(scratch), quick=options.quick, only=options.only, pdfs=options.pdf
+            store=REPOSITORY / ".bench",
+            scratch=Path(scratch),
+            quick=options.quick,
+            only=options.only,
+            pdfs=options.pdf,
+            questions=options.questions,
         )
         for name in options.sections or SECTIONS:
             started, (title, measure) = time.monotonic(), SECTIONS[name]

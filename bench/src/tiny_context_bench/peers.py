@@ -25,6 +25,8 @@ TOKENIZER = Peer("mistral-common", "1.13.1")
 DRAIN3 = Peer("drain3", "0.9.11")
 ODFPY = Peer("odfpy", "1.4.1")
 STRIPRTF = Peer("striprtf", "0.0.35")
+BM25S = Peer("bm25s", "0.3.17", "[stem]")
+SEMBLE = Peer("semble", "0.7.0", brings_model_runtime=True)
 MARKITDOWN = Peer("markitdown", "0.1.10", "[docx,pdf,xlsx]", brings_model_runtime=True)
 KREUZBERG = Peer("kreuzberg", "4.10.4", brings_model_runtime=True)
 

@@ -49,6 +49,7 @@ class Run:
     quick: bool
     only: str = ""
     pdfs: list[Path] = field(default_factory=list)
+    questions: list[Path] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
     def trials(self, full: int) -> range:

@@ -12,6 +12,7 @@ from tiny_context_bench.sections import (
     install,
     memory,
     ocr,
+    search,
     speed,
     startup,
     tasks,
@@ -25,6 +26,7 @@ class Section(NamedTuple):
 
 SECTIONS = {
     "tasks": Section("Seventeen tasks", tasks.measure),
+    "search": Section("Finding the answer", search.measure),
     "estimator": Section("The token estimator", estimator.measure),
     "speed": Section("Speed", speed.measure),
     "startup": Section("Start-up and editing", startup.measure),

@@ -1,12 +1,12 @@
 """Whether a search found what was asked, or only some of its words."""
 
-from collections import Counter
+from heapq import nlargest
 
 from tiny_context.model.document import Document
 from tiny_context.search.ranking import Match
 from tiny_context.search.retrieval import Retrieval
 
-WEAK_COVERAGE = 0.45
+WEAK_COVERAGE = 0.4
 WEAK_RELEVANCE = 0.0
 """With a model, a match is weak only if the reranker finds no text better than this."""
 _BEST_MATCHES = 3
@@ -30,13 +30,6 @@ def coverage(retrieval: Retrieval, matches: list[Match]) -> float:
 
 
 def main_headings(document: Document) -> list[str]:
-    """Titles show the file's own words for things. They go as deep as a short list allows."""
-    titles = {heading.name or heading.title: heading.level for heading in reversed(document.headings)}
-    listed, deepest = 0, 0
-    for level, number in sorted(Counter(titles.values()).items()):
-        if listed > _MOST_HEADINGS // 4 and listed + number > _MOST_HEADINGS:
-            break
-        listed, deepest = listed + number, level
-    chosen = [heading for heading in document.headings if heading.level <= deepest]
-    longest = sorted(chosen, key=lambda heading: heading.start - heading.end)[:_MOST_HEADINGS]
+    """Titles show the file's own words for things. These are of its longest sections."""
+    longest = nlargest(_MOST_HEADINGS, document.headings, key=lambda heading: heading.end - heading.start)
     return list(dict.fromkeys(each.name or each.title for each in sorted(longest, key=lambda each: each.start)))

@@ -12,6 +12,7 @@ from tiny_context.model.locator import Locator, Unit, column_letters
 from tiny_context.reply.tokens import budget_cost
 from tiny_context.search.deletions import Deletions
 from tiny_context.search.passages import LONGEST_LINE, PASSAGE_CHARACTERS, is_closed, stretch_at, stretches, units_of
+from tiny_context.search.table_heads import TableHead, table_heads
 from tiny_context.search.terms import breadth
 from tiny_context.sources.source import Source
 from tiny_context.sources.text import text_pieces
@@ -98,6 +99,10 @@ class Quoter:
     def has_quoted(self, span: Span) -> bool:
         at = bisect_left(self._taken, (span.end,))
         return at > 0 and span.start < self._taken[at - 1].end
+
+    def has_quoted_after(self, span: Span) -> bool:
+        """Whether the text that follows directly was quoted."""
+        return self.has_quoted(Span(span.end, span.end + 3))
 
     def quote(self, match: Span, *, brief: bool = False, reach: Span | None = None) -> Hit:
         """`brief` leaves out long sentences of context, so that more hits come within an early glance.
@@ -289,7 +294,19 @@ class Quoter:
         for start, header_end, end in reversed(document.tables):
             if start < header_end <= offset < end:
                 return document.text[start:header_end].rstrip("\n") if start < excerpt_start else ""
-        return ""
+        head = self._head_of_part(offset)
+        if not head or head.labels in document.text[excerpt_start:offset]:
+            return ""
+        return "\n".join(filter(None, [" ".join(head.titles.split()), head.labels]))
+
+    def _head_of_part(self, offset: int) -> TableHead | None:
+        """For a row of a printed table that a label has parted from its header."""
+        tables = self.document.tables if self.document.unit is Unit.PAGES else []
+        if not any(start == header_end <= offset < end for start, header_end, end in tables):
+            return None
+        return next(
+            (head for head in table_heads(self.document) if head.start <= offset < head.end and head.labels), None
+        )
 
     def _footnotes(self, match: Span, excerpt: Span) -> tuple[str, ...]:
         """A sentence's `[^3]` is explained anywhere after it, and a row's `(c)` a little below the table."""

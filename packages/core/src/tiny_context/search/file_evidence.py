@@ -27,7 +27,7 @@ _ROLES = (
         "vendor|generated|lock",
         0.55,
     ),
-    (r"(?i)(?:^|/)_?(?:examples?|samples?|demos?|bench(?:es|marks?)?)/", "example|sample|demo|bench", 0.65),
+    (r"(?i)(?:^|/)_?(?:examples?|samples?|demos?|bench(?:es|marks?)?)/", "example|sample|demo|bench", 0.55),
     (r"(?i)(?:^|/)(?:change(?:s|log)|history|news)(?:\.(?:md|rst|txt))?$", "change|releas|version|history|new", 0.65),
 )
 """A pattern for the paths, one for the words of a query that asks for such files, and their standing otherwise."""

@@ -26,14 +26,15 @@ _LONGEST_QUESTION = 400
 _LEADING = 8
 """Matches. If the model can't read one of these, it must not push that down."""
 # The evidence for a sentence.
-_KEYWORDS = 2.0
-_SIMILARITY = 5.0
-_PASSAGE = 0.22
-_SENTENCE = 0.29
+_KEYWORDS = 1.7
+_SIMILARITY = 10.0
+_PASSAGE = 0.16
+_SENTENCE = 0.25
 _CODE_PASSAGE = 0.1
 _STANDING = 3.0
 _UNREAD = -11.0
-_SPREAD = 5.0
+_AFTER_EXACT = 0.6
+_SPREAD = 10.0
 """So much less evidence makes a score that is smaller by a factor of e."""
 _NAME = re.compile(r".*(?:_|[a-z]{2}[A-Z]|\d{5})|(?=.*\d)(?=.*[A-Za-z]).{6}")
 
@@ -55,8 +56,6 @@ class Meaning:
         self._vectors: list[Array] | str | None = None
         self.relevance = _UNREAD
         """The most that the reranker gave any text."""
-        self.added: set[int] = set()
-        """The passages that were ranked for their meaning alone."""
 
     @property
     def note(self) -> Note | None:
@@ -67,7 +66,7 @@ class Meaning:
 
     def rerank(self, retrieval: Retrieval, candidates: list[Candidate], by_words: list[Match]) -> list[Match]:
         kept = by_words[: self._settled(retrieval.query, by_words)]
-        if kept and len(kept) == len(by_words) and len(candidates) > _LEADING:
+        if _is_lookup(retrieval.query) or len(kept) == len(by_words) > _PASSAGES_READ:
             return by_words
         question = retrieval.query.text[:_LONGEST_QUESTION]
         candidates = [each for each in candidates if can_read(self._model, each.file.facts)]
@@ -82,7 +81,7 @@ class Meaning:
         self._read_passages(question, matches, scores)
         self._read_sentences(question, matches, scores)
         best = max(scores, default=0)
-        top = min((match.score for match in kept), default=by_words[0].score if by_words else 1)
+        top = min((_AFTER_EXACT * match.score for match in kept), default=by_words[0].score if by_words else 1)
         judged = [
             match._replace(score=top * math.exp((score - best) / _SPREAD))
             for match, score in zip(matches, scores, strict=True)
@@ -94,16 +93,12 @@ class Meaning:
     def _settled(self, query: Query, matches: list[Match]) -> int:
         """How many matches keep their keyword order: down to the last that is exactly what was asked for."""
         names = [number for number, token in enumerate(query.tokens) if _NAME.match(token.written)]
-        is_lookup = len(query.tokens) == 1 or (
-            len(query.tokens) <= 3
-            and any(not each.whole.isalpha() or each.is_identifier for each in query.tokens if each.whole)
-        )
         named = set().union(*(query.concepts_of(number, [query.tokens[number].whole]) for number in names))
         exact = [
             at
             for at, match in enumerate(matches)
             if match.defines
-            or (is_lookup and query.is_whole_in(match.concepts))
+            or (len(query.tokens) == 1 and match.concepts)
             or query.is_quoted_in(match.text)
             or (at < _LEADING and (named & match.concepts or not can_read(self._model, match.file.facts)))
         ]
@@ -126,7 +121,6 @@ class Meaning:
                 np.flatnonzero(known >= least).tolist(), key=lambda at: (-known[at], index.reading_order(at))
             )
             new = set(nearest[:_NEAREST]).difference(each.number for each in candidates)
-            self.added |= new
             candidates = [*candidates, *map(retrieval.candidate, sorted(new, key=index.reading_order))]
         unknown = [each for each in candidates if known is None or each.number is None]
         made = similarities(networks.vectors([text_for_model(each.passage) for each in unknown]), asked)
@@ -143,15 +137,11 @@ class Meaning:
             scores[at] += (_CODE_PASSAGE if match.line else _PASSAGE) * relevance.get(texts[at], _UNREAD)
 
     def _read_sentences(self, question: str, matches: list[Match], scores: list[float]) -> None:
-        """A line of code means little by itself, so it is judged as its passage was."""
-        texts = [
-            text_for_model(match.candidate.passage) if match.line else _sentence_for_model(match) for match in matches
-        ]
-        relevance = self._read(
-            question, texts, scores, [at for at, match in enumerate(matches) if not match.line], _SENTENCES_READ
-        )
-        for at, match in enumerate(matches):
-            scores[at] += _SENTENCE * relevance.get(texts[at], _UNREAD) if not match.line else _CODE_SENTENCE
+        """A line of code means little by itself, so only its passage is judged."""
+        texts, prose = list(map(_sentence_for_model, matches)), [at for at, each in enumerate(matches) if not each.line]
+        relevance = self._read(question, texts, scores, prose, _SENTENCES_READ)
+        for at in prose:
+            scores[at] += _SENTENCE * relevance.get(texts[at], _UNREAD)
 
     def _read(
         self, question: str, texts: list[str], scores: list[float], among: Iterable[int], most: int
@@ -164,8 +154,10 @@ class Meaning:
         return dict(zip(chosen, relevance, strict=True))
 
 
-_CODE_SENTENCE = 0
-_WITH_HEADING = False
+def _is_lookup(query: Query) -> bool:
+    """Of an identifier or a number, or of nothing but a quoted phrase. What is only like it would be a wrong answer."""
+    is_exact = all(token.is_identifier or any(map(str.isdigit, token.whole)) for token in query.tokens)
+    return is_exact or bool(re.fullmatch(r'\s*["“][^"“”]+["”]\s*', query.text))
 
 
 def _held(retrieval: Retrieval) -> list[float]:
@@ -179,9 +171,6 @@ def _held(retrieval: Retrieval) -> list[float]:
 
 
 def _sentence_for_model(match: Match) -> str:
-    passage = match.candidate.passage
-    if CELL_SEPARATOR in match.text:
-        return text_for_model(passage._replace(text=match.text))
-    return text_for_model(
-        passage._replace(text=match.text, table="", heading=passage.heading.rpartition("\n")[2] * _WITH_HEADING)
-    )
+    """A row means nothing without its table's titles and labels."""
+    is_row = CELL_SEPARATOR in match.text
+    return text_for_model(match.candidate.passage._replace(text=match.text)) if is_row else " ".join(match.text.split())

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from itertools import chain, zip_longest
 
@@ -18,7 +18,7 @@ from tiny_context.search.index import Index
 from tiny_context.search.indexing import update_index
 from tiny_context.search.lookup import look_up
 from tiny_context.search.quoting import quote
-from tiny_context.search.ranking import Match, rank
+from tiny_context.search.ranking import Match, rank, without_earlier_copies
 from tiny_context.search.results import Results, Wanted
 from tiny_context.search.retrieval import Retrieval
 from tiny_context.search.segments import DamagedIndex
@@ -65,8 +65,7 @@ class _Search:
         tiers = zip_longest(*(each.tiers() for each in self._retrievals), fillvalue=[])
         best, covered = self._rank_first(next(tiers))
         results.is_weak = covered < WEAK_COVERAGE and self._relevance < WEAK_RELEVANCE
-        results.covered = covered, self._relevance
-        later: Iterator[list[Match]] = (self._rank(tier)[0] for tier in tiers)
+        later = without_earlier_copies(best, (self._rank(tier)[0] for tier in tiers))
         quote(self._index, chain([best], later), results, self._wanted)
         if results.is_weak and not self._wanted.offset and (best or len(self._index.facts) == 1):
             position = best[0].file.position if best else next(iter(self._index.facts))

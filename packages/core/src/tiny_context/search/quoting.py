@@ -101,6 +101,8 @@ def _with_neighbours(match: Match, matches: list[Match], quoter: Quoter, context
 def _is_superseded(match: Match, quoter: Quoter, quoted: list[Match]) -> bool:
     """A section's opening stands in for it only until a sentence in it has answered more of the query."""
     sections = quoter.document.headings_at(match.span.start)
+    if not match.line and sections and match.span.start == sections[-1].start and quoter.has_quoted_after(match.span):
+        return match.text.strip("# ") in sections[-1].title
     if match.line or not sections or (match.concepts and match.span.start != sections[-1].start):
         return False
     return any(

@@ -169,11 +169,23 @@ def _without_quoted_copies(matches: list[Match]) -> list[Match]:
     """A sentence that replies quote is kept once: where it was written, if that was found."""
     if not any(match.is_quoted for match in matches):
         return matches
-    words = [re.sub(r"^[> ]+|[\s*_]", "", match.text) for match in matches]
+    words = list(map(_bare, matches))
     kept: dict[str, int] = {}
     for at in sorted(range(len(matches)), key=lambda at: matches[at].is_quoted):
         kept.setdefault(words[at], at)
     return [match for at, match in enumerate(matches) if not match.is_quoted or kept[words[at]] == at]
+
+
+def without_earlier_copies(first: list[Match], later: Iterable[list[Match]]) -> Iterator[list[Match]]:
+    """Later lots of matches, less the quotations of what an earlier lot has."""
+    said = set(map(_bare, first))
+    for matches in later:
+        yield [match for match in matches if not match.is_quoted or _bare(match) not in said]
+        said.update(map(_bare, matches))
+
+
+def _bare(match: Match) -> str:
+    return re.sub(r"^[> ]+|[\s*_]", "", match.text)
 
 
 def _with_repeats_lowered(matches: list[Match]) -> Iterator[Match]:

@@ -1,6 +1,8 @@
 """The titles and column labels above a table, which say what each of its rows is about."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from tiny_context.model.document import CELL_SEPARATOR, Document
@@ -30,9 +32,11 @@ def table_heads(document: Document) -> Iterator[TableHead]:
         if head and follows and ". " not in text[head.end : start]:
             head = head._replace(start=start, end=end)
         else:
-            above = _titles(text[max(page, head.end if head else 0, start - _MOST_TITLES * _LONGEST_TITLE) : start])
+            at = bisect_right(document.furniture, start, key=lambda span: span.end)
+            floors = [page, head.end if head else 0, document.furniture[at - 1].end if at else 0]
+            above = _titles(text[max(*floors, start - _MOST_TITLES * _LONGEST_TITLE) : start])
             labels = [*(line for line in above if CELL_SEPARATOR in line), text[start:header_end].rstrip("\n")]
-            titles = "\n".join(line for line in above if CELL_SEPARATOR not in line)
+            titles = "\n".join(takewhile(lambda line: CELL_SEPARATOR not in line, above))
             head = TableHead(start, end, titles[-_LONGEST_HEAD:], "\n".join(filter(None, labels))[:_LONGEST_HEAD])
         yield head
 
