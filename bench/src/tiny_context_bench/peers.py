@@ -16,6 +16,8 @@ class Peer(NamedTuple):
     extras: str = ""
     brings_model_runtime: bool = False
     """Such a runtime may fetch a model or send telemetry, so it never runs with the network on."""
+    bounds: tuple[str, ...] = ()
+    """That it needs but doesn't declare."""
 
     def __str__(self) -> str:
         return f"{self.name} {self.version}"
@@ -26,7 +28,7 @@ DRAIN3 = Peer("drain3", "0.9.11")
 ODFPY = Peer("odfpy", "1.4.1")
 STRIPRTF = Peer("striprtf", "0.0.35")
 BM25S = Peer("bm25s", "0.3.17", "[stem]")
-SEMBLE = Peer("semble", "0.7.0", brings_model_runtime=True)
+SEMBLE = Peer("semble", "0.7.0", brings_model_runtime=True, bounds=("tokenizers<1",))
 MARKITDOWN = Peer("markitdown", "0.1.10", "[docx,pdf,xlsx]", brings_model_runtime=True)
 KREUZBERG = Peer("kreuzberg", "4.10.4", brings_model_runtime=True)
 
@@ -52,12 +54,12 @@ def python_with(peer: Peer, folder: Path, *, install: bool) -> list[str] | None:
     home = folder / f"{peer.name}-{peer.version}"
     python, finished, uv = home / "bin/python", home / "installed", executable("uv")
     if not (finished.exists() and python.exists()):
-        requirement = f"{peer.name}{peer.extras}=={peer.version}"
+        wanted = [f"{peer.name}{peer.extras}=={peer.version}", *peer.bounds]
         if not (
             install
             and _succeeds(uv, "venv", "--quiet", "--clear", "--no-project", "--python", sys.executable, home)
             # tox's constraints are ours, not the peer's.
-            and _succeeds("env", "-u", "UV_CONSTRAINT", uv, "pip", "install", "--quiet", "-p", python, requirement)
+            and _succeeds("env", "-u", "UV_CONSTRAINT", uv, "pip", "install", "--quiet", "-p", python, *wanted)
         ):
             return None
         finished.touch()

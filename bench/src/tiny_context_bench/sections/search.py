@@ -26,7 +26,8 @@ _OWN_QUESTIONS = Path(__file__).parents[1] / "samples/questions.jsonl"
 
 _METHOD = f"""
 Each set gives an even sample of up to {_MOST_QUESTIONS} questions, asked as they stand. `own source` is this
-repository's core, with model-labelled questions that avoid its words; only those have wordings. Give other sets with
+repository's core, with model-labelled questions that avoid its words; only those have wordings,
+which were written with the source in view. Give other sets with
 `--questions`. Our ranking weights were chosen on the public sets above, so expect a little less of other files. Times
 are in one process: the mean to index a file or folder and answer once, then the median of later questions. With the
 model, a folder's vectors are finished before it is scored, and that wait is not timed. bm25s has English stemming and
@@ -52,7 +53,7 @@ def measure(run: Run) -> str:
     outcomes = {
         each.name: [
             _ours(run, each, None),
-            models and _ours(run, each, models),
+            _ours(run, each, models) if models else None,
             *(_peer(run, each, peer) for peer in (peers.BM25S, peers.SEMBLE)),
         ]
         for each in sets
@@ -152,8 +153,8 @@ def _on_weak(how: str, outcomes: list[_Outcome | None]) -> str:
     ]
     weak, other = ([missed for is_weak, missed in marked if is_weak is wanted] for wanted in (True, False))
     return (
-        f"{how}, {len(weak)} replies were called weak, and {sum(weak)} of those scored nothing ({mean(weak or [0]):.0%}). "
-        f"Of the other {len(other)}, {sum(other)} did ({mean(other or [0]):.0%})."
+        f"{how}, {len(weak)} replies were called weak, and {sum(weak)} of those scored nothing "
+        f"({mean(weak or [0]):.0%}).\nOf the other {len(other)}, {sum(other)} did ({mean(other or [0]):.0%})."
     )
 
 
@@ -180,7 +181,7 @@ def _on_overhead(run: Run, questions: QuestionSet, models: Path) -> str:
         list(pool.map(lambda each: bare(*each.args), recorded.call_args_list))
         model = time.perf_counter() - started
     return (
-        f"On {questions.name}, a warm server's reply takes {duration(whole / len(asked))} with the model. The bare model "
-        f"takes {duration(model / len(asked))} on the same texts, and the search by words {duration(by_words / len(asked))}: "
-        f"{ratio(whole, model + by_words, _OVERHEAD_TARGET)}."
+        f"On {questions.name}, a warm server's reply takes {duration(whole / len(asked))} with the model.\n"
+        f"The bare model takes {duration(model / len(asked))} on the same texts, and the search by words "
+        f"{duration(by_words / len(asked))}:\n{ratio(whole, model + by_words, _OVERHEAD_TARGET)}."
     )

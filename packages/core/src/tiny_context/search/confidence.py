@@ -1,14 +1,18 @@
 """Whether a search found what was asked, or only some of its words."""
 
+from collections.abc import Sequence
 from heapq import nlargest
 
 from tiny_context.model.document import Document
+from tiny_context.search.query import Query
 from tiny_context.search.ranking import Match
 from tiny_context.search.retrieval import Retrieval
 
-WEAK_COVERAGE = 0.4
-WEAK_RELEVANCE = 0.0
-"""With a model, a match is weak only if the reranker finds no text better than this."""
+_LEAST_COVERAGE, _MOST_NEEDED = 0.28, 0.75
+_FOR_EACH_WORD = 1.2
+"""The fewer its words, the more of a query a match must hold: the least, and this much of one word's share."""
+_RELEVANT, _IRRELEVANT = 0, -6
+"""A reranker's verdicts that overrule the words. It is a poor judge of code."""
 _BEST_MATCHES = 3
 _MOST_HEADINGS = 24
 
@@ -27,6 +31,22 @@ def coverage(retrieval: Retrieval, matches: list[Match]) -> float:
         return sum(weights[at] for at in own if at in around or concepts[at].token in whole_tokens)
 
     return max(map(held, matches[:_BEST_MATCHES]), default=0) / (whole or 1)
+
+
+def is_weak(wordings: Sequence[tuple[Query, float]], best: Sequence[Match], relevance: float | None) -> bool:
+    """Each wording comes with its coverage. `relevance` is the most that a model gave any text."""
+    if relevance is not None and best:
+        is_exact = any(
+            query.is_quoted_in(best[0].text) or len(query.tokens) == covered == 1 for query, covered in wordings
+        )
+        if relevance > _RELEVANT or is_exact:
+            return False
+        if relevance < _IRRELEVANT and not best[0].line:
+            return True
+    return all(
+        covered < min(_LEAST_COVERAGE + _FOR_EACH_WORD / max(len(query.tokens), 1), _MOST_NEEDED)
+        for query, covered in wordings
+    )
 
 
 def main_headings(document: Document) -> list[str]:

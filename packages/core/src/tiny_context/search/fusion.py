@@ -1,7 +1,8 @@
 """One ranking from those of several wordings of a question."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from tiny_context.search.ranking import Match, best_first
 
@@ -10,11 +11,16 @@ _AGREEMENT = 0.35
 _LEAST_TRUST = 0.5
 
 
-def fused(rankings: Iterable[tuple[list[Match], float]]) -> list[Match]:
-    """Each ranking comes with how much of its wording the best match holds.
+class Ranking(NamedTuple):
+    matches: list[Match]
+    coverage: float
+    """How much of its wording the best of them hold."""
 
-    Rank fusion would put a poor wording's first guess level with a good one's answer, so scores are kept.
-    """
+
+def fused(rankings: Sequence[Ranking]) -> list[Match]:
+    """Rank fusion would put a poor wording's first guess level with a good one's answer, so scores are kept."""
+    if len(rankings) == 1:
+        return rankings[0].matches
     found: defaultdict[object, list[Match]] = defaultdict(list)
     for matches, coverage in rankings:
         best = max((match.score for match in matches), default=0) or 1

@@ -1,7 +1,6 @@
 """Searching for a question's words, in three stages: retrieve, rank, quote."""
 
 import json
-import math
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from itertools import chain, zip_longest
@@ -12,8 +11,8 @@ from tiny_context.model.errors import UnreadableFile, UnsupportedFile
 from tiny_context.model.notes import Code, Note, notes_from
 from tiny_context.search.by_file import FileTally
 from tiny_context.search.candidates import Candidate
-from tiny_context.search.confidence import WEAK_COVERAGE, WEAK_RELEVANCE, coverage, main_headings
-from tiny_context.search.fusion import fused
+from tiny_context.search.confidence import coverage, is_weak, main_headings
+from tiny_context.search.fusion import Ranking, fused
 from tiny_context.search.index import Index
 from tiny_context.search.indexing import update_index
 from tiny_context.search.lookup import look_up
@@ -46,7 +45,6 @@ class _Search:
         self._index, self._wanted = index, wanted
         self._retrievals = [Retrieval(index, look_up(index, each, wanted.offset + wanted.most)) for each in wordings]
         self._results = Results()
-        self._relevance = -math.inf
 
     def run(self) -> Results:
         results, lookups = self._results, [each.lookup for each in self._retrievals]
@@ -63,9 +61,11 @@ class _Search:
         results.total = len(set(first.scores).union(*(each.scores for each in others)) if others else first.scores)
         results.total += max(sum(scan.kinds.total() for scan in each.lookup.scans) for each in self._retrievals)
         tiers = zip_longest(*(each.tiers() for each in self._retrievals), fillvalue=[])
-        best, covered = self._rank_first(next(tiers))
-        results.is_weak = covered < WEAK_COVERAGE and self._relevance < WEAK_RELEVANCE
-        later = without_earlier_copies(best, (self._rank(tier)[0] for tier in tiers))
+        rankings, relevance = self._with_meaning(next(tiers))
+        best = fused(rankings)
+        coverages = [(each.query, covered) for each, (_, covered) in zip(self._retrievals, rankings, strict=True)]
+        results.is_weak = is_weak(coverages, best, relevance)
+        later = without_earlier_copies(best, map(self._rank, tiers))
         quote(self._index, chain([best], later), results, self._wanted)
         if results.is_weak and not self._wanted.offset and (best or len(self._index.facts) == 1):
             position = best[0].file.position if best else next(iter(self._index.facts))
@@ -76,46 +76,44 @@ class _Search:
         results, wanted, tally = self._results, self._wanted, FileTally(self._retrievals)
         positions = tally.ranked()
         shown = positions[wanted.offset : wanted.offset + wanted.most]
-        best = [match for position in shown for match in tally.best_match(position, lambda tier: self._rank(tier)[0])]
+        best = [match for position in shown for match in tally.best_match(position, self._rank)]
         quote(self._index, iter([best]), results, wanted._replace(offset=0, keep_weak=True))
         results.by_file = {self._index.sources[position].name: tally.counts[position] for position in positions}
         results.total, results.is_weak = tally.counts.total(), tally.is_partial
 
-    def _rank_first(self, candidates: Sequence[list[Candidate]]) -> tuple[list[Match], float]:
-        """The best candidates, with a model if there is one that suits them."""
+    def _with_meaning(self, candidates: Sequence[list[Candidate]]) -> tuple[list[Ranking], float | None]:
+        """With a model, if one suits the candidates; and then also the most relevance that it found."""
         rankings = self._rankings(candidates)
         if not (models := usable_models() if active_call().context.ranks_by_meaning else []):
-            return _as_one(rankings)
+            return rankings, None
         from tiny_context.search.meaning import Meaning, model_for
         from tiny_context.semantic.networks import BrokenModel
 
-        if model := model_for(models, self._index, self._retrievals[0].query, rankings[0][0]):
-            meaning = Meaning(self._index, model, len(rankings))
-            try:
-                rankings = [
-                    (meaning.rerank(retrieval, own, matches), covered)
-                    for retrieval, own, (matches, covered) in zip(self._retrievals, candidates, rankings, strict=True)
-                ]
-                self._results.method, self._relevance = meaning.note, meaning.relevance
-            except BrokenModel:
-                mend = f"Mend it with: tiny-context models install {model.name}"
-                self._results.method = Note(Code.METHOD, f"The model is damaged, so only words were matched. {mend}")
-        return _as_one(rankings)
+        if not (model := model_for(models, self._index, self._retrievals[0].query, rankings[0].matches)):
+            return rankings, None
+        meaning = Meaning(self._index, model, len(rankings))
+        try:
+            reranked = [
+                ranking._replace(matches=meaning.rerank(retrieval, own, ranking.matches))
+                for retrieval, own, ranking in zip(self._retrievals, candidates, rankings, strict=True)
+            ]
+        except BrokenModel:
+            mend = f"Mend it with: tiny-context models install {model.name}"
+            self._results.method = Note(Code.METHOD, f"The model is damaged, so only words were matched. {mend}")
+            return rankings, None
+        self._results.method = meaning.note
+        return reranked, meaning.relevance if meaning.note else None
 
-    def _rank(self, candidates: Sequence[list[Candidate]]) -> tuple[list[Match], float]:
-        """Each wording's candidates as one list of matches, with how much of a wording the best of them hold."""
-        return _as_one(self._rankings(candidates))
+    def _rank(self, candidates: Sequence[list[Candidate]]) -> list[Match]:
+        return fused(self._rankings(candidates))
 
-    def _rankings(self, candidates: Sequence[list[Candidate]]) -> list[tuple[list[Match], float]]:
+    def _rankings(self, candidates: Sequence[list[Candidate]]) -> list[Ranking]:
+        """Of each wording's own candidates."""
         rankings = []
         for retrieval, own in zip(self._retrievals, candidates, strict=True):
             matches = rank(retrieval.query, retrieval.weights, own)
-            rankings.append((matches, coverage(retrieval, matches)))
+            rankings.append(Ranking(matches, coverage(retrieval, matches)))
         return rankings
-
-
-def _as_one(rankings: list[tuple[list[Match], float]]) -> tuple[list[Match], float]:
-    return (fused(rankings), max(covered for _, covered in rankings)) if len(rankings) > 1 else rankings[0]
 
 
 def _account(index: Index, selection: Selection, results: Results) -> None:
