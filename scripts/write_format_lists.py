@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from textwrap import wrap
 
 from tiny_context.host import FORMATS, FormatInfo
 
@@ -47,11 +48,14 @@ def _for_hooks() -> str:
         return "".join(f"    {item},\n" for item in items)
 
     named = _extensions(lambda each: each.holds not in ("source", "data", "picture") and not each.is_plain)
+    source = [f'    "{line} "\n' for line in wrap(" ".join(_extensions(lambda each: each.holds == "source")), 110)]
     signatures = dict.fromkeys(each.signature for each in FORMATS.values() if each.signature)
     quoted = (repr(signature).replace("'", '"') for signature in signatures)
     return (
         f'"""{_GENERATED}"""\n\n'
         f'EXTENSIONS = (\n{lines(map(json.dumps, named))})\n"""Of the files that a prompt may ask about."""\n'
+        f"SOURCE_EXTENSIONS = (\n{''.join(source)})\n"
+        '"""Of the files that an agent mostly reads in order to edit them."""\n'
         f'SIGNATURES = (\n{lines(quoted)})\n"""Of the files that an agent can\'t read as text."""\n'
     )
 

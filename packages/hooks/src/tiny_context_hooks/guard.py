@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from tiny_context_hooks.known_formats import SIGNATURES
+from tiny_context_hooks.known_formats import SIGNATURES, SOURCE_EXTENSIONS
 from tiny_context_hooks.protocol import TYPE_CHECKING, Event
 from tiny_context_hooks.shell import files_printed_by
 
@@ -14,22 +14,22 @@ if TYPE_CHECKING:
 _LOOKED_AT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg")
 """The agent's own reader shows these better than an outline could."""
 _NOTEBOOK = ".ipynb"
-"""Read shows its cells and plots, or refuses it if it is long. `cat` prints its JSON, with the plots in base64."""
+"""Read shows its cells and plots, but `cat` prints its JSON, with the plots in base64."""
 _COMPRESSED = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 _DEFAULT_KB = 20
+_LEEWAY = 5
+"""Source, and a notebook shown as cells, may be so many times as big, since an edit needs the text."""
 
 
 def respond(event: Event) -> dict[str, str] | None:
     if event.name == "PreToolUse":
         asked = _whole_files_read(event.payload)
-        if event.payload["tool_name"] == "Read":
-            asked = [path for path in asked if not path.lower().endswith(_NOTEBOOK)]
     elif event.name == "PostToolBatch":
         # Claude Code refuses a binary file before PreToolUse, so this is the first chance to help.
         asked = [call["tool_input"]["file_path"] for call in event.payload["tool_calls"] if _was_refused(call)]
     else:
         return None
-    if not (wasteful := [path for path in dict.fromkeys(asked) if _is_wasteful(event.resolve(path))]):
+    if not (wasteful := [path for path in dict.fromkeys(asked) if _is_wasteful(event, path)]):
         return None
     from tiny_context_hooks.outlines import outlines_instead
 
@@ -59,10 +59,14 @@ def _was_refused(call: dict[str, Any]) -> bool:
     return response.startswith("<tool_use_error>") and "binary" in response
 
 
-def _is_wasteful(path: str) -> bool:
+def _is_wasteful(event: Event, given: str) -> bool:
+    path = event.resolve(given)
     if path.lower().endswith(_LOOKED_AT) or not os.path.isfile(path):
         return False
-    if os.path.getsize(path) > 1024 * float(os.environ.get("TINY_CONTEXT_READ_GUARD_KB") or _DEFAULT_KB):
+    is_source = os.path.splitext(path)[1][1:].lower() in SOURCE_EXTENSIONS.split()
+    shows_cells = path.lower().endswith(_NOTEBOOK) and event.payload.get("tool_name") == "Read"
+    leeway = _LEEWAY if is_source or shows_cells else 1
+    if os.path.getsize(path) > 1024 * leeway * float(os.environ.get("TINY_CONTEXT_READ_GUARD_KB") or _DEFAULT_KB):
         return True
     with open(path, "rb") as file:
         start = file.read(262)

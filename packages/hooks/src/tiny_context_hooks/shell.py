@@ -9,10 +9,14 @@ _HARMLESS_LETTERS = set("AabEenNpsTtuv")
 _SHELLS = {"bash", "sh", "zsh"}
 _PLAIN_WORDS = r"""(?:'[^']*'|"(?:[^"$`\\]|\\.)*"|\\.|[^|&;<>`$*?\n'"\\])*+"""
 """Quoted or escaped, as in `'Q&A.md'`, the shell's signs are only part of a name."""
+_CHANGE_OF_FOLDER = r"""\s*cd +('[^']*'|"[^"$`\\]*"|[\w./~@+][\w./@+-]*) *(?:&&|;)"""
 
 
 def files_printed_by(command: object) -> list[str]:
     """Empty for pipelines, redirections, expansions, ranges and anything else that isn't plainly understood."""
+    if isinstance(command, str) and (moved := re.match(_CHANGE_OF_FOLDER, command)):
+        folder = moved[1].strip("'\"")
+        return [os.path.join(folder, os.path.expanduser(path)) for path in files_printed_by(command[moved.end() :])]
     if isinstance(command, str):
         first, *_ = (command := command.strip()).split(maxsplit=1) or [""]
         if _program(first) not in _PRINTERS | _SHELLS or not re.fullmatch(_PLAIN_WORDS, command):

@@ -29,6 +29,8 @@ _SWEEP_SECONDS = 60
 _ENTRY_NAME = r"[0-9a-f]{32}\..+"
 """Only such names are ever deleted, since the folder may be one that the user keeps other things in."""
 
+_ABSENT = object()
+
 _bytes_since_sweep = 0
 
 
@@ -116,18 +118,29 @@ def remembered(
     Mind that tuples come back as lists.
     """
     path = entry_path(compute.__module__, key_of(source, purpose), ".json") if source.content is None else None
-    if path:
-        with suppress(OSError, ValueError):
-            stored = path.read_bytes()
-            if stored[:4] == zlib.crc32(memoryview(stored)[4:]).to_bytes(4):
-                return from_data(json.loads(stored[4:].decode("utf-8", "surrogatepass")))
+    if (stored := load(path, _ABSENT)) is not _ABSENT:
+        return from_data(stored)
     settled = path is not None and source.settle()
     value = compute()
     if path and settled and source.may_be_cached():
-        data = json.dumps(to_data(value), ensure_ascii=False, separators=(",", ":")).encode("utf-8", "surrogatepass")
+        store(path, to_data(value))
+    return value
+
+
+def load(path: Path | None, default: object = None) -> Any:
+    """What `store` put there, unless it is damaged."""
+    with suppress(OSError, ValueError):
+        stored = path.read_bytes() if path else b""
+        if stored[:4] == zlib.crc32(memoryview(stored)[4:]).to_bytes(4):
+            return json.loads(stored[4:].decode("utf-8", "surrogatepass"))
+    return default
+
+
+def store(path: Path | None, value: object) -> None:
+    if path:
+        data = json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode("utf-8", "surrogatepass")
         with storing(path) as temporary:
             temporary.write_bytes(zlib.crc32(data).to_bytes(4) + data)
-    return value
 
 
 def _entries(folder: Path) -> list[tuple[float, int, Path]]:

@@ -19,10 +19,15 @@ from tiny_context.formats.info import FORMATS, FormatInfo
 from tiny_context.formats.ocr import ocr_advice
 from tiny_context.formats.registry import REGISTRY
 
+declared_programs = late(__name__, "code.survey.declared_programs")
+locked_packages = late(__name__, "values.locks.locked_packages")
+MANIFESTS = ("package.json", "pyproject.toml")
+"""The files that `declared_programs` reads."""
 decode_image = late(__name__, "image.frames.decode")
 
 __all__ = [
     "FORMATS",
+    "MANIFESTS",
     "PNG_EXTENSION",
     "REGISTRY",
     "Format",
@@ -31,9 +36,11 @@ __all__ = [
     "NamedTables",
     "Pages",
     "checked_as",
+    "declared_programs",
     "decode_image",
     "encode_images",
     "is_damaged_text",
+    "locked_packages",
     "names_document",
     "names_of",
     "names_prose",

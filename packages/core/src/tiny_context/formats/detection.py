@@ -10,6 +10,7 @@ from tiny_context.formats.declaration import ZIP_SIGNATURE, Format
 from tiny_context.formats.delimited import CSV
 from tiny_context.formats.html import HTML
 from tiny_context.formats.log import LOG
+from tiny_context.formats.patch import PATCH
 from tiny_context.formats.plain_text import TEXT
 from tiny_context.formats.values import JSON, JSONL, XML
 from tiny_context.formats.values.configs import config_format
@@ -193,6 +194,8 @@ def _is_json(text: str) -> bool:
 def _loose_format(sample: str, lines: list[str]) -> Format:
     if script_language(sample):
         return CODE
+    if re.match(r"(?:\x1b\[\d*m)?(?:diff -|--- .*\n\+\+\+ )", sample):
+        return PATCH
     timed = [bool(re.search(_LOG_LINE, line[:100])) for line in lines if not line[0].isspace()]
     is_log = len(timed) > 1 and sum(timed) >= 0.6 * len(timed)
     if not (is_log and timed[0]) and _is_delimited(lines):

@@ -43,7 +43,7 @@ def values_format(source: Source, *, as_records: bool = False) -> Format | None:
         return JSON
     if as_records:
         return None if start else JSONL
-    return YAML if found.is_plain and source.name == "-" else None
+    return YAML if found.is_plain and source.is_piped else None
 
 
 def schema_format(source: Source) -> Format:

@@ -1,12 +1,11 @@
 """Every format that can be read."""
 
-import os
 from functools import lru_cache
 from importlib import import_module
 
 from tiny_context.formats import detection
 from tiny_context.formats.declaration import Format
-from tiny_context.sources.names import extension_of
+from tiny_context.sources.names import base_name, extension_of
 from tiny_context.sources.source import Source
 
 READERS = (
@@ -15,6 +14,7 @@ READERS = (
     "markdown",
     "html",
     "code",
+    "patch",
     "log",
     "delimited",
     "values",
@@ -53,7 +53,7 @@ class Registry:
         return self._remembered(path)
 
     def _claimed_by(self, path: str) -> Format | None:
-        return self._by_file_name.get(os.path.basename(path).lower()) or self._by_extension.get(extension_of(path))
+        return self._by_file_name.get(base_name(path).lower()) or self._by_extension.get(extension_of(path))
 
     def identify(self, source: Source) -> Format:
         return detection.identify(source, self.formats)

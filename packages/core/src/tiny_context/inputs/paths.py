@@ -14,7 +14,10 @@ from tiny_context.model.path_list import PathList
 from tiny_context.reply.phrases import listing, one_line
 from tiny_context.sources.members import MemberSource, holds_members, members_of
 from tiny_context.sources.roots import absolute, confined, is_within_roots
-from tiny_context.sources.source import Source, Stamp
+from tiny_context.sources.source import PipedSource, Source, Stamp
+
+_PLACE = re.compile(r"(.+?)(?::(\d+(?:-\d+)?)(?::\d+)?:?|\((\d+),\d+\)|::([\w:]+)(?:\[.*\])?)")
+"""As compilers, tracebacks and test runners print it."""
 
 
 def unsaved_buffers() -> dict[str, str]:
@@ -27,9 +30,22 @@ def buffer_source(name: str, real_path: str, text: str) -> Source:
 
 
 def exists(given: str) -> bool:
-    if given == "-" or os.path.lexists(absolute(given)) or os.path.realpath(absolute(given)) in unsaved_buffers():
+    if (
+        given == "-"
+        or given in active_call().context.pipes
+        or os.path.lexists(absolute(given))
+        or os.path.realpath(absolute(given)) in unsaved_buffers()
+    ):
         return True
-    return _inside_archive(given) is not None
+    return _inside_archive(given) is not None or split_place(given)[0] != given
+
+
+def split_place(given: str) -> tuple[str, str]:
+    """The file, and `120` of `a.py:120:9` or `Till.add` of `a.py::Till::add`. The literal name comes first."""
+    found = None if isinstance(given, PathList) else _PLACE.fullmatch(given)
+    if not found or os.path.lexists(absolute(given)) or _inside_archive(given) or not exists(found[1]):
+        return given, ""
+    return found[1], found[2] or found[3] or found[4].replace("::", ".")
 
 
 def is_folder(given: str) -> bool:
@@ -47,19 +63,31 @@ class Packed(NamedTuple):
 
 def open_place(given: str) -> Packed:
     """Like `open_source`, but a folder inside an archive will do."""
-    is_on_disk = given == "-" or os.path.lexists(absolute(given))
+    is_on_disk = given == "-" or given in active_call().context.pipes or os.path.lexists(absolute(given))
     return (None if is_on_disk else _inside_archive(given)) or Packed(open_source(given))
+
+
+def _on_disk(given: str) -> tuple[Source, list[str]] | None:
+    parts = given.replace(os.sep, "/").split("/")
+    for end in range(len(parts) - 1, 0, -1):
+        if (outer := "/".join(parts[:end])).strip() and os.path.isfile(absolute(outer)):
+            return open_source(outer), [part for part in parts[end:] if part not in ("", ".")]
+    return None
+
+
+def _at_revision(given: str) -> tuple[Source, list[str]] | None:
+    if ":" not in os.path.splitdrive(given)[1]:
+        return None
+    from tiny_context.inputs.revisions import at_revision
+
+    return at_revision(given)
 
 
 def _innermost(given: str) -> tuple[Source, list[str]] | None:
     """The last file that a path goes through, and the names that follow it. None if it goes through none."""
-    parts = given.replace(os.sep, "/").split("/")
-    for end in range(len(parts) - 1, 0, -1):
-        if (outer := "/".join(parts[:end])).strip() and os.path.isfile(absolute(outer)):
-            break
-    else:
+    if not (found := _on_disk(given) or _at_revision(given)):
         return None
-    source, rest = open_source(outer), [part for part in parts[end:] if part not in ("", ".")]
+    source, rest = found
     while rest and (source.claimed_format or holds_members(source)) and source.format.members:
         inner_paths = members_of(source)
         if not (end := next((end for end in range(len(rest), 0, -1) if "/".join(rest[:end]) in inner_paths), 0)):
@@ -90,7 +118,9 @@ def open_source(given: str) -> Source:
     if given == "-":
         if (stdin := active_call().context.stdin) is None:
             raise ToolError("The path - means standard input, which only the command line has. Give a file's path.")
-        return Source("-", str(stdin), Stamp.of(stdin.stat()), REGISTRY)
+        return PipedSource("-", str(stdin), Stamp.of(stdin.stat()), REGISTRY)
+    if piped := active_call().context.pipes.get(given):
+        return PipedSource(given, str(piped), Stamp.of(piped.stat()), REGISTRY)
     real_path = confined(given)
     if (text := unsaved_buffers().get(real_path)) is not None:
         return buffer_source(given, real_path, text)
@@ -98,6 +128,8 @@ def open_source(given: str) -> Source:
         status = os.stat(real_path)
     except (FileNotFoundError, NotADirectoryError):
         if (packed := _inside_archive(given)) is None:
+            if (bare := split_place(given)[0]) != given:
+                return open_source(bare)
             raise missing(given) from None
         if packed.folder:
             raise _is_a_folder(given) from None
@@ -124,10 +156,20 @@ def _missing_member(given: str, archive: Source, wanted: str) -> UnreadableFile:
     return UnreadableFile(one_line(given), f"no such file. {archive.name} holds: {listing(paths, 15) or 'nothing'}.")
 
 
+def _not_at_revision(given: str) -> str:
+    from tiny_context.inputs.revisions import why_absent
+
+    return why_absent(given)
+
+
 def missing(given: str) -> UnreadableFile:
     """Says which part of the path doesn't exist, and what does."""
     if (inside := _innermost(given)) and holds_members(inside[0]):
         return _missing_member(given, inside[0], "/".join(inside[1]))
+    if found := _PLACE.fullmatch(given):
+        return missing(found[1])
+    if inside is None and ":" in os.path.splitdrive(given)[1] and (reason := _not_at_revision(given)):
+        return UnreadableFile(one_line(given), reason)
     if os.path.islink(absolute(given)):
         return UnreadableFile(given, "this symlink points at a file that doesn't exist. Mend it, or name the file.")
     folder, name = os.path.split(given.rstrip("/" + os.sep))

@@ -7,20 +7,15 @@ from collections.abc import Iterator
 from tiny_context.model.context import report_progress
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count
+from tiny_context.sources.colours import without_logged_colour
 from tiny_context.sources.source import Source
 from tiny_context.sources.text import text_pieces
 
 LONGEST_LINE = 100_000
 
 _TAIL_BYTES = 64 * 1024
-_COLOUR = re.compile(r"(?:\x1b|\\u001[bB]|#033)\[[0-9;?]*[A-Za-z]")
 _JUNK = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
 _JUNK_SIGNS = "\x00\x01\x02\x03\x04\x05\x06\ufffd"
-
-
-def without_colour(text: str) -> str:
-    coloured = "\x1b" in text or ("\\" in text and "\\u001" in text) or ("#" in text and "#033[" in text)
-    return _COLOUR.sub("", text) if coloured else text
 
 
 class Lines:
@@ -37,7 +32,7 @@ class Lines:
         unfinished = ""
         for piece in text_pieces(self._source):
             report_progress(piece.end, None if self._source.compressed else self._source.size, self._source.name)
-            text = without_colour(unfinished + piece.text)
+            text = without_logged_colour(unfinished + piece.text)
             lines = text.split("\n")
             unfinished = lines.pop()[: LONGEST_LINE + 1]
             if lines:
@@ -102,6 +97,6 @@ def last_lines(source: Source) -> list[str]:
     start = 0 if source.compressed else max(source.size - _TAIL_BYTES, 0) // 4 * 4
     if source.encoding.codec == "utf-8" and start:
         # Decoding from the middle of a character would be reported as damage.
-        return without_colour(b"".join(source.chunks(start)).decode(errors="replace")).split("\n")[1:]
+        return without_logged_colour(b"".join(source.chunks(start)).decode(errors="replace")).split("\n")[1:]
     text = "".join(piece.text for piece in deque(text_pieces(source, start), maxlen=2))
-    return without_colour(text[-_TAIL_BYTES:]).split("\n")[1:]
+    return without_logged_colour(text[-_TAIL_BYTES:]).split("\n")[1:]

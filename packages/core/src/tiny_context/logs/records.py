@@ -7,14 +7,16 @@ from itertools import chain, compress, filterfalse, islice
 
 from tiny_context.logs.containers import Unwrapped, find_wrapper, service_of
 from tiny_context.logs.flattening import FlatLayout, find_flattener
+from tiny_context.logs.journal import JOURNAL_MARKS, bare_journal_traces
 from tiny_context.logs.layouts import Layout, learn_layout, sample_of
 from tiny_context.logs.levels import leading_level
-from tiny_context.logs.lines import LONGEST_LINE, Lines, last_lines, without_colour
+from tiny_context.logs.lines import LONGEST_LINE, Lines, last_lines
 from tiny_context.logs.services import Services
 from tiny_context.logs.stamps import ISO
 from tiny_context.logs.times import NO_TIME, Calendar, Clock, StrayClocks, is_undated
 from tiny_context.logs.traces import TRACE_MARKS, continues
 from tiny_context.model.notes import Code, Note, by_file
+from tiny_context.sources.colours import without_logged_colour
 from tiny_context.sources.source import Source
 
 _FLAT_BATCH_LINES = 10_000
@@ -83,6 +85,9 @@ class LogFile:
         """Its times are times of day."""
         self.is_among_dated = False
         """If it is undated too, its times can't be placed beside the other files'."""
+        self._is_journal = self.layout.has_fields and any(
+            '"__CURSOR"' in line or '"__REALTIME_' in line for line in head[:3]
+        )
         # Syslog and its like put a header on every line of a trace. Looking for that is too slow to do for every log.
         header = self.layout.header if self.layout.clock else None
         self._may_prefix_traces = header is not None and (
@@ -163,7 +168,7 @@ class LogFile:
         if self._unwrap is None:
             return lines, []
         wrappers = [self._unwrap(line) or Unwrapped(line) for line in lines]
-        inner = [without_colour(each.text).replace("\n", " ") for each in wrappers]
+        inner = [without_logged_colour(each.text).replace("\n", " ") for each in wrappers]
         for at in range(len(inner) - 2, -1, -1):
             if wrappers[at].is_partial:
                 inner[at : at + 2] = (inner[at] + inner[at + 1])[:LONGEST_LINE], ""
@@ -180,6 +185,8 @@ class LogFile:
         doubtful = list(_untimed(times)) if sum(times) == NO_TIME else []
         if self._may_prefix_traces and _has_marks_outside(lines, doubtful):
             doubtful = sorted({*doubtful, *self._bare_traces(lines, times)})
+        elif self._is_journal and any(mark in text for text in ["".join(lines)] for mark in JOURNAL_MARKS):
+            doubtful = sorted({*doubtful, *bare_journal_traces(lines, times)})
         # Until the first record, and until the first time, there is nothing for a line to continue.
         opening = -1 if held else next((at for at, line in enumerate(lines) if line.strip()), -1)
         timed_from = (

@@ -43,6 +43,8 @@ class CallContext:
     """Unsaved text that stands in for these files."""
     stdin: Path | None = None
     """A file that holds standard input, for the path `-`."""
+    pipes: Mapping[str, Path] = field(default_factory=dict)
+    """Likewise for each path that a shell made of `<(...)`."""
     reply_tokens: int | None = None
     """A ceiling on the reply, for a front end with less room than the tool's own budget."""
     image_out: str | None = None

@@ -82,6 +82,8 @@ class Document:
     title: str = ""
     headings: list[Heading] = field(default_factory=list)
     """In reading order."""
+    constants: list[Heading] = field(default_factory=list)
+    """In code, the named values outside functions. They can be read by name, but are no sections."""
     tables: list[TableSpan] = field(default_factory=list)
     furniture: list[Span] = field(default_factory=list)
     """Running headers, page numbers and tables of contents, in order: read, but never searched or compared."""
@@ -232,6 +234,7 @@ class Document:
         records: dict[str, Any] = {"headings": Heading, "tables": TableSpan, "furniture": Span, "sheets": Sheet}
         records["formulas"] = FormulaRun
         records["quoted"] = Span
+        records["constants"] = Heading
         typed: dict[str, Any] = {name: [record(*item) for item in data[name]] for name, record in records.items()}
         marks = {int(number): mark for number, mark in data["marks"].items()}
         redlines = {int(number): redline_from(stored) for number, stored in data["redlines"].items()}

@@ -30,6 +30,7 @@ class Code(StrEnum):
     HIDDEN = auto()
     TRACKED_CHANGES = auto()
     INFERRED = auto()
+    NO_HEADINGS = auto()
     HEADER = auto()
     NO_HEADER = auto()
     LEFT_OUT = auto()

@@ -29,3 +29,18 @@ class Outline:
     """Lines shown before the entries, such as a module's imports."""
     notes: list[Note] = field(default_factory=list)
     raw_tokens: int
+
+
+class Survey(NamedTuple):
+    """A source file, as a map of its repository sees it."""
+
+    purpose: str
+    """The first sentence of its opening comment."""
+    start: int
+    """The line at which it starts a program. Zero if it doesn't."""
+    symbols: list[tuple[str, str, int, int]]
+    """Those at its top level: the name, the signature, and the first and last lines."""
+    words: str
+    """Each name that it mentions, between spaces."""
+    shares_folder: bool
+    """Whether its language lets it use the names in its folder without importing them."""

@@ -9,6 +9,7 @@ from tiny_context.formats import Layout
 from tiny_context.model.document import CELL_SEPARATOR, Document, Span
 from tiny_context.model.errors import UnreadableFile
 from tiny_context.model.locator import Locator, Unit, column_letters
+from tiny_context.model.values import Position
 from tiny_context.reply.tokens import budget_cost
 from tiny_context.search.deletions import Deletions
 from tiny_context.search.passages import LONGEST_LINE, PASSAGE_CHARACTERS, is_closed, stretch_at, stretches, units_of
@@ -17,6 +18,7 @@ from tiny_context.search.terms import breadth
 from tiny_context.sources.source import Source
 from tiny_context.sources.text import text_pieces
 from tiny_context.tables.captions import caption_at
+from tiny_context.views.key_paths import KeyPaths, has_key_paths
 
 FORMULA = "formula"
 """The mark of a hit in one."""
@@ -91,6 +93,7 @@ class Quoter:
         self._stretches = stretches(document, by_heading=self._layout.is_prose)
         self._heading_starts = {heading.start for heading in document.headings}
         self._taken: list[Span] = []
+        self._key_paths = KeyPaths(source) if has_key_paths(source) else None
         self.deletions = Deletions(document)
 
     def text_at(self, span: Span) -> str:
@@ -137,7 +140,7 @@ class Quoter:
         return Hit(
             path=self._name,
             locator=locator,
-            heading=document.heading_path(match.start),
+            heading=document.heading_path(match.start) or self._key_path(match),
             text=text[start:end],
             match=Span(match.start - block_start + lead, match.end - block_start + lead),
             match_at=match.start - start,
@@ -154,6 +157,16 @@ class Quoter:
             lead_in=self._over_the_page(start, forward=False),
             run_on=self._over_the_page(end, forward=True),
         )
+
+    def _key_path(self, match: Span) -> str:
+        if not self._key_paths:
+            return ""
+        index = self.document.index_at(match.start)
+        start = self.document.block_span(index).start - (0 if index else self.document.lead)
+        shown = self.document.text[match.start : match.end]
+        first, last = match.start + len(shown) - len(shown.lstrip(" \t-")), match.start + len(shown.rstrip(" ,"))
+        line = self.document.number_of(index)
+        return self._key_paths.around(Position(line, first - start + 1), Position(line, max(last - start, 1)))
 
     def _quote_deleted(self, match: Span) -> Hit:
         number, text, versions, covered = self.deletions.quote(match)

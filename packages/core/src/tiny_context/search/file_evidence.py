@@ -5,6 +5,7 @@ import re
 from functools import cached_property
 
 from tiny_context.formats import Layout
+from tiny_context.inputs.roles import STANDS_FOR_FOLDER, Role, role_of, shared_folder
 from tiny_context.search.index import Index
 from tiny_context.search.languages import ENGLISH
 from tiny_context.search.matching import Matcher
@@ -14,25 +15,15 @@ from tiny_context.search.terms import chunks_of, tokens_of
 _NAME = 1.5
 _FOLDER = 0.3
 _SHORTEST_CLIPPING = 4
-_ROLES = (
-    (
-        r"(?:^|/)(?:tests?|specs?|__tests__|__mocks__|testdata|fixtures|e2e)/|(?:^|/)(?:conftest\.|tests?[_.])"
-        r"|[_.-](?:tests?|spec)\.\w+$|[a-z](?:Tests?|Spec|IT)\.\w+$",
-        "test|spec$|fixture|mock",
-        0.55,
-    ),
-    (
-        r"(?:^|/)(?:vendor|third_?party|generated|gen)/|(?:[_.](?:pb2?|gen|generated|min|d)|_pb2_grpc)\.\w+$"
-        r"|[.-]lock(?:\.\w+)?$",
-        "vendor|generated|lock",
-        0.55,
-    ),
-    (r"(?i)(?:^|/)_?(?:examples?|samples?|demos?|bench(?:es|marks?)?)/", "example|sample|demo|bench", 0.55),
-    (r"(?i)(?:^|/)(?:change(?:s|log)|history|news)(?:\.(?:md|rst|txt))?$", "change|releas|version|history|new", 0.65),
-)
-"""A pattern for the paths, one for the words of a query that asks for such files, and their standing otherwise."""
+_ASKS_FOR = {
+    Role.TEST: "test|spec$|fixture|mock",
+    Role.GENERATED: "vendor|generated|lock",
+    Role.EXAMPLE: "example|sample|demo|bench",
+    Role.HISTORY: "change|releas|version|history|new",
+}
+"""How the words start of a query that wants such files."""
+_UNASKED_FOR = 0.55
 _PROSE_AMONG_CODE = 0.85
-_STANDS_FOR_FOLDER = re.compile(r"__init__|index|mod|lib|main")
 
 
 def files_named(index: Index, query: Query) -> dict[int, list[int]]:
@@ -55,7 +46,7 @@ class FileEvidence:
         code_files = sum(facts.layout == Layout.CODE for facts in index.facts.values())
         self._has_code, self._is_mostly_code = code_files > 0, 2 * code_files > len(index.facts)
         words = [concept.word for concept in query.concepts]
-        self._roles = [role for role in _ROLES if not any(re.match(role[1], word) for word in words)]
+        self._unasked = {role for role, start in _ASKS_FOR.items() if not any(re.match(start, word) for word in words)}
 
     def standing(self, position: int) -> float:
         if not self._has_code:
@@ -63,7 +54,7 @@ class FileEvidence:
         if position not in self._standings:
             path, is_prose = self._path(position), Layout(self._index.facts[position].layout).is_prose
             usual = _PROSE_AMONG_CODE if is_prose and self._is_mostly_code else 1
-            self._standings[position] = next((each for paths, _, each in self._roles if re.search(paths, path)), usual)
+            self._standings[position] = _UNASKED_FOR if role_of(path) in self._unasked else usual
         return self._standings[position]
 
     def for_name(self, position: int) -> float:
@@ -72,7 +63,7 @@ class FileEvidence:
             return 0
         *folders, name = self._path(position).split("/")
         name = name.partition(".")[0]
-        if folders and _STANDS_FOR_FOLDER.fullmatch(name):
+        if folders and name in STANDS_FOR_FOLDER:
             name = folders.pop()
         words = [
             word
@@ -100,10 +91,4 @@ class FileEvidence:
 
     @cached_property
     def _top(self) -> int:
-        """The length of the folder that all the files share, whose names say nothing of any one."""
-        names = [source.name for source in self._index.sources]
-        first, last = min(names), max(names)
-        shared = first[
-            : next((at for at, pair in enumerate(zip(first, last, strict=False)) if len(set(pair)) > 1), None)
-        ]
-        return max(shared.rfind("/"), shared.rfind(os.sep)) + 1
+        return len(shared_folder([source.name for source in self._index.sources]))

@@ -29,6 +29,8 @@ class Passage(NamedTuple):
     """From an earlier message."""
     table: str = ""
     """The titles and column labels of the tables that it has rows of, which count as its words too."""
+    constants: str = ""
+    """In code, the other names that it defines, between spaces."""
 
 
 def stretches(document: Document, *, by_heading: bool = True, by_quotation: bool = False) -> list[Span]:
@@ -78,13 +80,20 @@ def _heads_over(heads: list[TableHead], start: int, end: int) -> str:
 
 def _code_passages(document: Document) -> Iterator[Passage]:
     names = {heading.start: heading.name for heading in document.headings}
+    constants = sorted(
+        (max(document.text.find(each.name, each.start, each.end), each.start), each.name)
+        for each in document.constants
+        if not each.name.isalpha() or not each.name.islower()
+    )
     for stretch in stretches(document):
         name = names.get(stretch.start, "")
         for start, end in cut(document.text, stretch, Layout.CODE):
             if not (piece := document.text[start:end]).isspace():
                 # Comments and decorators may fill a passage or two before the signature.
                 defined, name = (name, "") if name in piece else ("", name)
-                yield Passage(start, piece, defined, document.index_at(start) + 1)
+                own = constants[bisect_left(constants, (start,)) : bisect_left(constants, (end,))]
+                named = " ".join(name for _, name in own)
+                yield Passage(start, piece, defined, document.index_at(start) + 1, constants=named)
 
 
 _SENTENCE_MARKS = (". ", "? ", "! ", "。", "？", "！", "। ", "; ", "；")

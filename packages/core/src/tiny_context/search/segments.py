@@ -89,8 +89,9 @@ class SegmentWriter:
             if facts.layout != Layout.CODE:
                 above = (line for line in passage.table.split("\n") if line not in text) if passage.table else ()
                 text = "\n".join([passage.heading, *above, text])
-            elif passage.heading:
-                self._keys[definition_term(passage.heading) + " "].append(number)
+            else:
+                for name in filter(None, [passage.heading, *passage.constants.split()]):
+                    self._keys[definition_term(name) + " "].append(number)
             if passage.is_quoted:
                 self._keys[QUOTED_KEY].append(number)
             for chunk in chunks_of(text):

@@ -17,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tiny_context import cache
+from tiny_context.cache.versions import version_of
 from tiny_context.formats import Layout
 from tiny_context.search.index import Index
 from tiny_context.search.passages import Passage
@@ -49,6 +50,8 @@ class _Block(NamedTuple):
     model: Model
     segment: Segment
     first: int
+    recipe: str
+    """The version of this module in the process that wants it, which a builder started after an upgrade lacks."""
 
     @property
     def numbers(self) -> range:
@@ -60,8 +63,8 @@ class _Block(NamedTuple):
 
     @property
     def path(self) -> Path | None:
-        key = f"{folder_of(self.model).name} {os.path.basename(self.segment.path)} {self.first}"
-        return cache.entry_path(_MODULE, key, ".vectors") if self.segment.path else None
+        key = f"{folder_of(self.model).name} {os.path.basename(self.segment.path)} {self.first} {self.recipe}"
+        return cache.entry_path(Model.__module__, key, ".vectors") if self.segment.path else None
 
     def stored(self) -> Array | None:
         with suppress(OSError):
@@ -79,15 +82,15 @@ class _Block(NamedTuple):
         return vectors
 
 
-def _blocks(model: Model, segments: Sequence[Segment]) -> Iterator[_Block]:
-    return (_Block(model, each, first) for each in segments for first in range(0, len(each.lengths), _BLOCK))
+def _blocks(model: Model, segments: Sequence[Segment], recipe: str) -> Iterator[_Block]:
+    return (_Block(model, each, first, recipe) for each in segments for first in range(0, len(each.lengths), _BLOCK))
 
 
 def vectors_of(index: Index, model: Model) -> list[Array] | str:
     """Blocks with a row for each of the index's passages, in order. Or else, why they can't be had yet."""
     if index.passage_count > MOST_PASSAGES:
         return f"the files have over {MOST_PASSAGES:,} passages"
-    blocks = list(_blocks(model, index.segments))
+    blocks = list(_blocks(model, index.segments, version_of(_MODULE)))
     stored = [block.stored() for block in blocks]
     lacking = [block for block, vectors in zip(blocks, stored, strict=True) if vectors is None]
     most = _WORTH_WAITING_FOR if len(index.facts) > 1 else _WORTH_WAITING_FOR_IN_ONE_FILE
@@ -110,7 +113,7 @@ def _start_builder(model: Model, segments: list[str]) -> None:
         marker.touch(exist_ok=False)
         nowhere = subprocess.DEVNULL
         flags = getattr(subprocess, "IDLE_PRIORITY_CLASS", 0) | getattr(subprocess, "CREATE_NO_WINDOW", 0)
-        command = [sys.executable, "-P", "-m", _MODULE, model.name, str(marker), *segments]
+        command = [sys.executable, "-P", "-m", _MODULE, model.name, version_of(_MODULE), str(marker), *segments]
         _builders.append(
             subprocess.Popen(
                 command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True, creationflags=flags
@@ -118,12 +121,12 @@ def _start_builder(model: Model, segments: list[str]) -> None:
         )
 
 
-def _build(model: Model, marker: Path, segments: Sequence[str]) -> None:
+def _build(model: Model, recipe: str, marker: Path, segments: Sequence[str]) -> None:
     if hasattr(os, "nice"):
         os.nice(15)
     for path in map(Path, segments):
         with suppress(OSError, DamagedIndex, BrokenModel), path.open("rb", buffering=0) as file:
-            for block in _blocks(model, [Segment(file, path=str(path))]):
+            for block in _blocks(model, [Segment(file, path=str(path))], recipe):
                 # Clearing the cache or removing the model ends the work.
                 if not path.exists() or not folder_of(model).exists():
                     break
@@ -134,4 +137,4 @@ def _build(model: Model, marker: Path, segments: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    _build(MODELS[sys.argv[1]], Path(sys.argv[2]), sys.argv[3:])
+    _build(MODELS[sys.argv[1]], sys.argv[2], Path(sys.argv[3]), sys.argv[4:])

@@ -47,14 +47,14 @@ class MemberSource(Source):
     parent: Source
 
     def __init__(self, parent: Source, inner_path: str) -> None:
-        self.parent, self._inner_path = parent, inner_path
+        self.parent, self.inner_path = parent, inner_path
         member = members_of(parent)[inner_path]
         # The last field stands for the container's whole stamp, so any change to that changes this one.
         stamp = Stamp(member.size, member.mtime_ns, parent.stamp.ctime_ns, zlib.crc32(repr(parent.stamp).encode()))
         super().__init__(f"{parent.name}/{inner_path}", f"{parent.path}/{inner_path}", stamp, parent.formats)
 
     def _unpacking(self) -> IO[bytes]:
-        member = members_of(self.parent)[self._inner_path]
+        member = members_of(self.parent)[self.inner_path]
         if member.is_locked:
             raise self.locked(member.fault or "it is encrypted with a password. Unpack the archive with that password.")
         if member.fault:
@@ -93,7 +93,7 @@ class MemberSource(Source):
         return self.size > _IN_MEMORY_BYTES and super().is_plain_file
 
     def beside(self, relative: str) -> Source:
-        inner_path = posixpath.normpath(posixpath.join(posixpath.dirname(self._inner_path), relative))
+        inner_path = posixpath.normpath(posixpath.join(posixpath.dirname(self.inner_path), relative))
         if inner_path not in members_of(self.parent):
             raise FileNotFoundError(inner_path)
         return MemberSource(self.parent, inner_path)

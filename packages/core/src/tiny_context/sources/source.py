@@ -65,6 +65,7 @@ class Formats(Protocol):
 class Source:
     parent: "Source | None" = None
     """The archive that holds it."""
+    is_piped = False
 
     def __init__(self, name: str, path: str, stamp: Stamp, formats: Formats, content: bytes | None = None) -> None:
         self.name = name
@@ -330,7 +331,7 @@ class Source:
 
         A second write within one tick of the file system's clock would leave the stamp as it is, so wait that out.
         """
-        if self.content is not None or self.name == "-" or not self.size:
+        if self.content is not None or self.is_piped or not self.size:
             return False
         age = time.time_ns() - self.stamp.ctime_ns
         if self.stamp.ctime_ns % 1_000_000_000 == 0:
@@ -348,6 +349,12 @@ class Source:
             return self._with_companions(Stamp.of(os.stat(self.path))) == self.stamp
         except OSError:
             return False
+
+
+class PipedSource(Source):
+    """A private copy of what came through a pipe. Its name says nothing of its format, and it is never cached."""
+
+    is_piped = True
 
 
 _CODEC_NAMES = {"cp932": "Shift-JIS (cp932)", "cp949": "EUC-KR (cp949)", "utf-16-le": "UTF-16", "utf-16-be": "UTF-16"}

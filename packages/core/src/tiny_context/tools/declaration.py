@@ -15,6 +15,7 @@ from tiny_context.model.notes import NoteData
 from tiny_context.reply.page import Draft, Reply, as_line
 from tiny_context.reply.phrases import one_line, printable
 from tiny_context.reply.tokens import longest_prefix
+from tiny_context.sources.colours import without_colour
 from tiny_context.tools.parameters import Parameter, checked_arguments, parameter_of
 
 Arguments = ParamSpec("Arguments")
@@ -63,7 +64,7 @@ class Tool:
             try:
                 call.arguments = checked_arguments(self.name, self.parameters, arguments)
                 draft = self._answer(**call.arguments)
-                text = printable(draft.with_ledger(time.perf_counter() - started))
+                text = without_colour(printable(draft.with_ledger(time.perf_counter() - started)))
                 outcome = text.rpartition("\n")[2]
                 notes = [note._replace(text=printable(note.text), path=printable(note.path)) for note in draft.notes]
                 data = draft.data | {"notes": [note.to_data() for note in notes[:MAX_DATA_ENTRIES]]}

@@ -13,6 +13,7 @@ from tiny_context.model.limits import STREAM_SIZE
 from tiny_context.model.notes import Code, Note, notes_from
 from tiny_context.reply.phrases import byte_size, listing
 from tiny_context.reply.tokens import estimate_tokens
+from tiny_context.sources.colours import without_colour, without_logged_colour
 from tiny_context.sources.members import members_of
 from tiny_context.sources.source import Source
 from tiny_context.sources.text import read_text, text_pieces
@@ -78,6 +79,11 @@ def _holds_files(source: Source) -> UnsupportedFile:
     return UnsupportedFile(source.name, f"this is a {source.format} archive. Name a file in it: {names}.")
 
 
+def _uncoloured(source: Source, text: str) -> str:
+    is_logged = source.format.is_log or source.format.value_per_line
+    return without_logged_colour(text) if is_logged else without_colour(text)
+
+
 def _is_worth_caching(source: Source) -> bool:
     """Plain lines are read faster than their cache entry would be."""
     return source.format.document is not None and not source.format.is_plain
@@ -87,7 +93,7 @@ def _whole_document(source: Source) -> Document:
     def read() -> Document:
         with source.reading():
             view = source.format.document
-            document = view(source) if view else Document(text=read_text(source, STREAM_SIZE))
+            document = view(source) if view else Document(text=_uncoloured(source, read_text(source, STREAM_SIZE)))
         return replace(document, notes=[*source.notes, *document.notes])
 
     if not _is_worth_caching(source):
@@ -138,6 +144,7 @@ def line_parts(source: Source, line: int = 1) -> Iterator[Document]:
     empty = True
     for text, _, end in text_pieces(source, offset):
         report_progress(end, None if source.compressed else source.size, "Reading")
+        text = _uncoloured(source, text)
         yield Document(text=text, first=first, lead=lead, total=index.lines, notes=notes)
         first += (breaks := text.count("\n"))
         lead = len(text) - text.rfind("\n") - 1 if breaks else lead + len(text)

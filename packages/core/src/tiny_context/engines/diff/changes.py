@@ -29,7 +29,7 @@ class Change(Protocol):
 
 @dataclass(kw_only=True)
 class Comparison:
-    mode: Literal["document", "table", "records", "files"]
+    mode: Literal["document", "table", "records", "files", "values", "packages", "log"]
     summary: str
     counts: dict[str, int]
     total: int
@@ -38,6 +38,8 @@ class Comparison:
     """The changes in order, after skipping so many."""
     repeats: int = 0
     """How many of the last changes repeat an earlier one, whose preview stands for them."""
+    usual_most: int | None = None
+    """How many to show unless the caller says, where each is so short that more than usual fit."""
     identical: bool
     raw_tokens: int
     preface: list[str] = field(default_factory=list)

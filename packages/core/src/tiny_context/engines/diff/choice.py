@@ -1,18 +1,20 @@
 """Choosing how to compare two files: as records, as tables, or as text."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from tiny_context.engines.diff.changes import Comparison
 from tiny_context.engines.diff.scope import Scope
-from tiny_context.formats import values_format
+from tiny_context.formats import locked_packages, values_format
 from tiny_context.model.context import hint
 from tiny_context.model.errors import ToolError
 from tiny_context.model.notes import Code, Note
 from tiny_context.sources.source import Source
 from tiny_context.views.documents import require_whole
+from tiny_context.views.key_paths import has_key_paths
 
 _LARGEST_TO_PARSE = 8 << 20
+_LONGEST_READABLE_LINE = 200
 
 
 @contextmanager
@@ -28,6 +30,8 @@ def compare(old: Source, new: Source, scope: Scope, *, as_records: bool) -> Iter
             raise ToolError("These files are tables, and records_path is for JSON. Leave it out.")
         with compare_tables(old, new, scope) as comparison:
             yield comparison
+    elif not as_records and (by_meaning := _by_meaning(old, new, scope)):
+        yield by_meaning
     elif as_records or (wants_rows and all(values_format(each, as_records=True) for each in (old, new))):
         from tiny_context.engines.diff.rows.records import compare_records
 
@@ -44,6 +48,38 @@ def compare(old: Source, new: Source, scope: Scope, *, as_records: bool) -> Iter
         yield comparison
 
 
+def _by_meaning(old: Source, new: Source, scope: Scope) -> Comparison | None:
+    """For files whose lines would hide what changed: lock files, two runs' logs, and minified or scoped values."""
+    sources = old, new
+    if not all(each.head and not each.format.is_binary for each in sources) or scope.key or scope.records_path:
+        return None
+    if not scope.given and (before := locked_packages(old)) and (after := locked_packages(new)):
+        from tiny_context.engines.diff.packages import compare_packages
+
+        return compare_packages(sources, before, after)
+    if not scope.given and old.format.is_log and new.format.is_log:
+        from tiny_context.engines.diff.logs import are_separate_runs, compare_logs
+
+        return compare_logs(old, new) if are_separate_runs(old, new) else None
+    if all(map(has_key_paths, sources)) and (scope.given or any(map(_is_minified, sources))):
+        from tiny_context.engines.diff.values import compare_values, whole_value
+
+        if scope.given:
+            # A list of records goes by their IDs, which the comparison of records asks for.
+            is_list = all(each.format.is_json_text and each.sample.lstrip().startswith("[") for each in sources)
+            return None if is_list else compare_values(sources, list(map(whole_value, sources)), scope)
+        with suppress(ToolError):
+            comparison = compare_values(sources, list(map(whole_value, sources)), scope)
+            comparison.notes += [] if comparison.identical else _advice_on_values(old, new)
+            return comparison
+    return None
+
+
+def _is_minified(source: Source) -> bool:
+    is_one_line = "\n" not in source.sample.strip() and len(source.sample) > _LONGEST_READABLE_LINE
+    return is_one_line and source.likely_size <= _LARGEST_TO_PARSE
+
+
 def _advice_on_values(old: Source, new: Source) -> list[Note]:
     from tiny_context.engines.diff.rows.record_keys import unique_fields
     from tiny_context.engines.diff.rows.record_reading import have_same_values
@@ -56,7 +92,7 @@ def _advice_on_values(old: Source, new: Source) -> list[Note]:
         return []
     call = hint("diff_files", a=old.name, b=new.name, mode="records", key=pointers[:1])
     return (
-        [Note(Code.METHOD, f"Compared as text. To match records by an ID, whatever their order: {call}")]
+        [Note(Code.METHOD, f"Compared in order. To match records by an ID, whatever their order: {call}")]
         if pointers
         else []
     )

@@ -1,5 +1,6 @@
 """Choosing the outline for a file. Each is imported only when it is needed."""
 
+from tiny_context.logs.builds import steps
 from tiny_context.model.outline import Outline
 from tiny_context.sources.source import Source
 
@@ -14,6 +15,11 @@ def outline_of(source: Source) -> Outline:
         from tiny_context.engines.outline.values import outline_values
 
         return outline_values(source)
+    if source.head and (found.is_log or found.is_plain) and any(sign in source.sample for sign in steps.SIGNS):
+        from tiny_context.engines.outline.logs import outline_job
+
+        if outline := outline_job(source):
+            return outline
     if source.head and found.is_log:
         from tiny_context.engines.outline.logs import outline_log
 

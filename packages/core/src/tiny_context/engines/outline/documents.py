@@ -32,14 +32,11 @@ def outline_document(source: Source) -> Outline:
     notes = [*document.notes, *document.outline_notes]
     entries = [_entry(document, heading, is_code) for heading in document.headings]
     # Footnotes and page headers have headings of their own, which say nothing about the body.
-    if all(heading.kind == "margin" for heading in document.headings) and (begins := openings(document)):
+    if is_code and not entries and document.text.strip():
+        notes.append(Note(Code.NO_HEADINGS, "No definitions were found; read it by lines."))
+    elif all(heading.kind == "margin" for heading in document.headings) and (begins := openings(document)):
         entries = begins + entries
-        notes.append(
-            Note(
-                Code.INFERRED,
-                f"No {'definitions' if is_code else 'headings'} were found; each entry is how a part begins.",
-            )
-        )
+        notes.append(Note(Code.NO_HEADINGS, "No headings were found; each entry is how a part begins."))
     elif entries and not is_code and (lead := document.headings[0].start) > 2_000:
         notes.append(
             Note(
@@ -48,10 +45,16 @@ def outline_document(source: Source) -> Outline:
             )
         )
     notes += _table_notes(document)
+    named = {
+        "imports": document.imports,
+        "constants": list(
+            dict.fromkeys(each.name for each in document.constants if each.level == 1 and not each.name.islower())
+        ),
+    }
     return Outline(
         summary=", ".join(facts),
         entries=entries,
-        preface=[f"imports: {listing(document.imports, 40)}"] if document.imports else [],
+        preface=[f"{what}: {listing(names, 40)}" for what, names in named.items() if names],
         notes=notes,
         raw_tokens=raw_tokens(source, document),
     )

@@ -1,19 +1,27 @@
 """The outline of a folder or glob: a tree with sizes, and a quick look at what each document is."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
 
 from tiny_context import cache
+from tiny_context.engines.outline.repositories import Repository, repository_of
 from tiny_context.formats import Layout, names_document
+from tiny_context.inputs.roles import STANDS_FOR_FOLDER
 from tiny_context.inputs.selection import Selection
 from tiny_context.model.context import report_progress
 from tiny_context.model.errors import LockedFile, UnreadableFile
+from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.notes import Code, Note
 from tiny_context.model.outline import Entry, Outline
 from tiny_context.reply.masking import masked
-from tiny_context.reply.phrases import byte_size, count, one_line
+from tiny_context.reply.phrases import byte_size, clip, count, listing, one_line
 from tiny_context.sources.source import Source
 
 _MOST_GLANCES = 100
+_FIRST_SENTENCE = re.compile(r"(?m)^[A-Za-z][^\n]*? \w+ (?:[^\n]|\n(?=\w))*?(?:\.(?=\s)|(?=\n\n))")
 
 
 def outline_folder(selection: Selection, prefix: str | None, depth: int) -> Outline:
@@ -22,26 +30,39 @@ def outline_folder(selection: Selection, prefix: str | None, depth: int) -> Outl
     def parts(name: str) -> list[str]:
         return [name] if prefix is None else name.removeprefix(prefix).split("/")
 
-    sizes: dict[str, list[int]] = defaultdict(list)
-    for source in selection.sources:
-        for end in range(1, len(names := parts(source.name))):
-            sizes["/".join(names[:end])].append(source.size)
-    entries = []
+    repository = repository_of(selection.sources, is_glob=prefix is None)
+    top = _Folder()
     for folder in selection.folders:
-        inside = sizes["/".join(names := parts(folder))]
-        detail = f"{count(len(inside), 'file')}, {byte_size(sum(inside))}" if inside else "no files"
-        entries.append(Entry(names[-1] + "/", len(names), None, detail, folder))
+        top.within(parts(folder)).path = folder
+    for source in selection.sources:
+        *names, name = parts(source.name)
+        top.within(names).files[name] = source
+    placed = list(top.listed(1))
 
-    documents = [each for each in selection.sources if len(parts(each.name)) <= depth and names_document(each.name)]
-    documents.sort(key=lambda source: (len(parts(source.name)), not _claims_binary(source)))
+    documents = [
+        (level, each)
+        for level, _, each in placed
+        if isinstance(each, Source) and level <= depth and names_document(each.name)
+    ]
+    documents.sort(key=lambda each: (each[0], not _claims_binary(each[1])))
     glances: dict[str, str] = {}
-    for source in documents[:_MOST_GLANCES]:
+    for _, source in documents[:_MOST_GLANCES]:
         report_progress(len(glances), min(len(documents), _MOST_GLANCES), f"Looking at {source.name}")
         glances[source.name] = _glance(source)
-    for source in selection.sources:
-        detail = " · ".join(filter(None, [byte_size(source.size), glances.get(source.name)]))
-        entries.append(Entry(parts(source.name)[-1], len(parts(source.name)), None, detail, source.name))
-    entries.sort(key=lambda entry: [(part.casefold(), part) for part in parts(entry.path or "")])
+
+    entries = []
+    for level, title, each in placed:
+        if isinstance(each, _Folder):
+            entries.append(Entry(title, level, None, each.detail(repository, described=level <= depth), each.path))
+            continue
+        about = glances.get(each.name) or (level <= depth and masked(repository.purposes.get(each.name, "")))
+        entries.append(
+            Entry(title, level, None, f"{byte_size(each.size)} · {about}" if about else byte_size(each.size), each.name)
+        )
+        entries += [
+            Entry(signature, level + 1, Locator.of(Unit.LINES, first, last), path=each.name)
+            for _, signature, first, last in repository.symbols.get(each.name, ())
+        ]
 
     total = sum(source.size for source in selection.sources)
     not_described = (
@@ -50,9 +71,72 @@ def outline_folder(selection: Selection, prefix: str | None, depth: int) -> Outl
     return Outline(
         summary=f"{count(len(selection.sources), 'file')}, {byte_size(total)}",
         entries=entries,
+        preface=list(_orientation(repository)),
         notes=[Note(Code.LIMIT, not_described)] if len(documents) > _MOST_GLANCES else [],
         raw_tokens=sum(map(rough_tokens, selection.sources)),
     )
+
+
+class _Folder:
+    def __init__(self) -> None:
+        self.path = ""
+        self.folders: defaultdict[str, _Folder] = defaultdict(_Folder)
+        self.files: dict[str, Source] = {}
+
+    def within(self, names: list[str]) -> "_Folder":
+        folder = self
+        for name in names:
+            folder = folder.folders[name]
+        return folder
+
+    def listed(self, level: int) -> Iterator[tuple[int, str, "_Folder | Source"]]:
+        """All that it holds, each with its level and title. A chain of single folders is one entry."""
+        for name in sorted([*self.folders, *self.files], key=lambda name: (name.casefold(), name)):
+            if name not in self.folders:
+                yield level, name, self.files[name]
+                continue
+            title, folder = name, self.folders[name]
+            while len(folder.folders) == 1 and not folder.files:
+                ((inner, folder),) = folder.folders.items()
+                title += f"/{inner}"
+            yield level, f"{title}/", folder
+            yield from folder.listed(level + 1)
+
+    @cached_property
+    def totals(self) -> tuple[int, int]:
+        """Its files and their bytes, at any depth."""
+        inner = [each.totals for each in self.folders.values()]
+        own_bytes = sum(each.size for each in self.files.values())
+        return len(self.files) + sum(files for files, _ in inner), own_bytes + sum(size for _, size in inner)
+
+    def detail(self, repository: Repository, *, described: bool) -> str:
+        files, size = self.totals
+        purpose = self._purpose(repository) if described and repository.purposes else ""
+        return " · ".join(
+            filter(None, [f"{count(files, 'file')}, {byte_size(size)}" if files else "no files", purpose])
+        )
+
+    def _purpose(self, repository: Repository) -> str:
+        """In the words of the file that speaks for it, or else of its README."""
+        by_stem = {name.partition(".")[0].lower(): each for name, each in self.files.items()}
+        for stem in (*STANDS_FOR_FOLDER, self.path.rpartition("/")[2].lower()):
+            if stem in by_stem and (purpose := repository.purposes.get(by_stem[stem].name)):
+                return masked(purpose)
+        with suppress(UnreadableFile):
+            if "readme" in by_stem and (found := _FIRST_SENTENCE.search(by_stem["readme"].sample[:2_000])):
+                return one_line(masked(found[0]), 110).removesuffix(".")
+        return ""
+
+
+def _orientation(repository: Repository) -> Iterator[str]:
+    if repository.starts:
+        yield f"Entry points: {listing(repository.starts, 8, '; ')}"
+    if repository.most_used:
+        yield "Most used, by the files that mention each:"
+        yield from (
+            f"  {clip(signature, 130)}  [{path}:{line}] ×{uses}" for signature, path, line, uses in repository.most_used
+        )
+        yield "Files:"
 
 
 def rough_tokens(source: Source) -> int:

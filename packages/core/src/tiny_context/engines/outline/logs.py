@@ -6,7 +6,7 @@ from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.outline import Entry, Outline
 from tiny_context.reply.phrases import count
 from tiny_context.sources.source import Source
-from tiny_context.views.logs import load_summary
+from tiny_context.views.logs import load_build, load_summary
 
 
 def outline_log(source: Source) -> Outline:
@@ -25,3 +25,15 @@ def outline_log(source: Source) -> Outline:
         notes=summary.notes,
         raw_tokens=source.estimated_tokens(),
     )
+
+
+def outline_job(source: Source) -> Outline | None:
+    """Of a CI job's log: its steps."""
+    if not (build := load_build(source)) or not build.steps:
+        return None
+    entries = [
+        Entry(step.title, 1, Locator.of(Unit.LINES, step.first, step.last), step.exit and f"FAILED: {step.exit}")
+        for step in build.steps
+    ]
+    summary = f"CI log, {count(len(entries), 'step')}, {count(build.steps[-1].last, 'line')}"
+    return Outline(summary=summary, entries=entries, notes=source.notes, raw_tokens=source.estimated_tokens())

@@ -12,25 +12,35 @@ _LABEL = (
     r"(?:\d[\d.]*|[a-z]|[ivxlc]+) "
 )
 _EXACT = 7
+WHOLE_NAME = 5
+"""The least score of a match that has all of a name."""
+
+Rank = tuple[int, ...]
 
 
 def matching_headings(document: Document, wanted: str) -> list[Heading]:
+    return list(ranked_headings(document, wanted))
+
+
+def ranked_headings(document: Document, wanted: str) -> dict[Heading, Rank]:
     """Best first. `Chapter 5 > K`, and in code `Class.method`, name a section by those around it."""
     headings = [each for each in document.headings if not any(a <= each.start < b for a, b in document.furniture)]
+    headings += document.constants
     readings = [[wanted], wanted.split(">"), re.split(r"\.|::|#", wanted.removesuffix("()"))]
     found: dict[Heading, tuple[int, ...]] = {}
     for *outer, last in readings[: 3 if any(each.name for each in headings) else 2]:
         for heading in headings:
             if (score := _score(last, heading)) and (around := _ancestry_score(document, heading, outer)):
                 has_body = "\n" in document.text[heading.start : min(heading.end, heading.start + 500)].strip()
-                rank = (min(score, around), score, last.strip() in (heading.title, heading.name), has_body)
+                is_spelt_so = last.strip() in (heading.title, heading.name)
+                rank = (min(score, around), score, is_spelt_so, heading.kind != "constant", has_body)
                 found[heading] = max(found.get(heading, ()), rank)
     if not found:
         # A slip in the spelling is forgiven, but another number is another section.
         titles = {each.name or each.title: each for each in reversed(headings)}
         near = nearest(wanted, titles, cutoff=0.88)
-        return [titles[title] for title in near if re.findall(r"\d+", title) == re.findall(r"\d+", wanted)]
-    return sorted(found, key=lambda each: ([-part for part in found[each]], each.level, each.start))
+        return {titles[title]: (0,) for title in near if re.findall(r"\d+", title) == re.findall(r"\d+", wanted)}
+    return dict(sorted(found.items(), key=lambda each: ([-part for part in each[1]], each[0].level, each[0].start)))
 
 
 def _ancestry_score(document: Document, heading: Heading, outer: list[str]) -> int:

@@ -17,6 +17,9 @@ from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count, listing, one_line
 from tiny_context.sources.source import Source
 from tiny_context.views.documents import document_parts, first_part, line_parts
+from tiny_context.views.key_paths import has_key_paths
+
+_NEAR_LINES, _REACH_LINES = 15, 55
 
 
 class Block(NamedTuple):
@@ -45,6 +48,8 @@ class Place:
     sheets: list[Sheet] = field(default_factory=list)
     remainder: Callable[[Block], str] | None = None
     """How much is left from a block on, where the count of blocks doesn't tell."""
+    source: Source | None = None
+    """Its file, where that was found in a folder."""
 
 
 class NoSuchHeading(UnreadableFile):
@@ -208,6 +213,17 @@ def _chosen_cells(row: str, columns: list[int], cells: CellRange) -> str:
 
 def _section(source: Source, locator: Locator, view: Document | None) -> Place:
     document, wanted = view or first_part(source), locator.heading or ""
+    if has_key_paths(source):
+        from tiny_context.engines.read.keys import find_key
+
+        path, found, notes = find_key(source, wanted)
+        left = found.length and max(found.length - locator.offset, 0)
+        length = min(each for each in (left, locator.length, sys.maxsize) if each is not None)
+        place = find_place(
+            source,
+            replace(found, offset=found.offset + locator.offset, length=None if length == sys.maxsize else length),
+        )
+        return replace(place, label=f"{one_line(path, 160)} · {place.label}", notes=notes)
     if document.sheets and (named := _named_cells(source, document, wanted)):
         return _rows(source, document, replace(named, offset=locator.offset, length=locator.length))
     matches = matching_headings(document, wanted)
@@ -227,6 +243,27 @@ def _section(source: Source, locator: Locator, view: Document | None) -> Place:
         more = f"; and {len(matches) - 7:,} more" if len(matches) > 7 else ""
         place.notes.append(Note(Code.METHOD, f"Other matches: {'; '.join(others)}{more}."))
     return place
+
+
+def around_line(source: Source, line: int) -> Place:
+    """The definition that holds a line, or else the lines near it. Of a long one, only the part around the line."""
+    document = next(document_parts(source, line))
+    if document.unit is not Unit.LINES or not document.first <= line < document.first + len(document.starts):
+        return find_place(source, Locator.of(Unit.LINES if source.format.is_rendered else document.unit, line, line))
+    first, last, label = line - _NEAR_LINES, line + _NEAR_LINES, f"around line {line:,}"
+    offset = document.block_span(line - document.first).start
+    constants = [each for each in document.constants if each.start <= offset < each.end]
+    for inside in (constants or document.headings_at(offset))[-1:]:
+        top, bottom = (document.number_of(document.index_at(each)) for each in (inside.start, inside.end - 1))
+        first, last = (
+            (top, bottom)
+            if bottom - top <= 2 * _REACH_LINES
+            else (max(top, line - _REACH_LINES), min(bottom, line + _REACH_LINES))
+        )
+        whole = "" if (first, last) == (top, bottom) else f" (lines {top}-{bottom})"
+        label = f"line {line:,} is in {one_line(_path_to(document, inside), 160)}{whole}"
+    place = find_place(source, Locator.of(Unit.LINES, max(first, 1), last))
+    return replace(place, label=f"{label} · {place.label}")
 
 
 def _named_cells(source: Source, document: Document, wanted: str) -> Locator | None:
@@ -259,7 +296,7 @@ def _no_such_heading(source: Source, document: Document, wanted: str) -> ToolErr
     search = f"To search its text: {hint('query_file', path=source.name, query=one_line(wanted))}"
     if not document.headings:
         return source.error(f"it has no headings; read it by {document.unit}. {search}")
-    by_title = {each.name or each.title: each for each in reversed(document.headings)}
+    by_title = {each.name or each.title: each for each in reversed([*document.headings, *document.constants])}
     near = [by_title[title] for title in nearest(wanted, by_title, 4, 0.5)]
     top = sorted(sorted(document.headings, key=lambda each: each.level)[:30], key=lambda each: each.start)
 

@@ -98,7 +98,7 @@ class _Resolver:
         self._source = source
         self._is_served = _format_of(source).is_rendered
         """A web page, whose rooted paths a server may resolve in ways that we can't see."""
-        self._folder = os.path.realpath(absolute(".")) if source.name == "-" else os.path.dirname(source.path)
+        self._folder = os.path.realpath(absolute(".")) if source.is_piped else os.path.dirname(source.path)
         self._markups: dict[str, Markup] = {}
         self._lengths: dict[str, int] = {}
         self._suggestions_left = _SUGGESTIONS

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from tiny_context.formats.code.grammars import BINDING, IMPORTING_CALLEES, PROTOTYPE, Grammar
+from tiny_context.formats.code.grammars import BINDING, IMPORTING_CALLEES, PROTOTYPE, SPELLINGS, SPELT, Grammar
 from tiny_context.model.document import Document, Heading
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import one_line
@@ -28,6 +28,18 @@ _BODIES = frozenset(
 _TEST_BLOCK = re.compile(rb"""(?:describe|it|test|suite|context)(?:\.\w+)?\(\s*(['"`])(.{1,200}?)\1""")
 _IMPORT_WORDS = re.compile(r"^(?:(?:pub(?:\(\w+\))?|global|#\s*include|import|use|using|extern crate|static)\b\s*)+")
 _MINIFIED_COLUMN = 2_000
+_DECLARATIONS = _WRAPPERS | {
+    "expression_statement",
+    "field_declaration",
+    "declaration",
+    "const_declaration",
+    "var_declaration",
+}
+_CONSTANT_NAME = re.compile(
+    rb"(?:(?:pub|const|var|val|private|internal|public|override|lateinit|type) +|[@*])*"
+    rb"([^\W\d]\w*)(?![\w.(]|\[\D*[a-z'\"])"
+)
+_NO_CONSTANT = re.compile(rb"= *(?:require|@import)\b|@(?:doc|moduledoc|typedoc|spec|impl|behaviour|tag)\b")
 
 
 class _Definition(NamedTuple):
@@ -43,10 +55,10 @@ class Outliner:
     def __init__(self, grammar: Grammar, code: bytes, document: Document) -> None:
         self._grammar, self._code, self._document = grammar, code, document
 
-    def outline(self, root: Node) -> None:
+    def outline(self, root: Node, *, top_only: bool = False) -> None:
         document, grammar = self._document, self._grammar
         imports: dict[str, None] = {}
-        minified = False
+        minified, constant_types = False, grammar.constants.split()
         pending: list[tuple[Node, int, str]] = [(root, 1, "")]
         while pending:
             node, level, outer_kind = pending.pop()
@@ -59,8 +71,10 @@ class Outliner:
             if node.type in grammar.definitions and (found := self._definition(node, outer_kind)):
                 document.headings.append(self._heading(node, found, level))
                 level, outer_kind = level + 1, found.kind
-                if found.kind in _CALLABLE and not grammar.nests_functions:
+                if (found.kind in _CALLABLE and not grammar.nests_functions) or (top_only and found.kind != "module"):
                     continue
+            elif node.type in constant_types and outer_kind not in _CALLABLE:
+                document.constants += self._constants(node, level)
             # Inside a function, what fits on one line is no definition worth listing, and is most of the tree.
             in_function = outer_kind in _CALLABLE
             pending += [
@@ -69,6 +83,8 @@ class Outliner:
                 if child.named_child_count and not (in_function and child.start_point.row == child.end_point.row)
             ]
         document.imports = list(imports)
+        if grammar.wheel in ("haskell", "elixir"):
+            document.headings = _with_clauses_joined(document.headings)
         if minified:
             document.outline_notes.append(
                 Note(Code.LIMIT, "Definitions far into very long (minified) lines are not listed.")
@@ -101,6 +117,11 @@ class Outliner:
         kind = self._grammar.definitions[node.type]
         if kind == BINDING:
             return self._bound_function(node, outer_kind)
+        if kind == SPELT:
+            return self._spelt(node)
+        if self._grammar.wheel == "haskell":
+            named = node.child_by_field_name("name")
+            return _Definition(kind, self._text(named), self._line_end(node)) if named else None
         body = _body(node)
         if kind == PROTOTYPE:
             if not _declares_function(node):
@@ -112,6 +133,34 @@ class Outliner:
         if kind == "function" and outer_kind in _HAS_METHODS:
             kind = "method"
         return _Definition(kind, self._name(node), self._header_end(node, body))
+
+    def _spelt(self, node: Node) -> _Definition | None:
+        for kind, pattern in SPELLINGS[self._grammar.wheel].items():
+            if match := re.compile(pattern).match(self._code, node.start_byte, node.end_byte):
+                name = match[match.lastindex or 0].decode("utf-8", "replace").strip()
+                # `resource "aws_s3_bucket" "logs"` is referred to as `aws_s3_bucket.logs`.
+                return _Definition(kind, ".".join(re.findall(r'"([^"]*)"', name)) or name, self._line_end(node))
+        return None
+
+    def _line_end(self, node: Node) -> int:
+        ending = re.compile(rb" (?:do|where)\b|, do:| *\{|\n").search(self._code, node.start_byte, node.end_byte)
+        return ending.start() if ending else node.end_byte
+
+    def _constants(self, node: Node, level: int) -> list[Heading]:
+        """Any value that a file names at its top, and one with a name in capitals inside a class."""
+        named = next(filter(None, map(node.child_by_field_name, ("name", "left", "pattern", "declarator"))), node)
+        match = _CONSTANT_NAME.match(self._code, named.start_byte, named.end_byte)
+        outer = node
+        while (parent := outer.parent) and parent.type in _DECLARATIONS and (_stands_alone(outer) or outer is node):
+            if parent.start_point.row != outer.start_point.row:
+                break
+            outer = parent
+        if not match or (level > 1 and not match[1][:1].isupper() and self._grammar.wheel != "elixir"):
+            return []
+        if _NO_CONSTANT.search(self._code, node.start_byte, self._line_end(node)) or _is_local(outer):
+            return []
+        name = match[1].decode("utf-8", "replace")
+        return [self._heading(outer, _Definition("constant", name, self._line_end(outer)), level)]
 
     def _bound_function(self, node: Node, outer_kind: str) -> _Definition | None:
         """A function given a name by assignment, `export default`, or a test's description."""
@@ -167,7 +216,7 @@ class Outliner:
         signature = self._signature(outer, found.header_end)
         if node.type == "type_definition" and found.name not in signature:
             signature += f" {found.name}"
-        elif node.type == "expression_statement":
+        elif node.type == "expression_statement" and found.kind == "function":
             signature += ")"
         first = outer
         while (before := first.prev_named_sibling) and self._introduces(before, first):
@@ -178,7 +227,10 @@ class Outliner:
 
     def _introduces(self, before: Node, node: Node) -> bool:
         """Whether a comment or annotation sits on its own lines directly above."""
-        if before.type not in _ANNOTATIONS and "comment" not in before.type:
+        if self._grammar.wheel == "hcl" and before.type == "attribute":
+            return False
+        is_note = before.type == "haddock" or self._code.startswith((b"@doc", b"@spec", b"@impl"), before.start_byte)
+        if before.type not in _ANNOTATIONS and "comment" not in before.type and not is_note:
             return False
         line_start = self._code[before.start_byte - before.start_point.column : before.start_byte + 2]
         last_row = before.end_point.row - (before.end_point.column == 0)
@@ -199,6 +251,30 @@ class Outliner:
         text = " ".join(b"".join([*pieces, self._code[position:end]]).decode("utf-8", "replace").split())
         text = re.sub(r"(?<=[(\[]) |,? (?=[)\]])", "", text)
         return one_line(re.sub(r"\s*(=>|[:;{=])\s*$", "", text), 300)
+
+
+def _is_local(node: Node) -> bool:
+    """Whether it lies in a function that has no name, or in a loop."""
+    while node.parent:
+        node = node.parent
+        if re.search("function|lambda|func_literal|closure|^for_|^while_|^with_|initializer$", node.type):
+            return True
+    return False
+
+
+def _with_clauses_joined(headings: list[Heading]) -> list[Heading]:
+    """A function's type and its equations are one definition."""
+    joined: list[Heading] = []
+    for heading in headings:
+        if joined and (joined[-1].name, joined[-1].level, joined[-1].kind) == (
+            heading.name,
+            heading.level,
+            heading.kind,
+        ):
+            joined[-1] = joined[-1]._replace(end=heading.end)
+        else:
+            joined.append(heading)
+    return joined
 
 
 def _body(node: Node) -> Node | None:

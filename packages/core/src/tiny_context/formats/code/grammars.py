@@ -22,6 +22,8 @@ class Grammar:
     nests_functions: bool = False
     """Whether to look inside functions for more definitions."""
     entry_point: str = "language"
+    constants: str = ""
+    """The types of the nodes that name a value, separated by spaces."""
 
     def parse(self, code: bytes) -> Node:
         return Parser(_language(self.wheel, self.entry_point)).parse(code).root_node
@@ -42,6 +44,24 @@ BINDING = "binding"
 PROTOTYPE = "prototype"
 """A definition only if it declares a function."""
 
+SPELT = "spelt"
+"""A definition only if its text starts as one of `SPELLINGS` says."""
+SPELLINGS = {
+    "lua": {"function": rb"([\w.:]+) *= *function\b"},
+    "haskell": {"class": rb"instance (?:[^=\n]*=> *)?([^\n]+?)(?: +where\b|\n|\Z)"},
+    "elixir": {
+        "module": rb"def(?:module|protocol|impl) +([\w.]+)",
+        "function": rb"""(?:def(?:p|macrop?|guardp?|delegate)? +([\w?!]+)|test +"([^"]+)")""",
+        "class": rb'describe +"([^"]+)"',
+    },
+    "zig": {
+        "struct": rb"(?:pub )?const (\w+) *= *(?:extern |packed )?(?:struct|enum|union|opaque|error)\b",
+        "function": rb'test "?([^"{\n]*)',
+    },
+    "hcl": {"block": rb'([\w-]+(?: +"[^"\n]*")*) *\{'},
+}
+"""By grammar and kind: a pattern whose last group is the name."""
+
 _JAVASCRIPT = Grammar(
     "javascript",
     _kinds(
@@ -58,6 +78,7 @@ _JAVASCRIPT = Grammar(
     imports=("import_statement",),
     import_calls="call_expression",
     nests_functions=True,
+    constants="variable_declarator",
 )
 _C = Grammar(
     "c",
@@ -71,6 +92,7 @@ _C = Grammar(
         prototype="declaration field_declaration",
     ),
     imports=("preproc_include",),
+    constants="preproc_def init_declarator",
 )
 _GRAMMARS = {
     "JavaScript": _JAVASCRIPT,
@@ -80,11 +102,13 @@ _GRAMMARS = {
         _kinds(class_="class_definition", function="function_definition"),
         imports=("import_statement", "import_from_statement"),
         nests_functions=True,
+        constants="assignment type_alias_statement",
     ),
     "Go": Grammar(
         "go",
         _kinds(type="type_spec type_alias", function="function_declaration", method="method_declaration method_elem"),
         imports=("import_spec",),
+        constants="const_spec var_spec",
     ),
     "Rust": Grammar(
         "rust",
@@ -99,6 +123,7 @@ _GRAMMARS = {
             macro="macro_definition",
         ),
         imports=("use_declaration", "extern_crate_declaration"),
+        constants="const_item static_item",
     ),
     "Java": Grammar(
         "java",
@@ -108,6 +133,7 @@ _GRAMMARS = {
             enum="enum_declaration",
             method="method_declaration constructor_declaration compact_constructor_declaration",
         ),
+        constants="variable_declarator enum_constant",
         imports=("import_declaration",),
     ),
     "Kotlin": Grammar(
@@ -118,6 +144,7 @@ _GRAMMARS = {
             type="type_alias",
         ),
         imports=("import",),
+        constants="property_declaration",
     ),
     "C#": Grammar(
         "c_sharp",
@@ -132,11 +159,15 @@ _GRAMMARS = {
             property="property_declaration",
         ),
         imports=("using_directive",),
+        constants="variable_declarator",
     ),
     "C": _C,
     "C++": replace(_C, wheel="cpp"),
     "Ruby": Grammar(
-        "ruby", _kinds(class_="class", module="module", function="method singleton_method"), import_calls="call"
+        "ruby",
+        _kinds(class_="class", module="module", function="method singleton_method"),
+        import_calls="call",
+        constants="assignment",
     ),
     "PHP": Grammar(
         "php",
@@ -151,6 +182,7 @@ _GRAMMARS = {
             *("include_expression", "include_once_expression"),
         ),
         entry_point="language_php",
+        constants="const_element",
     ),
     "Swift": Grammar(
         "swift",
@@ -162,17 +194,55 @@ _GRAMMARS = {
             "subscript_declaration",
             binding="property_declaration",
         ),
+        constants="property_declaration",
         imports=("import_declaration",),
     ),
-    "shell": Grammar("bash", _kinds(function="function_definition"), import_calls="command"),
+    "shell": Grammar(
+        "bash", _kinds(function="function_definition"), import_calls="command", constants="variable_assignment"
+    ),
     "SQL": Grammar("sql", {}),
+    "Scala": Grammar(
+        "scala",
+        _kinds(
+            class_="class_definition object_definition",
+            interface="trait_definition",
+            enum="enum_definition",
+            type="type_definition",
+            function="function_definition function_declaration",
+        ),
+        imports=("import_declaration",),
+        constants="val_definition",
+    ),
+    "Lua": Grammar(
+        "lua",
+        _kinds(function="function_declaration", spelt="assignment_statement"),
+        import_calls="function_call",
+        constants="assignment_statement",
+    ),
+    "Haskell": Grammar(
+        "haskell",
+        _kinds(
+            type="data_type newtype type_synonym type_synomym type_family",
+            class_="class",
+            spelt="instance",
+            function="signature function bind",
+        ),
+        imports=("import",),
+    ),
+    "Elixir": Grammar("elixir", _kinds(spelt="call"), constants="unary_operator"),
+    "Zig": Grammar(
+        "zig",
+        _kinds(function="function_declaration", spelt="variable_declaration test_declaration"),
+        constants="variable_declaration",
+    ),
+    "HCL": Grammar("hcl", _kinds(spelt="block")),
 }
 
 
-def grammar_for(language: str, file_name: str, code: bytes) -> Grammar:
+def grammar_for(language: str, file_name: str, code: bytes) -> Grammar | None:
     file_name = without_compression(file_name.lower())
     if file_name.endswith(".tsx"):
         return replace(_GRAMMARS["TypeScript"], entry_point="language_tsx")
     if file_name.endswith(".h") and re.search(rb"(?m)^\s*(class|namespace|template)\b[ <]|\w::\w", code):
         return _GRAMMARS["C++"]
-    return _GRAMMARS[language]
+    return _GRAMMARS.get(language)

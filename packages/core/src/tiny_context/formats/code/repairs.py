@@ -16,6 +16,10 @@ _STRAY_MACROS = re.compile(
     rb"(?m)(?<!\\\n)^[ \t]*(%b)[ \t]*$(?!\s*[{*]|\n[\w:]*[a-z]\w* ?\()" % _MACRO
     + rb"|^[ \t]*((?:Q_SIGNALS|signals):)|\b(?:public|protected|private) (slots|Q_SLOTS):"
 )
+_ELSE_BRANCH = re.compile(
+    rb"(?m)^[ \t]*#[ \t]*if.*\n((?:(?![ \t]*#[ \t]*(?:if|el|endif)).*\n)*+)"
+    rb"((?:(?![ \t]*#[ \t]*(?:if|endif)).*\n)*+)[ \t]*#[ \t]*endif.*"
+)
 
 
 def parse_forgivingly(grammar: Grammar, code: bytes) -> Node:
@@ -26,7 +30,7 @@ def parse_forgivingly(grammar: Grammar, code: bytes) -> Node:
     if not root.has_error:
         return root
     if grammar.wheel in ("c", "cpp"):
-        respelt = _STRAY_MACROS.sub(_blanked, code)
+        respelt = _ELSE_BRANCH.sub(_blanked_if_unbalanced, _STRAY_MACROS.sub(_blanked, code))
     elif grammar.wheel == "kotlin":
         # Its grammar wants a line end after a class's last member.
         respelt = re.sub(rb"(?<=[^\s{;]) \}", b";}", code)
@@ -41,6 +45,15 @@ def _blanked(match: re.Match[bytes]) -> bytes:
         if start >= 0:
             text[start - match.start() : end - match.start()] = b" " * (end - start)
     return bytes(text)
+
+
+def _blanked_if_unbalanced(match: re.Match[bytes]) -> bytes:
+    """Where each branch of an `#if` opens or closes the same bracket, only the first branch is kept."""
+    kept = match[1]
+    if all(kept.count(opener) == kept.count(closer) for opener, closer in (b"{}", b"()")):
+        return match[0]
+    before, after = match.string[match.start() : match.start(1)], match.string[match.end(1) : match.end()]
+    return re.sub(rb"[^\n]", b" ", before) + kept + re.sub(rb"[^\n]", b" ", after)
 
 
 def _unparsed_bytes(root: Node) -> int:

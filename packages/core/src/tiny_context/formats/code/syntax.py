@@ -5,6 +5,8 @@ import sys
 import warnings
 from collections import Counter
 
+from tree_sitter import Node
+
 from tiny_context.formats.code import language_of
 from tiny_context.formats.code.definitions import first_error
 from tiny_context.formats.code.grammars import grammar_for
@@ -22,6 +24,8 @@ _NEWER_PYTHON = re.compile(
 
 def check_syntax(source: Source) -> Syntax:
     text = read_text(source)
+    if not grammar_for(language_of(source) or "", "", b""):
+        return Syntax(is_checked=False)
     problem = _python_problem(text) if language_of(source) == "Python" else _grammar_problem(source, text)
     if language_of(source) != "Python":
         is_certain = problem is None or (language_of(source) in _FULLY_PARSED and _is_unbalanced(source, text))
@@ -37,6 +41,12 @@ def check_syntax(source: Source) -> Syntax:
     return Syntax(problem, is_certain)
 
 
+def _parsed(source: Source, code: bytes) -> Node:
+    grammar = grammar_for(language_of(source) or "", source.name, code)
+    assert grammar
+    return parse_forgivingly(grammar, code)
+
+
 def _python_problem(text: str) -> Problem | None:
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -49,10 +59,7 @@ def _python_problem(text: str) -> Problem | None:
 def _is_unbalanced(source: Source, text: str) -> bool:
     """Every grammar lags behind its language, but no new syntax leaves a bracket or a quotation mark unclosed."""
     code = text.encode("utf-8", "replace")
-    pending, tokens = (
-        [parse_forgivingly(grammar_for(language_of(source) or "", source.name, code), code)],
-        Counter[str](),
-    )
+    pending, tokens = [_parsed(source, code)], Counter[str]()
     while pending:
         node = pending.pop()
         pending += node.children
@@ -63,7 +70,7 @@ def _is_unbalanced(source: Source, text: str) -> bool:
 
 def _grammar_problem(source: Source, text: str) -> Problem | None:
     code = text.encode("utf-8", "replace")
-    root = parse_forgivingly(grammar_for(language_of(source) or "", source.name, code), code)
+    root = _parsed(source, code)
     if not root.has_error:
         return None
     node = first_error(root)

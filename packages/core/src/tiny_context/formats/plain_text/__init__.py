@@ -5,7 +5,7 @@ from tiny_context.formats.declaration import PLAIN_STREAM_BYTES, Format, Layout,
 PROSE_EXTENSIONS = ("txt", "text", "rst", "adoc", "tex")
 TEXT = Format(
     "text",
-    "rst adoc tex ini cfg conf css scss properties",
+    "rst adoc tex ini cfg conf properties",
     editor_languages="plaintext text restructuredtext rst asciidoc latex tex",
     layout=Layout.WRAPPED,
     is_plain=True,

@@ -8,6 +8,7 @@ from tiny_context.model.limits import STREAM_SIZE
 from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import Syntax
 from tiny_context.reply.phrases import one_line
+from tiny_context.sources.colours import without_colour
 from tiny_context.sources.names import extension_of
 from tiny_context.sources.source import Source
 from tiny_context.sources.text import read_text
@@ -19,7 +20,7 @@ _NUMBERED = r"(\d{1,3}(?:\.\d{1,3})*)\.? +[^\W\d_]"
 
 
 def read_document(source: Source) -> Document:
-    text = read_text(source, STREAM_SIZE)
+    text = without_colour(read_text(source, STREAM_SIZE))
     headings = _underlined(text) or _typed(text)
     notes = [Note(Code.INFERRED, "Headings are inferred from how the text is laid out.")] if headings else []
     return Document(text=text, headings=close_sections(headings, len(text)), outline_notes=notes)

@@ -1,11 +1,11 @@
 """Lock and config files whose names don't say which syntax they have."""
 
-import os
 import re
 from contextlib import suppress
 
 from tiny_context.formats.declaration import Format
 from tiny_context.formats.values import JSON, TOML, XML, YAML, allows_comments
+from tiny_context.sources.names import base_name
 from tiny_context.sources.source import Source
 
 _CONFIG_NAME = r".*\.(?:lock|lockfile|resolved|config)|\.[\w.-]+rc"
@@ -17,7 +17,7 @@ def config_format(source: Source) -> Format | None:
     """For a file whose name claims no format."""
     if allows_comments(source) and re.match(r"\s*(?:\{|/[/*])", source.sample):
         return JSON
-    name = os.path.basename(source.name).lower().removesuffix(".gz")
+    name = base_name(source.name).lower().removesuffix(".gz")
     if not re.fullmatch(_CONFIG_NAME, name):
         return None
     text = source.sample if source.is_all_in_head else source.sample.rpartition("\n")[0]

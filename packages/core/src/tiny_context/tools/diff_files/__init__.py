@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from tiny_context.reply.page import Draft
 from tiny_context.tools.declaration import tool
-from tiny_context.tools.diff_files.data import DiffData
+from tiny_context.tools.diff_files.data import USUAL_CHANGES, DiffData
 from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 
 
@@ -13,14 +13,15 @@ from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
     "Compare two files without reading either. Documents (PDF, DOCX, Markdown, code; formats may differ): changed "
     "words under their headings, and moves; reflow and renumbering don't count. CSV and workbooks: rows added, "
     "removed and changed, by cell. JSON or JSONL with key: records matched by ID. Folders and archives: by file. "
-    "For tracked source, use git diff."
+    "Logs: by template. Lock files: by package. In any tool, HEAD~1:path is a file or folder at a git revision. "
+    "For a patch of tracked source, use git diff."
 )
 def diff_files(
     *,
     a: Annotated[AnyPath, Arg("Old file", flags="A")],
     b: Annotated[AnyPath, Arg("New file", flags="B")],
     mode: Annotated[Literal["summary", "unified", "records"], Arg(flags="-m --mode")] = "summary",
-    max_hunks: Annotated[int, Arg("Changes to show", minimum=1, maximum=100, flags="-n --max-hunks")] = 20,
+    max_hunks: Annotated[int, Arg("Changes to show", minimum=1, maximum=100, flags="-n --max-hunks")] = USUAL_CHANGES,
     key: Annotated[list[str] | None, Arg("Columns, or JSON Pointers such as /id, that identify a row")] = None,
     fields: Annotated[list[str] | None, Arg("Compare only these columns or pointers")] = None,
     ignore: Annotated[list[str] | None, Arg("Columns or pointers to leave out")] = None,

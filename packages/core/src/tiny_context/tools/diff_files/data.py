@@ -4,10 +4,12 @@ from typing import Any, NotRequired
 
 from tiny_context.tools.declaration import ReplyData
 
+USUAL_CHANGES = 20
+
 
 class DiffData(ReplyData):
     mode: str
-    """`document`, `table`, `records`, `files` or `unified`."""
+    """`document`, `table`, `records`, `files`, `values`, `packages`, `log` or `unified`."""
     identical: bool
     counts: dict[str, int]
     total: int

@@ -17,6 +17,7 @@ from tiny_context.model.context import hint
 from tiny_context.model.errors import ToolError
 from tiny_context.sources.source import Source
 from tiny_context.sources.writing import Output, safe_output
+from tiny_context.tools.diff_files.data import USUAL_CHANGES
 from tiny_context.tools.reports import format_of, write_report
 from tiny_context.views.documents import require_whole
 
@@ -94,7 +95,8 @@ def compared(request: Request) -> Iterator[Compared]:
             files = {"mode": comparison.mode, "a": request.old.name, "b": request.new.name}
             summary = {**files, "identical": comparison.identical, "counts": comparison.counts, **comparison.details}
             output = write_report(request.out, summary, (change.to_data() for change in comparison.changes(0)))
-        changes = list(islice(comparison.changes(request.offset), request.max_hunks))
+        most = (request.max_hunks == USUAL_CHANGES and comparison.usual_most) or request.max_hunks
+        changes = list(islice(comparison.changes(request.offset), most))
         is_same = comparison.identical and comparison.mode == "document" and have_same_bytes(*request.files)
         yield Compared(request, comparison, changes, is_same, output)
 

@@ -12,7 +12,8 @@ from tiny_context.tools.parameters import AnyPath, Arg, EncodingName
 @tool(
     "Outline a file, with locations for read_section: headings of a PDF, DOCX, Markdown or HTML; slides; sheets and "
     "columns; the shape of JSON, YAML or XML; classes and functions in code. For a folder or glob, a tree that says "
-    "what each document is. If you have a question, skip this and use query_file; for a small text file, use Read."
+    "what each file is for; for source, its entry points and main symbols. If you have a question, skip this and use "
+    "query_file; for a small text file, use Read."
 )
 def file_map(
     *,

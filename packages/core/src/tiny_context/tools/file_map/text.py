@@ -20,9 +20,11 @@ def reply(result: Result) -> Draft[MapData]:
     if not selection.is_batch:
         offer_for_notes(page, selection.sources[0], outline.notes)
     page.add_while_fitting(clip(line, 1_500) for line in outline.preface)
-    asked = [(nesting, entry) for nesting, entry in _nested(outline.entries) if nesting <= request.levels]
+    asked = [
+        (nesting, entry) for nesting, entry in _nested(outline.entries) if _depth(nesting, entry) <= request.levels
+    ]
     if deeper := len(outline.entries) - len(asked):
-        deepest = min(max(nesting for nesting, _ in _nested(outline.entries)), EVERY_LEVEL)
+        deepest = min(max(_depth(*each) for each in _nested(outline.entries)), EVERY_LEVEL)
         page.close(f"{_entries(deeper)} below depth {depth}: {hint('file_map', path=given, depth=deepest)}")
 
     wanted = asked[offset or 0 :]
@@ -45,6 +47,11 @@ def reply(result: Result) -> Draft[MapData]:
     return page.finish({"summary": outline.summary, "outline": entries, "total": len(asked)}, outline.raw_tokens)
 
 
+def _depth(nesting: int, entry: Entry) -> int:
+    """In a folder, a file's symbols come with it."""
+    return nesting - bool(entry.path and entry.locator)
+
+
 def _entries(number: int) -> str:
     return count(number, "entry", "entries")
 
@@ -65,6 +72,9 @@ def _without_deepest_levels(entries: list[tuple[int, Entry]], room: float) -> li
     while len(entries) > room or sum(budget_cost(_line(*each) + "\n") for each in entries) > room:
         deepest = max((nesting for nesting, _ in entries), default=1)
         shallower = [each for each in entries if each[0] < deepest]
+        # A folder says more than a file beside it does.
+        with_folders = [each for each in entries if each[0] < deepest or (each[1].path and each[1].title.endswith("/"))]
+        shallower = with_folders if deepest > 1 and len(with_folders) < len(entries) else shallower
         # A lone title says less than the first part of what lies under it.
         if len(shallower) < 2:
             break

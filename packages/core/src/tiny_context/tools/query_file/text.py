@@ -179,7 +179,7 @@ def _unless_repeated(hit: Hit, shown: list[Hit]) -> Hit:
 
 def _short_heading(path: str) -> str:
     """The nearest headings tell the most, so a long path loses its start."""
-    titles = [one_line(title, 80) for title in path.split(" > ")]
+    titles = [one_line(title, 80 if " " in title else 200) for title in path.split(" > ")]
     while len(titles) > 1 and sum(map(len, titles)) > 120:
         del titles[0]
     return " > ".join(titles)

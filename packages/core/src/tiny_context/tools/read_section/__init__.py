@@ -21,8 +21,9 @@ _ONE_LOCATOR = {
 
 
 @tool(
-    "Read part of a PDF, Office file, mail, HTML, or big text or code file, by heading, function name or any "
-    "location these tools print. Pass several locators to read them in one call. For a small text file, or before "
+    "Read part of a PDF, Office file, mail, HTML, or big text or code file, by heading, symbol, key path or "
+    "any location these tools print. Given a folder, it finds the symbol's file; file.py:120 gives the definition "
+    "there. Pass several locators to read them in one call. For a small text file, or before "
     "an edit, use Read."
 )
 def read_section(

@@ -7,6 +7,8 @@ from tiny_context.tools.declaration import ReplyData
 
 
 class PieceData(TypedDict):
+    path: NotRequired[str]
+    """Its file, where a folder was given."""
     locator: LocatorData
     text: str
     next: LocatorData | None

@@ -18,11 +18,11 @@ from tiny_context.tools.read_section.result import MOST_LOCATORS, Result
 def reply(result: Result, max_tokens: int, *, changes: bool) -> Draft[SectionData]:
     source, locators, places, failures, raw_tokens, formulas = result
 
-    def call_for(rest: list[Locator]) -> str:
+    def call_for(rest: list[Locator], file: Source = source) -> str:
         tokens = None if max_tokens == DEFAULT_TOKENS else max_tokens
         return hint(
             "read_section",
-            path=source.name,
+            path=file.name,
             locator=locators_data(rest),
             max_tokens=tokens,
             changes=changes or None,
@@ -30,7 +30,9 @@ def reply(result: Result, max_tokens: int, *, changes: bool) -> Draft[SectionDat
         )
 
     several = len(locators) > 1
-    title = f"{source.name} · {f'{len(places)} places' if several else places[0][1].label}"
+    title = f"{len(places)} places" if several else places[0][1].label
+    if all(place.source in (None, source) for _, place in places):
+        title = f"{source.name} · {title}"
     closing_tokens = budget_cost(call_for(locators[:20])) + 25 + 35 * len(places)
     page = Page(title, max_tokens, closing_tokens=closing_tokens)
     page.note(
@@ -39,9 +41,15 @@ def reply(result: Result, max_tokens: int, *, changes: bool) -> Draft[SectionDat
     )
     pieces = _fill(page, source, [place for _, place in places], labelled=several)
 
-    rest = [piece.next for piece in pieces if piece.next] + locators[MOST_LOCATORS:]
+    own = []
+    for (_, place), piece in zip(places, pieces, strict=True):
+        if place.source in (None, source):
+            own.append(piece)
+        elif piece.next and place.source:
+            page.close(f"Not shown: {piece.remainder}. Next: {call_for([piece.next], place.source)}")
+    rest = [piece.next for piece in own if piece.next] + locators[MOST_LOCATORS:]
     if rest:
-        left = [piece.remainder for piece in pieces if piece.next]
+        left = [piece.remainder for piece in own if piece.next]
         left += [f"the locators after the first {MOST_LOCATORS}"] if len(locators) > MOST_LOCATORS else []
         closing = f"Not shown: {'; '.join(left)}. Next: {call_for(rest)}"
         page.close(closing if page.can_close_with(closing) else f"Next: {listing(list(map(str, rest)), 10, '; ')}")
@@ -53,6 +61,9 @@ def reply(result: Result, max_tokens: int, *, changes: bool) -> Draft[SectionDat
             for (asked, _), piece in zip(places, pieces, strict=True)
         ],
     }
+    for (_, place), piece_data in zip(places, data["pieces"], strict=True):
+        if place.source:
+            piece_data["path"] = place.source.name
     return page.finish(data, raw_tokens)
 
 
@@ -61,7 +72,7 @@ def _not_read(error: ToolError) -> str:
 
 
 def _fill(page: Page, source: Source, places: list[Place], *, labelled: bool) -> list[Piece]:
-    labels = [f"== {place.label} ==" for place in places]
+    labels = [f"== {f'{place.source.name} · ' if place.source else ''}{place.label} ==" for place in places]
     label_cost = sum(budget_cost(label + "\n") for label in labels)
     labelled = labelled and label_cost < page.room / 2
     held_back, room = (label_cost if labelled else 0) + 0.01, page.room

@@ -11,8 +11,9 @@ from tiny_context.tools.summarize_log.data import LogData
 
 @tool(
     "Explain a log of any format or size in one call: message templates with counts and samples, levels, a timeline, "
-    "stack traces by root exception, and each burst with what rose in it or came just before. Use before grep or "
-    "tail. For exact counts by field, use query_table on the log; for a short log, use Read."
+    "stack traces by root exception, and each burst with what rose in it or came just before. For test, build, CI or "
+    "JUnit output: what failed, where and why. Use before grep or tail. For exact counts by field, use query_table on "
+    "the log; for a short log, use Read."
 )
 def summarize_log(
     *,

@@ -29,6 +29,22 @@ class BurstData(TypedDict):
     new_before: list[int]
 
 
+class CauseData(TypedDict):
+    message: str
+    place: str | None
+    """`file:line` in the project."""
+
+
+class FailureData(CauseData):
+    test: str | None
+    detail: list[str]
+    causes: list[CauseData]
+    """The root comes last."""
+    step: str | None
+    path: str
+    line: int
+
+
 class LogData(ReplyData):
     lines: int
     records: int
@@ -38,4 +54,6 @@ class LogData(ReplyData):
     clusters: list[ClusterData]
     total_clusters: int
     bursts: list[BurstData]
+    failures: list[FailureData]
+    """Of a build or a test run."""
     skipped: list[Skipped]

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from tiny_context.inputs.selection import Selection, select
+from tiny_context.logs.builds.failures import Build
 from tiny_context.logs.bursts import Burst, find_bursts
 from tiny_context.logs.filters import Filter
 from tiny_context.logs.levels import Severity
@@ -15,7 +16,7 @@ from tiny_context.model.context import hint
 from tiny_context.model.errors import ToolError, UnreadableFile
 from tiny_context.reply.phrases import listing
 from tiny_context.sources.source import Source
-from tiny_context.views.logs import load_summary
+from tiny_context.views.logs import load_build, load_summary
 
 _LEVEL_FOCUS = {"errors": Severity.ERROR, "warnings": Severity.WARNING}
 
@@ -47,6 +48,8 @@ class Result(NamedTuple):
     """The records that were asked about."""
     bursts: list[Burst]
     raw_tokens: int
+    builds: dict[str, Build]
+    """By file. Empty where a pattern or a window asks about the records instead."""
 
 
 def summarize(question: Question) -> Result:
@@ -69,7 +72,8 @@ def summarize(question: Question) -> Result:
         part = replace(part, clusters=[each for each in part.clusters if each.severity >= question.least_severity])
         bursts = [each for each in bursts if each.severity >= question.least_severity]
     raw_tokens = sum(source.estimated_tokens() for source in sources)
-    return Result(question, selection, sources, wanted, whole, part, bursts, raw_tokens)
+    builds = {each.name: build for each in sources if wanted == Filter() and (build := load_build(each))}
+    return Result(question, selection, sources, wanted, whole, part, bursts, raw_tokens, builds)
 
 
 def _text_files(selection: Selection, path: str) -> list[Source]:

@@ -11,12 +11,13 @@ from tiny_context.logs.summary import Cluster, Summary
 from tiny_context.logs.window import iso, printed, printed_extent
 from tiny_context.model.context import hint
 from tiny_context.model.errors import nearest
-from tiny_context.model.limits import REPLY_TOKENS
+from tiny_context.model.limits import MAX_DATA_ENTRIES, REPLY_TOKENS
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import count, listing, one_line
 from tiny_context.reply.tokens import budget_cost
 from tiny_context.tools.summarize_log.data import BurstData, ClusterData, LogData
+from tiny_context.tools.summarize_log.failure_text import add_failures, failures_data
 from tiny_context.tools.summarize_log.result import Question, Result
 from tiny_context.tools.summarize_log.wording import Wording
 
@@ -35,7 +36,13 @@ _OVERVIEW_DETAIL = ((200, Severity.ROUTINE), (160, Severity.WARNING), (100, Seve
 
 
 def reply(result: Result) -> Draft[LogData]:
-    question, selection, sources, wanted, whole, part, bursts, raw_tokens = result
+    question, selection, sources, wanted, whole, part, bursts, raw_tokens, builds = result
+    shown = most_telling(part.clusters, bursts, question.max_clusters)
+    data = _data(part, bursts, shown, selection)
+    data["failures"] = failures_data(builds)[:MAX_DATA_ENTRIES]
+    # A few errors of a compiler in a service's long log are not what it is about.
+    if any(each.steps or each.totals for each in builds.values()) or (builds and whole.first is None):
+        return _build_page(result).finish(data, raw_tokens)
     page = Page(_title(question, whole))
     page.note(*whole.notes, *_notes(question, part))
     if documents := [
@@ -53,13 +60,32 @@ def reply(result: Result) -> Draft[LogData]:
     selection.report(page)
     if part is not whole:
         page.add(_scope(question, wanted, part, whole))
-    shown = most_telling(part.clusters, bursts, question.max_clusters)
+    if builds and page.room > REPLY_TOKENS / 2:
+        page.room -= REPLY_TOKENS / 2
+        add_failures(page, builds, named=len(sources) > 1)
+        page.room += REPLY_TOKENS / 2
     if part.clusters:
         _add_findings(page, question, part, bursts, shown)
     else:
         page.add(_nothing_found(question, whole))
-    data = _data(part, bursts, shown, selection)
     return page.finish(data, raw_tokens)
+
+
+def _build_page(result: Result) -> Page:
+    """Its failures take the place of its templates, which are mostly progress."""
+    question, whole = result.question, result.whole
+    page = Page(
+        f"{question.path} · {count(whole.lines, 'line')}"
+        + (f" in {len(whole.files):,} files" if len(whole.files) > 1 else "")
+    )
+    page.note(*(note for note in whole.notes if note.severity != "info" and note.code is not Code.MALFORMED))
+    result.selection.report(page)
+    if left := add_failures(page, result.builds, named=len(result.sources) > 1):
+        search = hint("query_file", path=question.path, query="A TEST OR FILE")
+        page.close(f"{count(left, 'more cause')} did not fit. The reply's data has them all; for one: {search}")
+    elif any(each.steps and not each.failures for each in result.builds.values()):
+        page.close(f"For its messages by template: {hint('summarize_log', path=question.path, focus='.')}")
+    return page
 
 
 def _title(question: Question, whole: Summary) -> str:
@@ -203,5 +229,6 @@ def _data(part: Summary, bursts: list[Burst], shown: list[Cluster], selection: S
         "clusters": list(map(cluster_data, shown)),
         "total_clusters": len(part.clusters),
         "bursts": list(map(burst_data, bursts)),
+        "failures": [],
         "skipped": selection.skipped,
     }

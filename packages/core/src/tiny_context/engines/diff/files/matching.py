@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, get_args
 from tiny_context.engines.diff.files.trees import Tree, open_tree
 from tiny_context.model.context import report_progress
 from tiny_context.model.errors import UnreadableFile
-from tiny_context.sources.members import is_archive, members_of
+from tiny_context.sources.members import MemberSource, is_archive, members_of
 from tiny_context.sources.names import extension_of
 from tiny_context.sources.source import Source
 from tiny_context.sources.text import read_text
@@ -138,7 +138,7 @@ def _is_one_packed_file(tree: Tree) -> bool:
 
 def link_of(source: Source) -> str:
     """Where a link in an archive points. Empty for any other file."""
-    return members_of(source.parent)[source.name[len(source.parent.name) + 1 :]].link if source.parent else ""
+    return members_of(source.parent)[source.inner_path].link if isinstance(source, MemberSource) else ""
 
 
 def _are_same(old: Source, new: Source) -> bool:

@@ -6,6 +6,7 @@ from tiny_context.engines.diff.changes import Comparison, notes_of
 from tiny_context.engines.diff.text.layout import Side
 from tiny_context.engines.diff.text.lines import Lines
 from tiny_context.engines.diff.text.prose import compare_prose
+from tiny_context.engines.diff.text.symbols import add_symbols
 from tiny_context.engines.diff.text.verbatim import compare_lines
 from tiny_context.engines.diff.unshown import have_same_bytes, unshown_differences, unshown_in
 from tiny_context.formats import Layout
@@ -34,6 +35,8 @@ def compare_documents(old: Source, new: Source) -> Comparison:
     old_lines, new_lines = Lines(old, exact=False), Lines(new, exact=False)
     comparison = compare_lines(old_lines, new_lines)
     comparison.notes += notes_of(old_lines.notes, new_lines.notes)
+    if comparison.total and all(each.format.survey and not is_streamed(each) for each in (old, new)):
+        add_symbols(comparison, first_part(old), first_part(new))
     if old.format is new.format and old.format.is_rendered:
         comparison.add_differences(unshown_differences(unshown_in(old), unshown_in(new)))
     if is_prose:

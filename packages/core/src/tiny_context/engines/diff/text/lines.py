@@ -1,6 +1,7 @@
 """A file's lines, held as one hash each, with their text read again only where it is needed."""
 
 import codecs
+import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Generator, Iterator
@@ -11,9 +12,12 @@ from tiny_context.model.context import report_progress
 from tiny_context.model.document import Document
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.notes import Note
+from tiny_context.model.values import Position
+from tiny_context.sources.colours import without_colour
 from tiny_context.sources.source import Source
 from tiny_context.sources.text import text_pieces
 from tiny_context.views.documents import document_parts, first_part, is_streamed, raw_tokens
+from tiny_context.views.key_paths import KeyPaths, has_key_paths
 
 
 class Lines:
@@ -79,10 +83,27 @@ class Lines:
 
     def heading(self, lines: range) -> str:
         """Of the first line that isn't blank."""
+        if has_key_paths(self.source):
+            return self._key_path(lines)
         if not self._outlined:
             return ""
         first = next((index for index, line in zip(lines[:9], self.read(lines[:9]), strict=True) if line.strip()), None)
         return self._outlined.heading_path(self._offset(lines.start if first is None else first))
+
+    @cached_property
+    def _key_paths(self) -> KeyPaths:
+        return KeyPaths(self.source)
+
+    def _key_path(self, lines: range) -> str:
+        """Of the value that holds them all. Lines of nothing but brackets belong to none."""
+        ends = [*lines[:3], *lines[3:][-3:]]
+        texts = ((index, next(self.read(range(index, index + 1)))) for index in ends)
+        starts = [
+            Position(index + 1, found.start() + 1)
+            for index, text in texts
+            if (found := re.search(r"[^\s{}\[\],-]", text))
+        ]
+        return self._key_paths.around(starts[0], starts[-1]) if starts else ""
 
     def locate(self, lines: range) -> Locator:
         first = max(min(lines.start, len(self) - 1), 0)
@@ -130,6 +151,7 @@ def _own_text(source: Source, start: int, exact: bool) -> Generator[tuple[int, s
     has_mark = exact and source.head.startswith(codecs.BOM_UTF8)
     for text, position, end in text_pieces(source, start, keep_line_ends=exact):
         report_progress(end, None if source.compressed else source.size, f"Reading {source.name}")
+        text = text if exact else without_colour(text)
         yield position, "\ufeff" + text if has_mark and position == len(codecs.BOM_UTF8) else text
 
 

@@ -1,0 +1,12 @@
+"""Unified diffs, outlined by file and hunk."""
+
+from tiny_context.formats.declaration import MARKUP_STREAM_BYTES, Format, Layout, late
+
+PATCH = Format(
+    "patch",
+    "patch diff",
+    layout=Layout.CODE,
+    streams_above=MARKUP_STREAM_BYTES,
+    document=late(__name__, "reader.read_document"),
+)
+FORMATS = [PATCH]
