@@ -26,6 +26,8 @@ def test_first_calls_answer_nine_tasks_in_ten(evals):
     assert done.returncode == 0, missed
     assert report["answered_by_call"] >= 0.9 * report["one_call_tasks"] >= 27
     assert report["answered_by_hook"] > 0
+    jobs = [row for row in report["tasks"] if row["shell"]]
+    assert sum(row["call"]["answered"] for row in jobs) >= 0.9 * len(jobs) >= 18
 
 
 def test_too_few_answers_fail_the_check(evals, write):

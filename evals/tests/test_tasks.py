@@ -32,7 +32,13 @@ def facts_of(tmp_path_factory):
 def test_the_suite_is_broad():
     assert len(TASKS) >= 30
     assert {task.tool for task in TASKS if task.kind == "one-call"} == {tool.name for tool in all_tools()}
-    assert {tag for task in TASKS for tag in task.tags} == {"messy", "several-files", "record-diff", "profile-batch"}
+    assert {tag for task in TASKS for tag in task.tags} == {
+        "coding",
+        "messy",
+        "several-files",
+        "record-diff",
+        "profile-batch",
+    }
     assert {task.id for task in TASKS if task.kind == "built-in"} == {"small-file", "exact-string", "edit"}
 
 

@@ -182,6 +182,7 @@ SOURCE = Workload(
     tool="query_file",
     arguments={"path": "repo", "query": code.RARE_WORD},
 )
+SOURCE_MAP = replace(SOURCE, name="Map source code", tool="file_map", arguments={"path": "repo"}, answer=["files"])
 
 
 class Baseline(NamedTuple):

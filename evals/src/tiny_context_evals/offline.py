@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from tiny_context_evals.reports.tables import markdown_table
 from tiny_context_evals.tasks import Case, Task, case_of, write_files
 
 REQUIRED_SHARE = 0.9
+_BASH = shutil.which("bash")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ def measure(tasks: list[Task], seed: int) -> dict[str, Any]:
                 case = case_of(task, files.facts)
                 call, hook = _first_call(runner, case, files.folder), _judged(case, _hook_context(case, files.folder))
                 rows.append({"task": task.id, "kind": task.kind, "tool": task.tool, "call": call, "hook": hook})
+                rows[-1]["shell"] = _judged(case, _printed(task.shell, files.folder)) if task.shell and _BASH else None
     one_call = [row for row in rows if row["kind"] == "one-call"]
     answered = sum(row["call"]["answered"] for row in one_call)
     return {
@@ -59,6 +62,11 @@ def _first_call(runner: Runner, case: Case, folder: Path) -> dict[str, Any]:
         return _judged(case, runner.call(case.task.tool, case.arguments, context=CallContext(cwd=folder)).text)
     except ToolError as error:
         return _judged(case, str(error)) | {"answered": False, "missing": ["a result: the call failed"]}
+
+
+def _printed(command: str, folder: Path) -> str:
+    done = subprocess.run([_BASH or "", "-c", command], capture_output=True, cwd=folder, stdin=subprocess.DEVNULL)
+    return (done.stdout + done.stderr).decode(errors="replace")
 
 
 def _hook_context(case: Case, folder: Path) -> str:
@@ -98,6 +106,7 @@ def as_text(report: dict[str, Any]) -> str:
         answered, size = report[f"answered_by_{source}"], sum(row[source]["bytes"] for row in one_call) / len(one_call)
         share = f"{answered} of {len(one_call)} one-call tasks ({answered / len(one_call):.0%})"
         lines.append(f"The {label} holds the answer in {share}, in {size:,.0f} bytes on average.")
+    lines += _beside_the_shell([row for row in report["tasks"] if row["shell"]])
     lines += [
         f"Not answered: {row['task']} lacks {'; '.join(row['call']['missing'])}. --json shows the reply."
         for row in one_call
@@ -106,6 +115,21 @@ def as_text(report: dict[str, Any]) -> str:
     if not report["passed"]:
         lines.append(f"Failed: the first call must answer {REQUIRED_SHARE:.0%}.")
     return "\n".join([*lines, "No model ran, so this says nothing of turns or cost."])
+
+
+def _beside_the_shell(rows: list[dict[str, Any]]) -> list[str]:
+    if not rows:
+        return []
+    cells = [[row["task"], *_cells(row["call"]), *_cells(row["shell"])] for row in rows]
+    ours, theirs = (sum(row[side]["answered"] for row in rows) for side in ("call", "shell"))
+    smaller = sum(row["shell"]["answered"] and row["shell"]["bytes"] < row["call"]["bytes"] for row in rows)
+    return [
+        "",
+        markdown_table(["Task", "Answered", "Bytes", "Shell answered", "Bytes"], cells),
+        "",
+        f"Of {len(rows)} tasks with a shell command, the call answers {ours} and the command {theirs}. "
+        f"The command answers in fewer bytes in {smaller}.",
+    ]
 
 
 def _cells(reply: dict[str, Any]) -> list[str]:

@@ -39,6 +39,8 @@ class Task(BaseModel):
     tool: str
     arguments: dict[str, Any]
     """With `tool`, the call that an agent would make first, knowing only the question."""
+    shell: str | None = None
+    """The best command for the job, which `offline` runs in bash beside the call."""
     evidence: list[str | list[str]] = []
     """What a reply must hold for the answer to be there; an inner list, on one line. By default, the answer itself."""
 

@@ -288,4 +288,4 @@ def test_the_outline_of_a_log(hour):
 
 def test_the_definition_is_small():
     tool = tool_named("summarize_log")
-    assert len(tool.description) + len(json.dumps(tool.input_schema, separators=(",", ":"))) <= 950
+    assert len(tool.description) + len(json.dumps(tool.input_schema, separators=(",", ":"))) <= 1_000

@@ -181,6 +181,26 @@ def dict_comparison() -> Work:
     return work
 
 
+def tree_sitter_parse() -> Work:
+    import tree_sitter_go
+    import tree_sitter_python
+    import tree_sitter_typescript
+    from tree_sitter import Language, Parser
+
+    grammars = {
+        ".py": tree_sitter_python.language(),
+        ".go": tree_sitter_go.language(),
+        ".ts": tree_sitter_typescript.language_typescript(),
+    }
+    parsers = {suffix: Parser(Language(grammar)) for suffix, grammar in grammars.items()}
+
+    def work() -> str:
+        files = (path for path in Path("repo").rglob("*") if path.suffix in parsers)
+        return str(sum(parsers[path.suffix].parse(path.read_bytes()).root_node.child_count for path in files))
+
+    return work
+
+
 def invoice_script() -> Work:
     import docx
     import pymupdf

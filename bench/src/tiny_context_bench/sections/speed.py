@@ -23,6 +23,8 @@ _PYMUPDF = Baseline("pymupdf_text", "PyMuPDF `get_text()` of every page")
 _DRAIN3 = Baseline("drain3_templates", f"{peers.DRAIN3} on every line, default settings, no masks", peers.DRAIN3)
 _EMAIL = Baseline("email_text", "the `email` package's headers and text parts of every message")
 _RIPGREP = Baseline("", "`rg -n WORD`, the whole process")
+_FILE_LIST = Baseline("", "`rg --files`, the whole process")
+_RIPGREP_OPTIONS = {_RIPGREP: ["-n", RARE_WORD], _FILE_LIST: ["--files"]}
 _ROWS = (
     _Row(workloads.PDF, _PYMUPDF, 3, 0.1, baseline_answers=False),
     _Row(
@@ -45,6 +47,13 @@ _ROWS = (
     _Row(workloads.VALIDATION, Baseline("csv_reader_pass", "one `csv.reader` pass"), 1.5, baseline_answers=False),
     _Row(workloads.RECORDS, Baseline("dict_comparison", "`json.loads` and a dict comparison"), 1.5),
     _Row(workloads.SOURCE, _RIPGREP, None, 3),
+    _Row(
+        workloads.SOURCE_MAP,
+        Baseline("tree_sitter_parse", "tree-sitter, parsing every source file"),
+        2,
+        baseline_answers=False,
+    ),
+    _Row(workloads.SOURCE_MAP, _FILE_LIST, None, 3, baseline_answers=False),
     _Row(workloads.RULED_PDF, _PYMUPDF, baseline_answers=False),
     _Row(workloads.LOG_TABLE, _DRAIN3, baseline_answers=False),
 )
@@ -69,9 +78,8 @@ def measure(run: Run) -> str:
 def _cells(run: Run, row: _Row) -> list[str]:
     size, baseline = row.workload.size_in(run), row.baseline
     given = row.workload.input(run, size)
-    plain = (
-        _ripgrep(run, given) if baseline is _RIPGREP else run.baseline(baseline.function, given.folder, baseline.peer)
-    )
+    options = _RIPGREP_OPTIONS.get(baseline)
+    plain = _ripgrep(run, given, options) if options else run.baseline(baseline.function, given.folder, baseline.peer)
     if plain and row.baseline_answers:
         run.check(baseline.description, plain.output, given.answer)
     ours, theirs = workloads.measure(run, row.workload, size, servers=3, repeats=3), plain.seconds if plain else None
@@ -86,9 +94,9 @@ def _cells(run: Run, row: _Row) -> list[str]:
     ]
 
 
-def _ripgrep(run: Run, given: Input) -> Timing | None:
+def _ripgrep(run: Run, given: Input, options: list[str]) -> Timing | None:
     if not (program := run.ripgrep()):
         return None
     with run.environment() as environment:
-        answers = [timed([program, "-n", RARE_WORD, "repo"], given.folder, environment) for _ in run.trials(15)]
+        answers = [timed([program, *options, "repo"], given.folder, environment) for _ in run.trials(15)]
     return Timing(median(answer.seconds for answer in answers), answers[0].text)

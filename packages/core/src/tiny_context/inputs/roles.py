@@ -20,7 +20,7 @@ _PATHS = {
     Role.GENERATED: r"(?:^|/)(?:vendor|third_?party|generated|gen)/"
     r"|(?:[_.](?:pb2?|gen|generated|min|d)|_pb2_grpc)\.\w+$"
     r"|[.-]lock(?:\.\w+)?$",
-    Role.EXAMPLE: r"(?i)(?:^|/)_?(?:examples?|samples?|demos?|bench(?:es|marks?)?)/",
+    Role.EXAMPLE: r"(?i)(?:^|/)_?(?:examples?|samples?|demos?|bench(?:es|marks?)?)/|benchmark\.\w+$",
     Role.HISTORY: r"(?i)(?:^|/)(?:change(?:s|log)|history|news)(?:\.(?:md|rst|txt))?$",
 }
 STANDS_FOR_FOLDER = ("__init__", "index", "mod", "lib", "doc", "package-info", "main")

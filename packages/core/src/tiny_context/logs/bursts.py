@@ -20,6 +20,8 @@ _LEAST_STEPS = 8
 _BLOCKS = 40
 _MOST_PER_SERIES = 8
 _LEAD_SECONDS = 600
+_SHORTEST_WITH_A_PACE = 120
+"""Seconds."""
 _SERIES = {Severity.ERROR: "errors", Severity.WARNING: "warnings", Severity.ROUTINE: "records"}
 
 
@@ -70,7 +72,10 @@ def find_bursts(summary: Summary, context: Summary) -> list[Burst]:
             if _follows_traffic(series, everything, steps) if severity else _is_daily_round(steps, axis):
                 continue
             taken.append(steps)
-            bursts.append(_described(severity, members, steps, normal, axis, summary, context))
+            burst = _described(severity, members, steps, normal, axis, summary, context)
+            # More of everything alike says nothing, and nor does a program's start in a log of a few moments.
+            if severity or (burst.rose and axis.steps * axis.step_seconds > _SHORTEST_WITH_A_PACE):
+                bursts.append(burst)
     return bursts
 
 

@@ -2,11 +2,13 @@
 
 The header grows a field at a time, for as long as nearly every kind of line has the same sort of field next. A bare
 word counts only when something that is plainly header follows it, since messages are made of bare words too.
+Where the usual sorts of field run out, `columns` goes on by what repeats.
 """
 
 import re
 from collections.abc import Sequence
 
+from tiny_context.logs.columns import further_header
 from tiny_context.logs.levels import LEVEL_LETTER, LEVEL_WORD, PRIORITY
 from tiny_context.logs.times import Clock
 from tiny_context.logs.variables import status_in
@@ -74,7 +76,10 @@ def _grown(lines: Sequence[str], clock: Clock | None) -> re.Pattern[str]:
         has_level |= is_level
         if field.endswith((_TAG, _GLUED)) and (has_level or not _fits(_LEVEL, places)):
             break
-    return re.compile(header + ("" if has_level else "()") + "[ \t]?", re.ASCII)
+    known = re.compile(header, re.ASCII)
+    rests = [line[match.end() :] for line in lines if (match := known.match(line))]
+    further, has_own_level = further_header(rests, has_level=has_level)
+    return re.compile(header + further + ("" if has_level or has_own_level else "()") + "[ \t]?", re.ASCII)
 
 
 def _through_time(lines: Sequence[str], clock: Clock | None) -> tuple[str, bool]:

@@ -35,6 +35,7 @@ _OUTCOMES = (
 )
 _OUTCOME_WORDS = {spelt for word in _OUTCOMES.split() for spelt in (word, word.upper(), word.title())}
 _METHODS = {"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"}
+_VALUES = {"true", "false", "null", "none", "nil", "", _VARIABLE}
 _NAMING_WORDS = {"user", "username", "host", "account", "tenant", "customer"}
 
 _TWO_WORDS = re.compile(r"([A-Za-z]{4,}+) ([A-Za-z]{4,}+) ")
@@ -206,7 +207,7 @@ class _Family:
             return float("inf")
         if before.endswith(("=", '"', "'")) or (at and key[at - 1].lower() in _NAMING_WORDS):
             return 2
-        if any(at in self.members[each].open for each in keys):
+        if any(at in self.members[each].open for each in keys) or all(each[at].lower() in _VALUES for each in keys):
             return 2
         if context > 1 and any(self.members[each].shown[at].startswith(_VARIABLE) for each in keys):
             return 2

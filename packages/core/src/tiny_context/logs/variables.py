@@ -25,8 +25,14 @@ _PATH = rf"(?:[A-Za-z]:\\|\\\\|(?<!<)~?\.{{0,2}}/(?!\s)){_TO_END}*(?<![:.])"
 _HEXES = "[0-9a-fA-F]{1,4}"
 _IPV6 = rf"(?:{_HEXES}(?::{_HEXES}){{5,}}|(?:{_HEXES}(?::{_HEXES})*)?::(?=[0-9a-fA-F:.]*\d)[0-9a-fA-F:.]+)\b"
 _DOMAIN = r"(?:com|net|org|io|edu|gov|local|internal|uk|de|cn|jp|fr|ru|br|hk)"
+_EMPTY = r"(?<= \()(?=\))|(?<=\w=)(?![^ ,;])"
+"""Where a value would stand, so that a line without it has the same shape."""
+_QUOTED_NAME = r'(?<==")(?<!rror=")(?<!err=")(?<!msg=")(?<!sage=")(?<!ason=")[^\s"]++(?: [^\s"]++){1,2}(?=")'
+"""A value of a few words, unless it says what went wrong."""
+_ADDRESSES = r"\d{1,3}(?:\.\d{1,3}){3}(?:,\d{1,3}(?:\.\d{1,3}){3})++(?![\w:])"
 _TOKEN = re.compile(
-    rf"([A-Za-z]{{4,}}+(?= )|{_URL}|{_PATH}|{_TIME}|{_QUANTITY}|{_IPV6}|{WORD}(?::\d++(?![^{_BREAKS}.]))*)"
+    rf"({_QUOTED_NAME}|[A-Za-z]{{4,}}+(?= )|{_ADDRESSES}|{_URL}|{_PATH}|{_TIME}|{_QUANTITY}|{_IPV6}"
+    rf"|{WORD}(?::\d++(?![^{_BREAKS}.]))*|{_EMPTY})"
 )
 
 PLACEHOLDERS = {

@@ -41,6 +41,6 @@ class Survey(NamedTuple):
     symbols: list[tuple[str, str, int, int]]
     """Those at its top level: the name, the signature, and the first and last lines."""
     words: str
-    """Each name that it mentions, between spaces."""
+    """Each name that it mentions, between spaces. One that it calls ends in `(`."""
     shares_folder: bool
     """Whether its language lets it use the names in its folder without importing them."""

@@ -19,8 +19,8 @@ _LARGEST_BYTES = 1 << 20
 _MOST_USED = 20
 _MOST_OF_A_FILE = 3
 _MOST_NAMESAKES = 3
-_MOST_LISTED = 150
-"""Symbols. A package with no more has them all listed."""
+_MOST_LISTED, _MOST_FILES_LISTED = 150, 25
+"""A package with no more symbols and files has them all listed."""
 _MOST_LISTED_FOR_A_GLOB = 5_000
 
 
@@ -62,14 +62,14 @@ def repository_of(sources: Sequence[Source], *, is_glob: bool) -> Repository:
                 surveys[source.name] = source.claimed_format.survey(source)
             if (is_settled and source.may_be_cached()) or not source.size:
                 settled[identities[source]] = surveys[source.name]
-    repository = _summed_up(surveys, manifests, _MOST_LISTED_FOR_A_GLOB if is_glob else _MOST_LISTED)
+    repository = _summed_up(surveys, manifests, is_glob=is_glob)
     cache.store(rows, settled)
     if len(settled) == len(code) and all(each.settle() and each.may_be_cached() for each in manifests):
         cache.store(answer, repository)
     return repository
 
 
-def _summed_up(surveys: dict[str, Survey], manifests: list[Source], most_listed: int) -> Repository:
+def _summed_up(surveys: dict[str, Survey], manifests: list[Source], *, is_glob: bool) -> Repository:
     top = len(shared_folder([*surveys, *(each.name for each in manifests)]))
     own = {name: survey for name, survey in surveys.items() if not role_of(name[top:])} or surveys
     starts = []
@@ -78,24 +78,28 @@ def _summed_up(surveys: dict[str, Survey], manifests: list[Source], most_listed:
             starts += [f"{program} ({manifest.name})" for program in declared_programs(manifest)]
     programs = {name: survey.start or int("/__main__." in f"/{name}") for name, survey in own.items()}
     starts += [f"{name}:{line}" for name, line in sorted(programs.items(), key=lambda each: each[0].count("/")) if line]
-    listed = surveys if most_listed > _MOST_LISTED else own
+    listed = surveys if is_glob else own
+    most_listed = _MOST_LISTED_FOR_A_GLOB if is_glob else _MOST_LISTED * (len(listed) <= _MOST_FILES_LISTED)
     is_small = sum(len(each.symbols) for each in listed.values()) <= most_listed
     symbols = {
         name: [(each[0], masked(each[1], in_code=True), *each[2:]) for each in survey.symbols]
         for name, survey in (listed.items() if is_small else ())
     }
     purposes = {name: survey.purpose for name, survey in surveys.items() if survey.purpose}
-    return Repository(purposes, list(map(masked, starts)), [] if is_small else _most_used(own), symbols)
+    return Repository(purposes, list(map(masked, starts)), [] if is_small else _most_used(own, surveys), symbols)
 
 
-def _most_used(surveys: dict[str, Survey]) -> list[tuple[str, str, int, int]]:
-    """A file uses a symbol if it mentions its name. A plain or shared name also needs a mention of its module."""
+def _most_used(surveys: dict[str, Survey], every: dict[str, Survey]) -> list[tuple[str, str, int, int]]:
+    """A file uses a symbol if it mentions its name. A plain or shared name also needs a mention of its module.
+
+    Tests and examples count as users, since they show what a library is used by.
+    """
     defining = Counter(name for survey in surveys.values() for name in {each[0] for each in survey.symbols})
     modules = {path: _module_words(path, survey) for path, survey in surveys.items()}
-    wanted = set(defining).union(*modules.values())
+    wanted = set(defining).union(*modules.values(), (f"{name}(" for name in defining))
     mentioning: defaultdict[str, set[str]] = defaultdict(set)
     neighbours: defaultdict[str, set[str]] = defaultdict(set)
-    for path, survey in surveys.items():
+    for path, survey in every.items():
         neighbours[path.rpartition("/")[0]].add(path)
         for word in wanted.intersection(survey.words.split()):
             mentioning[word].add(path)
@@ -107,9 +111,12 @@ def _most_used(surveys: dict[str, Survey]) -> list[tuple[str, str, int, int]]:
         uses: dict[str, tuple[int, str, int]] = {}
         for name, signature, line, _ in survey.symbols:
             is_plain = defining[name] > 1 or (name.isalpha() and name[1:].islower())
-            users = mentioning[name] & within_reach if is_plain else mentioning[name]
+            # `count` is an ordinary word too, until it is called.
+            users = mentioning[f"{name}("] | (set() if name.isalpha() and name.islower() else mentioning[name])
+            users = users & within_reach if is_plain else users
             if (
-                not name.startswith("_")
+                len(name) > 2
+                and not name.startswith("_")
                 and defining[name] <= _MOST_NAMESAKES
                 and (number := len(users) - (path in users))
             ):

@@ -160,7 +160,10 @@ class Outliner:
         if _NO_CONSTANT.search(self._code, node.start_byte, self._line_end(node)) or _is_local(outer):
             return []
         name = match[1].decode("utf-8", "replace")
-        return [self._heading(outer, _Definition("constant", name, self._line_end(outer)), level)]
+        line_end = self._code.find(b"\n", node.start_byte, outer.end_byte)
+        return [
+            self._heading(outer, _Definition("constant", name, outer.end_byte if line_end < 0 else line_end), level)
+        ]
 
     def _bound_function(self, node: Node, outer_kind: str) -> _Definition | None:
         """A function given a name by assignment, `export default`, or a test's description."""

@@ -27,7 +27,7 @@ _BOILERPLATE = re.compile(
     r"^(?:go:|\+build|type:|ruff:|pylint|mypy:|noqa|prettier|nolint|vim:|@flow|<reference)"
 )
 _DIRECTIVES = re.compile(r"\A(?:#(?:!| ?-\*-| ?coding| frozen_string).*\n)+")
-_NOT_WORD = bytes(byte if chr(byte).isalnum() or byte in b"_" or byte > 127 else 32 for byte in range(256))
+_NOT_WORD = bytes(byte if chr(byte).isalnum() or byte in b"_(" or byte > 127 else 32 for byte in range(256))
 _HEAD_CHARACTERS = 4_000
 
 
@@ -46,15 +46,24 @@ def survey(source: Source) -> Survey:
         each for each in document.headings if each not in wrappers and not each.title.startswith(("impl ", "impl<"))
     ]
     found = [each for each in found if not any(one.start <= each.start < one.end for one in tests)]
-    symbols = [
-        (each.name, each.title, document.index_at(each.start) + 1, document.index_at(each.end - 1) + 1)
-        for each in [*found, *(each for each in document.constants if each.name.isupper())]
-    ]
+    symbols: list[tuple[str, str, int, int]] = []
+    for each in [*found, *(each for each in document.constants if each.name.isupper())]:
+        first, last = document.index_at(each.start) + 1, document.index_at(each.end - 1) + 1
+        if symbols and symbols[-1][0] == each.name:  # An overload.
+            symbols[-1] = (
+                each.name,
+                min(each.title, symbols[-1][1], key=lambda title: ("()" in title, len(title))),
+                symbols[-1][2],
+                last,
+            )
+        elif each.kind not in ("target", "stage", "rule"):
+            symbols.append((each.name, each.title, first, last))
     purpose = _purpose(text)
     if not purpose and found and (language in _NAMED_AFTER_CLASS or len(found) == 1):
         main = max(found, key=lambda each: each.end - each.start)
         purpose = _purpose(text[main.start : main.start + _HEAD_CHARACTERS])
-    words = b" ".join(set(text.encode("utf-8", "replace").translate(_NOT_WORD).split())).decode("utf-8", "replace")
+    spaced = text.encode("utf-8", "replace").translate(_NOT_WORD).replace(b"(", b"( ")
+    words = b" ".join(set(spaced.split())).decode("utf-8", "replace")
     return Survey(purpose, _start(document), symbols, words, language in _SHARE_FOLDERS)
 
 

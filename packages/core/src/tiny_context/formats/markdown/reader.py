@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tiny_context.model.document import Document, Heading, TableSpan, close_sections
 from tiny_context.reply.phrases import one_line
+from tiny_context.sources.colours import without_colour
 from tiny_context.sources.source import Source
 from tiny_context.sources.text import read_text
 
@@ -51,7 +52,7 @@ def without_front_matter(text: str) -> str:
 
 
 def read_document(source: Source) -> Document:
-    document = Document(text=read_text(source))
+    document = Document(text=without_colour(read_text(source)))
     starts = [*document.starts, len(document.text)]
     earlier = _unsaved_pieces.pop(source.path, {})
     parsed: dict[str, _Piece] = {}

@@ -81,8 +81,9 @@ class Wording:
         else:
             quoted = self._quoted(sample, width if cluster.severity else width * 2 // 3)
             lines = [f"{head} {clip(cluster.template, width + 60)}", f"  {quoted}"]
-        if cluster.values:
-            lines.append(f"  mostly {', '.join(cluster.values)}")
+        # In a routine message, a value that never changes is no finding, and the sample shows it.
+        if values := [each for each in cluster.values if cluster.severity or not each.endswith("100%")]:
+            lines.append(f"  mostly {', '.join(values)}")
         for trace in cluster.traces[:_TRACES_SHOWN]:
             place = self._place(trace.file, trace.line, trace.last_line)
             lines.append(f"  trace ×{trace.records:,} [{place}] {clip(trace.root, width + 140)}")
