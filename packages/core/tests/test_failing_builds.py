@@ -89,7 +89,7 @@ def test_failures_with_one_cause_are_one_entry_and_progress_is_left_out(write):
     assert "noise" not in text and "Templates" not in text
 
 
-@pytest.mark.parametrize("style", ["auto", "short", "native", "no"])
+@pytest.mark.parametrize("style", ["auto", "short", "native", "line", "no"])
 def test_hundreds_of_failures_of_this_pytest_fit_in_one_reply(write, style):
     tests = (
         "import pytest\n@pytest.mark.parametrize('n', range(120))\ndef test_many(n): 1 / 0\ndef test_odd(): {}['key']\n"
@@ -99,6 +99,30 @@ def test_hundreds_of_failures_of_this_pytest_fit_in_one_reply(write, style):
     reply = summarize_log(path=write("out.log", subprocess.run(command, capture_output=True).stdout))
     assert "121 failures, 2 causes" in reply.text
     assert "KeyError: 'key'" in reply.text
+
+
+def test_go_s_events_read_like_its_text(write):
+    events = [
+        json.dumps({"Action": "output", "Output": line}, separators=(",", ":"))
+        for line in build_output("go-v").splitlines(True)
+    ]
+    check(summarize_log(path=write("go.jsonl", "\n".join(events))), GO)
+
+
+def test_a_test_that_should_panic_is_counted_once(write):
+    log = "test b - should panic ... FAILED\n\nfailures:\n\n---- b stdout ----\nnote: test did not panic as expected\n"
+    assert [each["test"] for each in summarize_log(path=write("a.log", log)).data["failures"]] == ["b"]
+
+
+def test_a_crash_of_pytest_itself_is_a_failure(write):
+    trace = [
+        "Traceback (most recent call last):",
+        '  File "conftest.py", line 4, in hook',
+        "    1 / 0",
+        "ZeroDivisionError: x",
+    ]
+    reply = summarize_log(path=write("a.log", "".join(f"INTERNALERROR> {line}\n" for line in trace)))
+    assert "ZeroDivisionError: x at conftest.py:4" in reply.text
 
 
 def test_the_step_that_failed_the_job_leads(write):

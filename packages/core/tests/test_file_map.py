@@ -61,7 +61,7 @@ def test_a_folder_says_what_each_document_is(write, tmp_path):
     assert "region, amount" in lines["sales.csv"]
     assert "Launch plan" in lines["plan.md"]
     assert "truncated or damaged" in lines["broken.docx"]
-    assert lines["deep/"] == "  deep/  [1 file, 5 B]"
+    assert lines["deep/er/"] == "  deep/er/  [1 file, 5 B]"
     assert "x.py" not in lines
 
 

@@ -170,7 +170,7 @@ def test_a_batch_goes_on_past_locked_and_damaged_mail(write, tmp_path):
     ("name", "text", "kind"),
     [
         ("memo.txt", "From: Ana\nTo: Staff\nDate: 5 March 2026\nSubject: Parking\n\nNo parking.\n", "text"),
-        ("fix.patch", f"From {'a' * 40} Mon Sep 17 00:00:00 2001\n{HEADERS.decode()}\n--- a\n+++ b\n", "text"),
+        ("fix.patch", f"From {'a' * 40} Mon Sep 17 00:00:00 2001\n{HEADERS.decode()}\n--- a\n+++ b\n", "patch"),
         ("story.txt", "From noon to 12:30 we wait.\nThen we go.\n", "text"),
         ("saved.txt", f"{HEADERS.decode()}\nHello\n", "EML"),
         ("saved.eml", f"{SEPARATOR.decode()}{HEADERS.decode()}\nHello\n", "EML"),

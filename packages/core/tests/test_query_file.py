@@ -26,7 +26,7 @@ def best(path, query, **arguments):
 
 def test_a_question_gets_its_answer_with_location_and_headings(write):
     write("a.md", f"# Lease\n\n## Rent\n\n{FILLER}\n\n## Ending it\n\nEither party may terminate on 90 days' notice.\n")
-    reply = query_file(path="a.md", query="How much notice is needed for termination?")
+    reply = query_file(path="a.md", query="How many days of notice are needed for termination?")
     sentence = "Either party may terminate on 90 days' notice."
     assert [note["code"] for note in reply.data.pop("notes")] == ["not_found"]
     assert reply.data == {

@@ -53,10 +53,10 @@ def test_every_tool_that_applies_works(declared, is_large, is_packed, write):
 
 CORE = Path(tiny_context.__file__).parent
 OWN_FILES = {"cache/__init__.py", "cache/versions.py", "views/documents.py", "sql/staging.py"}
-WRITERS = {"tools/reports.py", "sql/export.py"}
+WRITERS = {"tools/reports.py", "sql/export.py", "semantic/installing.py", "semantic/networks.py"}
 GUESSERS = {"engines/extract/value_kinds.py", "engines/validate/schema/documents.py"}
 MAY_SPELL_EXTENSIONS = OWN_FILES | WRITERS | GUESSERS
-"""They name the cache's files, write `out`, or recognise a file's name inside a text."""
+"""They name the cache's or a model's files, write `out`, or recognise a file's name inside a text."""
 
 
 def formats_named_in(source, *, with_extensions=True):
@@ -66,7 +66,7 @@ def formats_named_in(source, *, with_extensions=True):
     for each in REGISTRY.formats if with_extensions else ():
         names.update(f".{extension}" for extension in each.extensions.split())
         names.update([each.name.lower()] if each.is_binary else [])
-    names.discard("msg")  # Also a field of structured logs.
+    names -= {"msg", "doc"}  # Also a field of structured logs, and the file that describes a Go package.
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:

@@ -173,6 +173,25 @@ def test_more_languages_have_definitions(write, name, code):
     assert "open" not in text and "close" not in text
 
 
+@pytest.mark.parametrize(
+    ("name", "code", "symbol"),
+    [
+        ("a.ex", "defmodule Web.Conn do\n  def put(%{a: 1},\n    b), do: 41\nend\n", "Web.Conn.put/2"),
+        ("a.tf", 'variable "size" {\n  default = 41\n}\n', "var.size"),
+        ("a.tf", "locals {\n  other = 1\n  size = 41\n}\n", "local.size"),
+    ],
+)
+def test_a_symbol_is_read_as_its_language_refers_to_it(write, name, code, symbol):
+    write(f"src/{name}", code)
+    write("src/b.py", "")
+    assert "41" in text_of("src", symbol)
+
+
+def test_a_template_is_searched_as_source(write):
+    path = write("page.html.eex", "<!DOCTYPE html>\n<script>\naddListener(1)\n</script>\n")
+    assert "3\taddListener(1)" in query_file(path=path, query="addListener").text
+
+
 def test_source_with_no_definitions_gets_no_arbitrary_outline(write):
     reply = file_map(path=write("a.asm", "    mov ax, 1\n" * 900))
     assert reply.data["outline"] == []
@@ -197,6 +216,9 @@ def test_a_patch_is_outlined_by_file_and_hunk(write, name):
     titles = [each["title"] for each in file_map(path=write(name, patch)).data["outline"]]
     assert titles == ["a.sql +1 -1", "@@ -1,2 +1,2 @@ first", "b.txt (added) +1 -0", "@@ -0,0 +1 @@"]
     assert text_of(name, "b.txt").endswith("+hello\n")
+    assert (
+        call("validate_file", {"path": write(name, patch.removesuffix("+hello\n"))}).data["problems"][0]["line"] == 12
+    )
 
 
 API = {"info": {"v": 1}, "paths": {"/a.b": {"tags": ["x", {"about": "a walrus"}], "next": "a heron"}}}

@@ -183,3 +183,39 @@ def test_unreadable_settings_mean_silence(hook, big, write):
 def test_an_overrun_exits_0_with_no_decision(executable):
     with subprocess.Popen([executable(GUARD)], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as waiting:
         assert (waiting.stdout.read(), waiting.wait()) == (b"", 0)
+
+
+def functions(number, lines):
+    body = "        total = total * 31 + len(self.entries)\n" * lines
+    return "class Ledger:\n" + "".join(f"    def step_{at}(self, total):\n{body}" for at in range(number))
+
+
+def test_ordinary_source_passes_and_a_huge_file_is_outlined_with_its_methods(hook, write):
+    write("project/ordinary.py", functions(43, 40))
+    write("project/huge.py", functions(43, 80))
+    assert hook(GUARD, read("ordinary.py")) is None
+    assert "def step_42" in hook(GUARD, read("huge.py"))["permissionDecisionReason"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("many.py", functions(1_500, 1)), ("flat.txt", "Some words here.\n" * 3_000)],
+    ids=["cut", "no headings"],
+)
+def test_a_read_passes_where_the_outline_could_not_stand_in(hook, write, name, text):
+    write(f"project/{name}", text)
+    assert hook(GUARD, read(name)) is None
+
+
+@pytest.mark.parametrize("command", ["cd 'my logs' && cat big.log", 'cd "my logs"; cat big.log'])
+def test_a_change_of_folder_is_followed(hook, project, command):
+    (project / "my logs").mkdir()
+    log = write_service_log(project / "my logs/big.log", 2_000)
+    assert log.commonest_error in hook(GUARD, shell(command))["permissionDecisionReason"]
+    assert hook(GUARD, shell("cd $LOGS && cat big.log")) is None
+
+
+def test_a_large_notebook_is_outlined_for_read_too(hook, write):
+    cells = [{"cell_type": "markdown", "metadata": {}, "source": f"# {part * 5}"} for part in BIG.split("# ")[1:]]
+    write("project/a.ipynb", json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells}))
+    assert "Part 29" in hook(GUARD, read("a.ipynb"))["permissionDecisionReason"]

@@ -19,7 +19,7 @@ from tiny_context_bench.inputs.question_sets import Json, QuestionSet, load_set,
 from tiny_context_bench.page import NOT_MEASURED, duration, paragraphs, ratio, table
 from tiny_context_bench.run import PROGRAMS, REPOSITORY, Run, timed
 
-_MOST_QUESTIONS = 120
+_MOST_QUESTIONS = 100
 _OVERHEAD_TARGET = 1.3
 _TIMED_QUESTIONS = 12
 _OWN_QUESTIONS = Path(__file__).parents[1] / "samples/questions.jsonl"

@@ -29,7 +29,7 @@ def repository(folder: Path, rng: Random) -> Facts:
 
 
 def _write_package(package: Path, chosen: str) -> None:
-    write_text(package / "__main__.py", '"""The command line."""\n\nif __name__ == "__main__":\n    print("shop")\n')
+    write_text(package / "launch.py", '"""The command line."""\n\nif __name__ == "__main__":\n    print("shop")\n')
     write_text(
         package / "money.py",
         '"""Sums of money."""\n\n\ndef round_pence(amount: float) -> int:\n    return round(amount)\n',

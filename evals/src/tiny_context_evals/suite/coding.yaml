@@ -5,7 +5,7 @@
   files: repository
   question: Which file starts the program in shop/?
   answer_as: the file name
-  grade: {items: [__main__.py], pattern: \w+\.py}
+  grade: {items: [launch.py], pattern: \w+\.py}
   wrong: money.py
   tool: file_map
   arguments: {path: shop}

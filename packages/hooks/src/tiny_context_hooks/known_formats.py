@@ -63,8 +63,8 @@ SOURCE_EXTENSIONS = (
     "ts mts cts tsx js mjs cjs jsx py pyi pyw go rs java kt kts cs c h cc cpp cxx c++ hh hpp hxx rb rake gemspec "
     "php swift sh bash zsh ksh sql scala sc sbt lua hs ex exs zig tf hcl dart r jl pl pm ps1 psm1 groovy gradle m "
     "mm ml mli fs fsx erl hrl clj cljs cljc el lisp scm rkt f90 f95 sol proto graphql gql thrift prisma css scss "
-    "less vue svelte astro mk nim nix cr elm vb pas cu glsl hlsl sv vhd asm cmake tcl vim bat fish gd pyx bzl awk "
-    "patch diff "
+    "less vue svelte astro eex heex erb ejs hbs j2 jinja jinja2 twig liquid mustache njk tmpl gohtml cshtml razor "
+    "jsp mk nim nix cr elm vb pas cu glsl hlsl sv vhd asm cmake tcl vim bat fish gd pyx bzl awk patch diff "
 )
 """Of the files that an agent mostly reads in order to edit them."""
 SIGNATURES = (

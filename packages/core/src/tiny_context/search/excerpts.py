@@ -18,7 +18,7 @@ from tiny_context.search.terms import breadth
 from tiny_context.sources.source import Source
 from tiny_context.sources.text import text_pieces
 from tiny_context.tables.captions import caption_at
-from tiny_context.views.key_paths import KeyPaths, has_key_paths
+from tiny_context.views.key_paths import KeyPaths, has_key_paths, written
 
 FORMULA = "formula"
 """The mark of a hit in one."""
@@ -166,7 +166,7 @@ class Quoter:
         shown = self.document.text[match.start : match.end]
         first, last = match.start + len(shown) - len(shown.lstrip(" \t-")), match.start + len(shown.rstrip(" ,"))
         line = self.document.number_of(index)
-        return self._key_paths.around(Position(line, first - start + 1), Position(line, max(last - start, 1)))
+        return written(self._key_paths.around(Position(line, first - start + 1), Position(line, max(last - start, 1))))
 
     def _quote_deleted(self, match: Span) -> Hit:
         number, text, versions, covered = self.deletions.quote(match)

@@ -34,6 +34,11 @@ def written(path: KeyPath) -> str:
     return "".join(map(step, path)).removeprefix(".")
 
 
+def shared_start(one: KeyPath, other: KeyPath) -> KeyPath:
+    differs = (at for at, (step, rival) in enumerate(zip(one, other, strict=False)) if step != rival)
+    return min(one, other, key=len)[: next(differs, None)]
+
+
 def children(value: Any) -> list[str] | range:
     return list(value) if isinstance(value, dict) else range(len(value) if isinstance(value, list) else 0)
 
@@ -78,11 +83,9 @@ class KeyPaths:
                 return list(read_values(self._source, self._source.format, lambda _: None))
         return []
 
-    def around(self, first: Position, last: Position | None = None) -> str:
-        """Of the innermost value that holds a position, or two."""
-        paths = self._at(first), self._at(last or first)
-        shared = next((at for at, (one, other) in enumerate(zip(*paths, strict=False)) if one != other), None)
-        return written(min(paths, key=len)[:shared])
+    def around(self, first: Position, last: Position) -> KeyPath:
+        """Of the innermost value that holds two positions."""
+        return shared_start(self._at(first), self._at(last))
 
     def _at(self, position: Position) -> KeyPath:
         documents = self._documents

@@ -33,7 +33,7 @@ def outline_document(source: Source) -> Outline:
     entries = [_entry(document, heading, is_code) for heading in document.headings]
     # Footnotes and page headers have headings of their own, which say nothing about the body.
     if is_code and not entries and document.text.strip():
-        notes.append(Note(Code.NO_HEADINGS, "No definitions were found; read it by lines."))
+        notes.append(Note(Code.NO_HEADINGS, "No functions or types were found; read it by lines."))
     elif all(heading.kind == "margin" for heading in document.headings) and (begins := openings(document)):
         entries = begins + entries
         notes.append(Note(Code.NO_HEADINGS, "No headings were found; each entry is how a part begins."))
@@ -48,7 +48,11 @@ def outline_document(source: Source) -> Outline:
     named = {
         "imports": document.imports,
         "constants": list(
-            dict.fromkeys(each.name for each in document.constants if each.level == 1 and not each.name.islower())
+            dict.fromkeys(
+                each.name
+                for each in document.constants
+                if each.level == 1 and (not each.name.islower() or each.title.startswith("export "))
+            )
         ),
     }
     return Outline(

@@ -1,7 +1,7 @@
 """What a newcomer needs of a folder of source: what each file is for, where programs start, and what is used most."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ _LARGEST_BYTES = 1 << 20
 _MOST_USED = 20
 _MOST_OF_A_FILE = 3
 _MOST_NAMESAKES = 3
+_PRIVATE = ("defp ", "defmacrop ", "private ", "local ", "static ", "fn ")
 _MOST_LISTED, _MOST_FILES_LISTED = 150, 25
 """A package with no more symbols and files has them all listed."""
 _MOST_LISTED_FOR_A_GLOB = 5_000
@@ -76,7 +77,11 @@ def _summed_up(surveys: dict[str, Survey], manifests: list[Source], *, is_glob: 
     for manifest in (each for each in manifests if not role_of(each.name[top:])):
         with suppress(UnreadableFile):
             starts += [f"{program} ({manifest.name})" for program in declared_programs(manifest)]
-    programs = {name: survey.start or int("/__main__." in f"/{name}") for name, survey in own.items()}
+    programs = {
+        name: survey.start or int("/__main__." in f"/{name}")
+        for name, survey in own.items()
+        if "/." not in f"/{name[top:]}"
+    }
     starts += [f"{name}:{line}" for name, line in sorted(programs.items(), key=lambda each: each[0].count("/")) if line]
     listed = surveys if is_glob else own
     most_listed = _MOST_LISTED_FOR_A_GLOB if is_glob else _MOST_LISTED * (len(listed) <= _MOST_FILES_LISTED)
@@ -94,7 +99,8 @@ def _most_used(surveys: dict[str, Survey], every: dict[str, Survey]) -> list[tup
 
     Tests and examples count as users, since they show what a library is used by.
     """
-    defining = Counter(name for survey in surveys.values() for name in {each[0] for each in survey.symbols})
+    public = {path: list(_public(survey)) for path, survey in surveys.items()}
+    defining = Counter(name for symbols in public.values() for name in {each[0] for each in symbols})
     modules = {path: _module_words(path, survey) for path, survey in surveys.items()}
     wanted = set(defining).union(*modules.values(), (f"{name}(" for name in defining))
     mentioning: defaultdict[str, set[str]] = defaultdict(set)
@@ -109,17 +115,12 @@ def _most_used(surveys: dict[str, Survey], every: dict[str, Survey]) -> list[tup
         if survey.shares_folder:
             within_reach = within_reach | neighbours[path.rpartition("/")[0]]
         uses: dict[str, tuple[int, str, int]] = {}
-        for name, signature, line, _ in survey.symbols:
+        for name, signature, line in public[path]:
             is_plain = defining[name] > 1 or (name.isalpha() and name[1:].islower())
             # `count` is an ordinary word too, until it is called.
             users = mentioning[f"{name}("] | (set() if name.isalpha() and name.islower() else mentioning[name])
             users = users & within_reach if is_plain else users
-            if (
-                len(name) > 2
-                and not name.startswith("_")
-                and defining[name] <= _MOST_NAMESAKES
-                and (number := len(users) - (path in users))
-            ):
+            if defining[name] <= _MOST_NAMESAKES and (number := len(users) - (path in users)):
                 uses.setdefault(name, (number, signature, line))
         found += [
             (signature, path, line, n) for n, signature, line in sorted(uses.values(), reverse=True)[:_MOST_OF_A_FILE]
@@ -128,10 +129,17 @@ def _most_used(surveys: dict[str, Survey], every: dict[str, Survey]) -> list[tup
     return [(masked(signature, in_code=True), path, line, n) for signature, path, line, n in best]
 
 
+def _public(survey: Survey) -> Iterator[tuple[str, str, int]]:
+    """The name that others write, the signature and the line of each symbol that they can use."""
+    for name, signature, line, _ in survey.symbols:
+        if len(name) > 2 and not name.startswith("_") and not signature.startswith(_PRIVATE):
+            yield name.rpartition(".")[2] if signature.startswith("defmodule") else name, signature, line
+
+
 def _module_words(path: str, survey: Survey) -> list[str]:
     """The words by which other files would import it."""
     *folders, name = path.split("/")
     stem = name.partition(".")[0]
     if folders and stem in STANDS_FOR_FOLDER:
         return folders[-1:]
-    return [stem, *(folders[-1:] if survey.shares_folder else [])]
+    return [stem, stem.title().replace("_", ""), *(folders[-1:] if survey.shares_folder else [])]

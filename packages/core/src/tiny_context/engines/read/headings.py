@@ -26,7 +26,7 @@ def ranked_headings(document: Document, wanted: str) -> dict[Heading, Rank]:
     """Best first. `Chapter 5 > K`, and in code `Class.method`, name a section by those around it."""
     headings = [each for each in document.headings if not any(a <= each.start < b for a, b in document.furniture)]
     headings += document.constants
-    readings = [[wanted], wanted.split(">"), re.split(r"\.|::|#", wanted.removesuffix("()"))]
+    readings = [[wanted], wanted.split(">"), re.split(r"\.|::|#", re.sub(r"(?:\(\)|/\d)$", "", wanted))]
     found: dict[Heading, tuple[int, ...]] = {}
     for *outer, last in readings[: 3 if any(each.name for each in headings) else 2]:
         for heading in headings:
@@ -47,7 +47,12 @@ def _ancestry_score(document: Document, heading: Heading, outer: list[str]) -> i
     """The weakest match among the enclosing sections named, which may leave some out."""
     if not outer:
         return _EXACT
-    ancestors = iter([each for each in document.headings_at(heading.start) if each.level < heading.level])
+    enclosing = [each for each in document.headings_at(heading.start) if each.level < heading.level]
+    # A name may have dots of its own, as a module's does.
+    parts = iter([part for each in enclosing for part in re.split(r"\.|::", each.name)])
+    if all(part in parts for part in outer):
+        return _EXACT
+    ancestors = iter(enclosing)
     return min(next((score for each in ancestors if (score := _score(part, each))), 0) for part in outer)
 
 

@@ -28,7 +28,7 @@ class Found(NamedTuple):
 
 def find_symbol(selection: Selection, given: str, wanted: str) -> list[Found]:
     """Best first, and never empty. Only the files that mention the name are parsed."""
-    *outer, name = re.split(_SEPARATOR, wanted.strip().removesuffix("()"))
+    *outer, name = re.split(_SEPARATOR, re.sub(r"(?:\(\)|/\d)$", "", wanted.strip()))
     needle, top = name.lower().encode("utf-8", "replace"), len(shared_folder([each.name for each in selection.sources]))
 
     def matches(source: Source) -> list[Found]:
@@ -41,7 +41,12 @@ def find_symbol(selection: Selection, given: str, wanted: str) -> list[Found]:
         readings = dict.fromkeys([wanted, *(".".join([*outer[skipped:], name]) for skipped in range(1, modules + 1))])
         is_own = claimed is not None and claimed.layout is Layout.CODE and not role_of(source.name[top:])
         return [
-            Found(source, reading, heading, (rank[0] >= WHOLE_NAME, *rank[2:3], is_own, *rank, -heading.level))
+            Found(
+                source,
+                reading,
+                heading,
+                (rank[0] >= WHOLE_NAME, *rank[2:3], is_own, *rank, -heading.level, -source.name.count("/")),
+            )
             for reading in readings
             for heading, rank in ranked_headings(first_part(source), reading).items()
         ]

@@ -45,6 +45,7 @@ _WITHOUT_GRAMMAR = {
     "schema": "proto graphql gql thrift prisma",
     "CSS": "css scss less",
     "component": "vue svelte astro",
+    "template": "eex heex erb ejs hbs j2 jinja jinja2 twig liquid mustache njk tmpl gohtml cshtml razor jsp",
     "Make": "mk",
     "source code": "nim nix cr elm vb pas cu glsl hlsl sv vhd asm cmake tcl vim bat fish gd pyx bzl awk",
 }
@@ -58,6 +59,7 @@ _BY_FILE_NAME = {
     **dict.fromkeys(["makefile", "gnumakefile", "justfile"], "Make"),
     **dict.fromkeys(["dockerfile", "containerfile"], "Dockerfile"),
     **dict.fromkeys(["rakefile", "gemfile"], "Ruby"),
+    "mix.lock": "Elixir",
     "jenkinsfile": "Groovy",
     "cmakelists.txt": "source code",
 }

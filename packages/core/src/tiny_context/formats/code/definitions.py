@@ -28,6 +28,7 @@ _BODIES = frozenset(
 _TEST_BLOCK = re.compile(rb"""(?:describe|it|test|suite|context)(?:\.\w+)?\(\s*(['"`])(.{1,200}?)\1""")
 _IMPORT_WORDS = re.compile(r"^(?:(?:pub(?:\(\w+\))?|global|#\s*include|import|use|using|extern crate|static)\b\s*)+")
 _MINIFIED_COLUMN = 2_000
+_HCL_PREFIXES = {"variable": "var.", "module": "module.", "data": "data.", "output": "output."}
 _DECLARATIONS = _WRAPPERS | {
     "expression_statement",
     "field_declaration",
@@ -37,7 +38,7 @@ _DECLARATIONS = _WRAPPERS | {
 }
 _CONSTANT_NAME = re.compile(
     rb"(?:(?:pub|const|var|val|private|internal|public|override|lateinit|type) +|[@*])*"
-    rb"([^\W\d]\w*)(?![\w.(]|\[\D*[a-z'\"])"
+    rb"([A-Za-z_$][\w$]*)(?![\w.(]|\[\D*[a-z'\"])"
 )
 _NO_CONSTANT = re.compile(rb"= *(?:require|@import)\b|@(?:doc|moduledoc|typedoc|spec|impl|behaviour|tag)\b")
 
@@ -139,11 +140,14 @@ class Outliner:
             if match := re.compile(pattern).match(self._code, node.start_byte, node.end_byte):
                 name = match[match.lastindex or 0].decode("utf-8", "replace").strip()
                 # `resource "aws_s3_bucket" "logs"` is referred to as `aws_s3_bucket.logs`.
-                return _Definition(kind, ".".join(re.findall(r'"([^"]*)"', name)) or name, self._line_end(node))
+                if labels := re.findall(r'"([^"]*)"', name):
+                    name = _HCL_PREFIXES.get(name.split()[0], "") + ".".join(labels)
+                return _Definition(kind, name, self._line_end(node))
         return None
 
     def _line_end(self, node: Node) -> int:
-        ending = re.compile(rb" (?:do|where)\b|, do:| *\{|\n").search(self._code, node.start_byte, node.end_byte)
+        stop = rb",\s*do:| do\b" if self._grammar.wheel == "elixir" else rb" where\b| *\{|\n"
+        ending = re.compile(stop).search(self._code, node.start_byte, node.end_byte)
         return ending.start() if ending else node.end_byte
 
     def _constants(self, node: Node, level: int) -> list[Heading]:
@@ -155,6 +159,18 @@ class Outliner:
             if parent.start_point.row != outer.start_point.row:
                 break
             outer = parent
+        if self._grammar.wheel == "hcl":
+            block = node.parent and node.parent.parent
+            is_local = match and block and self._code.startswith(b"locals", block.start_byte)
+            return (
+                [
+                    self._heading(
+                        node, _Definition("constant", f"local.{self._text(node).split()[0]}", self._line_end(node)), 1
+                    )
+                ]
+                if is_local
+                else []
+            )
         if not match or (level > 1 and not match[1][:1].isupper() and self._grammar.wheel != "elixir"):
             return []
         if _NO_CONSTANT.search(self._code, node.start_byte, self._line_end(node)) or _is_local(outer):

@@ -235,7 +235,7 @@ _GRAMMARS = {
         _kinds(function="function_declaration", spelt="variable_declaration test_declaration"),
         constants="variable_declaration",
     ),
-    "HCL": Grammar("hcl", _kinds(spelt="block")),
+    "HCL": Grammar("hcl", _kinds(spelt="block"), constants="attribute"),
 }
 
 

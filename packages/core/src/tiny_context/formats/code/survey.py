@@ -47,9 +47,12 @@ def survey(source: Source) -> Survey:
     ]
     found = [each for each in found if not any(one.start <= each.start < one.end for one in tests)]
     symbols: list[tuple[str, str, int, int]] = []
-    for each in [*found, *(each for each in document.constants if each.name.isupper())]:
+    for each in [
+        *found,
+        *(each for each in document.constants if each.name.isupper() or each.title.startswith("export ")),
+    ]:
         first, last = document.index_at(each.start) + 1, document.index_at(each.end - 1) + 1
-        if symbols and symbols[-1][0] == each.name:  # An overload.
+        if symbols and symbols[-1][0] == each.name and each.kind == "function":  # An overload.
             symbols[-1] = (
                 each.name,
                 min(each.title, symbols[-1][1], key=lambda title: ("()" in title, len(title))),

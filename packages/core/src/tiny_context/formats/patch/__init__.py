@@ -8,5 +8,6 @@ PATCH = Format(
     layout=Layout.CODE,
     streams_above=MARKUP_STREAM_BYTES,
     document=late(__name__, "reader.read_document"),
+    syntax=late(__name__, "reader.check_syntax"),
 )
 FORMATS = [PATCH]

@@ -3,6 +3,8 @@
 import re
 
 from tiny_context.model.document import Document, Heading
+from tiny_context.model.notes import Code, Note
+from tiny_context.model.values import Position, Problem, Syntax
 from tiny_context.sources.colours import without_colour
 from tiny_context.sources.source import Source
 from tiny_context.sources.text import read_text
@@ -26,9 +28,15 @@ class _File:
         self.added = self.removed = 0
 
 
+def check_syntax(source: Source) -> Syntax:
+    notes = read_document(source).notes
+    problems = (Problem(note.text, Position(int(note.place.split()[1]), 1)) for note in notes)
+    return Syntax(next(problems, None))
+
+
 def read_document(source: Source) -> Document:
     document = Document(text=without_colour(read_text(source)))
-    lines, files, index = document.text.split("\n"), list[_File](), 0
+    lines, files, index = document.text.removesuffix("\n").split("\n"), list[_File](), 0
     while index < len(lines):
         line, following = lines[index], "".join(lines[index + 1 : index + 2])
         if header := _GIT_HEADER.match(line):
@@ -58,6 +66,9 @@ def _read_hunk(document: Document, lines: list[str], first: int, header: re.Matc
         last += 1
         old, new = old - (mark in " -"), new - (mark in " +")
         file.added, file.removed = file.added + (mark == "+"), file.removed + (mark == "-")
+    if (old or new) and not document.notes:
+        said = f"The hunk at line {first + 1} has other lines than its header counts."
+        document.notes.append(Note(Code.MALFORMED, said, f"lines {first + 1}"))
     file.last = last
     start, end = document.block_span(first).start, document.block_span(last).end
     file.hunks.append(Heading(lines[first], 2, start, end, kind="hunk"))

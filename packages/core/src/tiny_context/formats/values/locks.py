@@ -1,4 +1,4 @@
-"""The packages that a lock file pins: npm, pnpm, Yarn, uv, Poetry and Cargo."""
+"""The packages that a lock file pins: npm, pnpm, Yarn, uv, Poetry, Cargo and Mix."""
 
 import re
 from collections import defaultdict
@@ -27,7 +27,7 @@ def locked_packages(source: Source) -> dict[str, dict[str, str]] | None:
     try:
         for name, version, origin in sorted(read(source)) if read else ():
             packages[name][version] = max(packages[name].get(version, ""), origin)
-    except (_Unsound, AttributeError, KeyError, TypeError):
+    except (_Unsound, AttributeError, LookupError, TypeError):
         return None
     return dict(packages) or None
 
@@ -68,6 +68,12 @@ def _yarn(source: Source) -> Iterator[_Pin]:
         yield name, fields.pop("version"), " ".join(fields.values())
 
 
+def _mix(source: Source) -> Iterator[_Pin]:
+    for name, rest in re.findall(r'(?m)^\s*"([^"]+)": \{(.*)', read_text(source)):
+        strings = re.findall(r'"([^"]*)"', rest.partition("[")[0])
+        yield name, strings[0] if rest.startswith(":hex") else strings[-1][:12], " ".join(strings)
+
+
 def _by_table(source: Source) -> Iterator[_Pin]:
     (lock,) = _documents(source, TOML.values)
     for entry in lock["package"]:
@@ -81,6 +87,7 @@ def _by_table(source: Source) -> Iterator[_Pin]:
 _READERS: dict[str, Callable[[Source], Iterator[_Pin]]] = {
     r'\A\s*\{[^{]*"lockfileVersion"': _npm,
     r"\A(?:---\s+)?lockfileVersion:": _pnpm,
+    r'\A%\{\s*"[^"]+": \{:': _mix,
     r"(?m)^# yarn lockfile v1|^__metadata:": _yarn,
     r"(?m)\A(?:#.*@generated|version = \d+\r?$|\[\[package\]\])(?s:.*?)^name = ": _by_table,
 }

@@ -9,6 +9,7 @@ from tiny_context.logs.builds.junit import Report
 from tiny_context.logs.builds.raised import chain_in
 from tiny_context.logs.builds.runners import FINDERS
 from tiny_context.logs.lines import last_lines
+from tiny_context.logs.structured import json_fields
 from tiny_context.model.values import Report as Reporter
 from tiny_context.reply.masking import masked
 from tiny_context.sources.colours import without_logged_colour
@@ -26,6 +27,7 @@ _TOTALS = re.compile(
     r"|(\d+ tests? completed, \d+ failed.*)|(?:\[INFO\] )?(BUILD FAIL(?:URE|ED))|(error: could not compile .+)"
     r"|(Found \d+ errors? in .*)|(FAIL\t\S+.*)|(g?make: \*\*\* .+)"
 )
+_GO_EVENT = re.compile(r'(?m)^\{.*"Action":"(?:start|run|output|build-output)"')
 _ENDINGS = (
     "BUILD FAIL",
     "make: ***",
@@ -57,6 +59,8 @@ def read_build(source: Source) -> Build | None:
         if source.likely_size > _LARGEST_BYTES or not any(sign in ends for sign in signs):
             return None
     text = without_logged_colour(read_text(source))
+    if _GO_EVENT.search(text, 0, 2_000):
+        text = "\n".join(map(_printed_by_go, text.split("\n")))
     is_job = any(sign in text for sign in steps.SIGNS)
     lines = (steps.without_prefixes(text) if is_job or "Z " in text[:300] else text).removesuffix("\n").split("\n")
     found = steps.steps_in(lines) if is_job else []
@@ -72,6 +76,11 @@ def read_build(source: Source) -> Build | None:
         if (said := _TOTALS.match(line))
     ]
     return _safe(Build(sorted(failures, key=lambda each: each.line), totals, found)) if failures or found else None
+
+
+def _printed_by_go(line: str) -> str:
+    """`go test -json` has an event on each line."""
+    return str(event.get("Output", "")).removesuffix("\n").replace("\n", " ") if (event := json_fields(line)) else line
 
 
 def _failures(lines: list[str]) -> Iterator[Failure]:

@@ -38,6 +38,21 @@ def _pytest(lines: Lines) -> Iterator[Failure]:
                 Failure(title, at, python_chain([each for each in block if not each.startswith("[gw")]) or _NO_REASON)
             )
     has_summary = any("short test summary info" in line for line in lines)
+    # With --tb=line, each failure has one line and no name, in the summary's order.
+    brief = (
+        []
+        if sections
+        else [
+            (at, found)
+            for at, line in enumerate(lines)
+            if (found := re.match(r"(\S+\.py:\d+): (\w.*)", line)) and "Warning: " not in line
+        ]
+    )
+    brief = brief if len(brief) == sum(line.startswith("FAILED ") for line in lines) else []
+    if crash := [
+        (at, line.removeprefix("INTERNALERROR> ")) for at, line in enumerate(lines) if line.startswith("INTERNALERROR>")
+    ]:
+        yield Failure("", crash[0][0], python_chain([line for _, line in crash]) or _NO_REASON)
     for at, line in enumerate(lines if has_summary else ()):
         if summary := re.match(
             r"(?:FAILED|ERROR) ([^\s:]+\.\w+(?:::[^\s\[]+(?:\[.*?\](?= - |$))?)?)(?: - (.*))?$", line
@@ -46,6 +61,9 @@ def _pytest(lines: Lines) -> Iterator[Failure]:
             name, bracket, parameters = inner.partition("[")
             if own := sections[name.replace("::", ".") + bracket + parameters or path]:
                 yield own.pop(0)._replace(name=summary[1])
+            elif brief and line.startswith("FAILED "):
+                number, found = brief.pop(0)
+                yield Failure(summary[1], number, (Raised(found[2], found[1]),))
             else:
                 yield Failure(summary[1], at, (Raised(summary[2]),) if summary[2] else _NO_REASON)
     yield from (failure for own in sections.values() for failure in own)
@@ -112,7 +130,9 @@ def _go_failures(failed: dict[str, int], messages: dict[str, list[Raised]]) -> I
 
 def _cargo(lines: Lines) -> Iterator[Failure]:
     unexplained = {
-        found[1]: at for at, line in enumerate(lines) if (found := re.match(r"test (.+) \.\.\. FAILED$", line))
+        found[1]: at
+        for at, line in enumerate(lines)
+        if (found := re.match(r"test (.+?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. FAILED$", line))
     }
     for at, match, block in _blocks(lines, r"---- (.+) stdout ----$", r"failures:$|successes:$"):
         text = "\n".join(block)
@@ -139,7 +159,7 @@ def _gradle(lines: Lines) -> Iterator[Failure]:
 
 
 FINDERS: dict[Callable[[Lines], Iterator[Failure]], tuple[str, ...]] = {
-    _pytest: ("= FAILURES =", "= ERRORS =", "short test summary info"),
+    _pytest: ("= FAILURES =", "= ERRORS =", "short test summary info", "INTERNALERROR>"),
     _unittest: ("=\nFAIL: ", "=\nERROR: "),
     _jest: ("\n  ● ",),
     _vitest: (" FAIL  ",),

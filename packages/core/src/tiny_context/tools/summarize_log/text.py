@@ -144,7 +144,7 @@ def _add_findings(page: Page, question: Question, part: Summary, bursts: list[Bu
     for burst in sorted(bursts[:_BURSTS_SHOWN], key=lambda each: each.start):
         page.add(wording.burst(burst, shown))
     if rest := bursts[_BURSTS_SHOWN:]:
-        spans = listing([f"{wording.span(each.start, each.end)} {each.what}" for each in rest], 5)
+        spans = listing([f"{wording.span(each.start, each.end)} ({each.records:,} {each.what})" for each in rest], 5)
         page.add(f"{count(len(rest), 'smaller burst')}: {spans}")
     elif not bursts and part.first is not None:
         page.add("No bursts.")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tiny_context.engines.diff.changes import Change
+from tiny_context.engines.diff.changes import Change, Comparison
 from tiny_context.engines.diff.choice import compare
 from tiny_context.engines.diff.files.matching import link_of
 from tiny_context.engines.diff.scope import Scope
@@ -63,13 +63,18 @@ def _compare(old: Source, new: Source) -> Contents:
             alone = hint("diff_files", a=old.name, b=new.name)
             return Contents(f"not quoted, since it holds credentials. To see it as it is: {alone}")
         warnings = [str(note) for note in comparison.notes if note.severity != "info"]
-        remarks = [masked(line) for line in (*comparison.preface, *warnings)]
+        remarks = [masked(line) for line in (*_without_symbols(comparison), *warnings)]
         if safe_old is not old or safe_new is not new:
             remarks.append("Credentials are masked, so a change in one may not show.")
         elif comparison.identical:
             return Contents("same content; the layout, formatting, properties, line ends or encoding differ", remarks)
         summary = "no other changes" if comparison.identical else comparison.summary
         return Contents(summary, remarks, changes)
+
+
+def _without_symbols(comparison: Comparison) -> list[str]:
+    """Each change is under its symbol already, and a folder's reply has no room to say it twice."""
+    return comparison.preface[: len(comparison.preface) - len(comparison.details.get("symbols", ()))]
 
 
 def _joined(texts: Iterable[str]) -> str:

@@ -12,12 +12,12 @@ from tiny_context.model.context import report_progress
 from tiny_context.model.document import Document
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.notes import Note
-from tiny_context.model.values import Position
+from tiny_context.model.values import KeyPath, Position
 from tiny_context.sources.colours import without_colour
 from tiny_context.sources.source import Source
 from tiny_context.sources.text import text_pieces
 from tiny_context.views.documents import document_parts, first_part, is_streamed, raw_tokens
-from tiny_context.views.key_paths import KeyPaths, has_key_paths
+from tiny_context.views.key_paths import KeyPaths
 
 
 class Lines:
@@ -83,8 +83,6 @@ class Lines:
 
     def heading(self, lines: range) -> str:
         """Of the first line that isn't blank."""
-        if has_key_paths(self.source):
-            return self._key_path(lines)
         if not self._outlined:
             return ""
         first = next((index for index, line in zip(lines[:9], self.read(lines[:9]), strict=True) if line.strip()), None)
@@ -94,16 +92,16 @@ class Lines:
     def _key_paths(self) -> KeyPaths:
         return KeyPaths(self.source)
 
-    def _key_path(self, lines: range) -> str:
-        """Of the value that holds them all. Lines of nothing but brackets belong to none."""
-        ends = [*lines[:3], *lines[3:][-3:]]
-        texts = ((index, next(self.read(range(index, index + 1)))) for index in ends)
-        starts = [
-            Position(index + 1, found.start() + 1)
-            for index, text in texts
-            if (found := re.search(r"[^\s{}\[\],-]", text))
+    def key_path(self, lines: range) -> KeyPath | None:
+        """Of the value that holds them all. None if they are nothing but brackets."""
+        texts = ((index + 1, next(self.read(range(index, index + 1)))) for index in [*lines[:3], *lines[3:][-3:]])
+        spans = [
+            (line, found) for line, text in texts if (found := re.search(r"[^\s{}\[\],-](?:.*[^\s{}\[\],])?", text))
         ]
-        return self._key_paths.around(starts[0], starts[-1]) if starts else ""
+        if not spans:
+            return None
+        (top, first), (bottom, last) = spans[0], spans[-1]
+        return self._key_paths.around(Position(top, first.start() + 1), Position(bottom, last.end()))
 
     def locate(self, lines: range) -> Locator:
         first = max(min(lines.start, len(self) - 1), 0)

@@ -22,7 +22,7 @@ def add_symbols(comparison: Comparison, old: Document, new: Document) -> None:
         "removed": outermost([name for name in before if name not in after]),
     }
     if symbols := {fate: names for fate, names in symbols.items() if names}:
-        comparison.preface += [f"Symbols {fate}: {listing(names, 25)}" for fate, names in symbols.items()]
+        comparison.preface += [f"Symbols {fate}: {listing(names, 12)}" for fate, names in symbols.items()]
         comparison.details["symbols"] = {fate.replace(" ", "_"): names for fate, names in symbols.items()}
 
 

@@ -22,6 +22,7 @@ from tiny_context.engines.diff.changes import (
 from tiny_context.engines.diff.text.lines import Lines, line_differences
 from tiny_context.engines.diff.text.moves import find_moves, without_moves
 from tiny_context.reply.phrases import count, one_line
+from tiny_context.views.key_paths import has_key_paths, shared_start, written
 
 _TOKEN = re.compile(r"\w+(?:[.:-]\w+)*|\s+|.")
 _MOST_LINES_TO_MOVE = 200_000
@@ -41,6 +42,10 @@ class LineChange:
 
     @property
     def heading(self) -> str:
+        if has_key_paths(self.old.source) and has_key_paths(self.new.source):
+            paths = [self.old.key_path(self.gap.old) if self.kind != "moved" else None, self.new.key_path(self.gap.new)]
+            known = [path for path in paths if path is not None]
+            return written(shared_start(known[0], known[-1])) if known else ""
         return self.old.heading(self.gap.old) if self.kind == "removed" else self.new.heading(self.gap.new)
 
     def preview(self, clipper: Clipper) -> str:
