@@ -19,8 +19,8 @@ _PASSAGE = re.compile(r"(?s).{1,700}(?:\s|$)|\S{700}")
 _SPAN_LETTERS = 60
 _MEASURES = {
     "pages": "evidence page in the reply",
-    "spans": "within 2,100 characters",
     "answers": "within 700 characters",
+    "spans": "within 2,100 characters",
     "relevant": "nDCG@10",
 }
 

@@ -35,6 +35,7 @@ _HEAD_BYTES = 16 * 1024
 
 
 @lru_cache(maxsize=20_000)
+@lru_cache(maxsize=20_000)
 def is_secret_name(file_name: str) -> bool:
     return _SECRET_NAME.fullmatch(without_compression(file_name)) is not None
 

@@ -132,10 +132,10 @@ class Document:
         return max(bisect_right(self.starts, offset) - 1, 0)
 
     def block_span(self, index: int) -> Span:
-        starts, size = self.starts, len(self.text)
-        return Span(
-            starts[index] if index < len(starts) else size, starts[index + 1] if index + 1 < len(starts) else size
-        )
+        return Span(self.start_of(index), self.start_of(index + 1))
+
+    def start_of(self, index: int) -> int:
+        return self.starts[index] if index < len(self.starts) else len(self.text)
 
     def sheet_of(self, index: int) -> Sheet | None:
         return next((sheet for sheet in self.sheets if 0 <= index - sheet.first_block < len(sheet.rows)), None)

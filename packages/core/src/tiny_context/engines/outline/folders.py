@@ -52,17 +52,17 @@ def outline_folder(selection: Selection, prefix: str | None, depth: int) -> Outl
 
     entries = []
     for level, title, each in placed:
+        # What lies deeper than was asked is only counted.
         if isinstance(each, _Folder):
-            entries.append(Entry(title, level, None, each.detail(repository, described=level <= depth), each.path))
+            entries.append(Entry(title, level, None, each.detail(repository) if level <= depth else "", each.path))
             continue
-        about = glances.get(each.name) or (level <= depth and masked(repository.purposes.get(each.name, "")))
-        entries.append(
-            Entry(title, level, None, f"{byte_size(each.size)} · {about}" if about else byte_size(each.size), each.name)
-        )
-        entries += [
-            Entry(signature, level + 1, Locator.of(Unit.LINES, first, last), path=each.name)
-            for _, signature, first, last in repository.symbols.get(each.name, ())
-        ]
+        detail = ""
+        if level <= depth:
+            about = glances.get(each.name) or masked(repository.purposes.get(each.name, ""))
+            detail = f"{byte_size(each.size)} · {about}" if about else byte_size(each.size)
+        entries.append(Entry(title, level, None, detail, each.name))
+        for _, signature, first, last in repository.symbols.get(each.name, ()):
+            entries.append(Entry(signature, level + 1, Locator.of(Unit.LINES, first, last), path=each.name))
 
     total = sum(source.size for source in selection.sources)
     not_described = (
@@ -109,9 +109,9 @@ class _Folder:
         own_bytes = sum(each.size for each in self.files.values())
         return len(self.files) + sum(files for files, _ in inner), own_bytes + sum(size for _, size in inner)
 
-    def detail(self, repository: Repository, *, described: bool) -> str:
+    def detail(self, repository: Repository) -> str:
         files, size = self.totals
-        purpose = self._purpose(repository) if described and repository.purposes else ""
+        purpose = self._purpose(repository) if repository.purposes else ""
         return " · ".join(
             filter(None, [f"{count(files, 'file')}, {byte_size(size)}" if files else "no files", purpose])
         )
@@ -141,11 +141,10 @@ def _orientation(repository: Repository) -> Iterator[str]:
 
 def rough_tokens(source: Source) -> int:
     """From the size alone, since opening every file just for the ledger would cost more than the outline."""
-    if source.claimed_format and source.claimed_format.is_picture:
-        return 0
-    if _claims_binary(source):
-        return source.size // 20  # Mostly fonts, pictures and markup.
-    return source.size // 4 if source.claimed_format or names_document(source.name) else 0
+    if not (claimed := source.claimed_format):
+        return source.size // 4 if names_document(source.name) else 0
+    # A binary document is mostly fonts, pictures and markup.
+    return 0 if claimed.is_picture else source.size // (20 if claimed.is_binary else 4)
 
 
 def _claims_binary(source: Source) -> bool:

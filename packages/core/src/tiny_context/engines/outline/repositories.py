@@ -45,7 +45,10 @@ def repository_of(sources: Sequence[Source], *, is_glob: bool) -> Repository:
     manifests = [each for each in sources if each.name.endswith(MANIFESTS)]
     version = version_of(code[0].formats.readers[code[0].claimed_format.name]) if code[0].claimed_format else ""
     scope = repr((version, shared_folder([each.path for each in code]), is_glob))
-    identities = {each: f"{each.name} {each.path} {each.stamp} {each.given_encoding}" for each in [*code, *manifests]}
+    identities = {
+        each: f"{each.name} {each.path} {each.size} {hash(each.stamp)} {each.given_encoding}"
+        for each in [*code, *manifests]
+    }
     answer = cache.entry_path(__name__, "\n".join([scope, *identities.values()]), ".repository")
     if (stored := cache.load(answer)) is not None:
         return Repository(*stored)

@@ -1,6 +1,7 @@
 """Source code: its own lines, with its definitions as headings and its imports."""
 
 import re
+from functools import lru_cache
 
 from tiny_context.formats.declaration import MARKUP_STREAM_BYTES, Format, Layout, late
 from tiny_context.sources.names import base_name, extension_of
@@ -73,8 +74,12 @@ def script_language(sample: str) -> str | None:
 
 
 def language_of(source: Source) -> str | None:
-    named = _BY_FILE_NAME.get(base_name(source.name).lower()) or LANGUAGES.get(extension_of(source.name))
-    return named or script_language(source.sample)
+    return _language_named(source.name) or script_language(source.sample)
+
+
+@lru_cache(maxsize=64)
+def _language_named(path: str) -> str | None:
+    return _BY_FILE_NAME.get(base_name(path).lower()) or LANGUAGES.get(extension_of(path))
 
 
 CODE = Format(

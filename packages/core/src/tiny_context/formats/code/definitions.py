@@ -8,7 +8,7 @@ from tree_sitter import Node
 from tiny_context.formats.code.grammars import BINDING, IMPORTING_CALLEES, PROTOTYPE, SPELLINGS, SPELT, Grammar
 from tiny_context.model.document import Document, Heading
 from tiny_context.model.notes import Code, Note
-from tiny_context.reply.phrases import one_line
+from tiny_context.reply.phrases import clip, one_line
 
 _CALLABLE = frozenset({"function", "method", "macro", "property"})
 _HAS_METHODS = frozenset({"class", "struct", "interface", "enum", "type"})
@@ -27,6 +27,10 @@ _BODIES = frozenset(
 )
 _TEST_BLOCK = re.compile(rb"""(?:describe|it|test|suite|context)(?:\.\w+)?\(\s*(['"`])(.{1,200}?)\1""")
 _IMPORT_WORDS = re.compile(r"^(?:(?:pub(?:\(\w+\))?|global|#\s*include|import|use|using|extern crate|static)\b\s*)+")
+_MAY_ANNOTATE = re.compile(rb"[@#/\[]|--|\{-|__|=begin")
+"""Most headers hold none of these, and need no walk."""
+_PADDED_BRACKETS = (("( ", "("), ("[ ", "["), (", )", ")"), (", ]", "]"), (" )", ")"), (" ]", "]"))
+_OPENERS = tuple(":;{=")
 _MINIFIED_COLUMN = 2_000
 _HCL_PREFIXES = {"variable": "var.", "module": "module.", "data": "data.", "output": "output."}
 _DECLARATIONS = _WRAPPERS | {
@@ -241,7 +245,7 @@ class Outliner:
         while (before := first.prev_named_sibling) and self._introduces(before, first):
             first = before
         last_row = outer.end_point.row - (outer.end_point.column == 0)
-        start, end = self._document.block_span(first.start_point.row).start, self._document.block_span(last_row).end
+        start, end = self._document.start_of(first.start_point.row), self._document.start_of(last_row + 1)
         return Heading(signature or found.name, level, start, end, one_line(found.name), found.kind)
 
     def _introduces(self, before: Node, node: Node) -> bool:
@@ -259,6 +263,8 @@ class Outliner:
         """The header's text, without annotations and comments."""
         pieces, position, pending = [], outer.start_byte, [outer]
         end = min(end, position + 4_000)
+        if not _MAY_ANNOTATE.search(self._code, position, end + 1):
+            pending = []
         while pending:
             node = pending.pop()
             is_attribute_access = node.type == "attribute" and self._grammar.wheel == "python"
@@ -268,8 +274,9 @@ class Outliner:
             else:
                 pending += [child for child in reversed(node.named_children) if child.start_byte < end]
         text = " ".join(b"".join([*pieces, self._code[position:end]]).decode("utf-8", "replace").split())
-        text = re.sub(r"(?<=[(\[]) |,? (?=[)\]])", "", text)
-        return one_line(re.sub(r"\s*(=>|[:;{=])\s*$", "", text), 300)
+        for loose, tight in _PADDED_BRACKETS:
+            text = text.replace(loose, tight)
+        return clip((text[:-2] if text.endswith("=>") else text[: len(text) - text.endswith(_OPENERS)]).rstrip(), 300)
 
 
 def _is_local(node: Node) -> bool:

@@ -20,11 +20,11 @@ def reply(result: Result) -> Draft[MapData]:
     if not selection.is_batch:
         offer_for_notes(page, selection.sources[0], outline.notes)
     page.add_while_fitting(clip(line, 1_500) for line in outline.preface)
-    asked = [
-        (nesting, entry) for nesting, entry in _nested(outline.entries) if _depth(nesting, entry) <= request.levels
-    ]
+    nested, levels = _nested(outline.entries), request.levels
+    depths = [_depth(*each) for each in nested]
+    asked = [each for each, own in zip(nested, depths, strict=True) if own <= levels]
     if deeper := len(outline.entries) - len(asked):
-        deepest = min(max(_depth(*each) for each in _nested(outline.entries)), EVERY_LEVEL)
+        deepest = min(max(depths), EVERY_LEVEL)
         page.close(f"{_entries(deeper)} below depth {depth}: {hint('file_map', path=given, depth=deepest)}")
 
     wanted = asked[offset or 0 :]
