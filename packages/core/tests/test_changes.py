@@ -142,6 +142,8 @@ def test_a_change_in_values_carries_its_key_path(write, extension, text):
     assert "changed db.port: 2 → 3" in diff_files(a=a, b=b, ignore=["web"]).text
     with pytest.raises(ToolError, match="Neither file has /dp"):
         diff_files(a=a, b=b, ignore=["/dp"])
+    with pytest.raises(ToolError, match=r"empty\.\w+: it is empty"):
+        diff_files(a=a, b=write(f"empty.{extension}", ""), ignore=["/db"])
 
 
 def test_minified_values_are_compared_by_key_path(write):

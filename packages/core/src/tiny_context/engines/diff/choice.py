@@ -51,7 +51,12 @@ def compare(old: Source, new: Source, scope: Scope, *, as_records: bool) -> Iter
 def _by_meaning(old: Source, new: Source, scope: Scope) -> Comparison | None:
     """For files whose lines would hide what changed: lock files, two runs' logs, and minified or scoped values."""
     sources = old, new
-    if not all(each.head and not each.format.is_binary for each in sources) or scope.key or scope.records_path:
+    if scope.key or scope.records_path:
+        return None
+    for empty, other in (sources, sources[::-1]):
+        if scope.given and not empty.head and other.head and has_key_paths(other):
+            raise empty.error("it is empty, so it has no fields to choose among. Leave out fields and ignore.")
+    if not all(each.head and not each.format.is_binary for each in sources):
         return None
     if not scope.given and (before := locked_packages(old)) and (after := locked_packages(new)):
         from tiny_context.engines.diff.packages import compare_packages
