@@ -16,7 +16,7 @@ from tiny_context.host import all_tools
         ("read_section", {"path": "a.md", "heading": "x"}, r"Did you mean locator: \{heading"),
         ("file_map", {"path": "a.md", "depth": "deep"}, "depth must be a whole number, not 'deep'"),
         ("file_map", {"path": "a.md", "depth": True}, "depth must be a whole number"),
-        ("file_map", {"path": "a.md", "depth": 0}, "depth must be at least 1"),
+        ("file_map", {"path": "a.md", "depth": -1}, "depth must be at least 1"),
         ("file_map", {"path": {"a": 1}}, "path must be a string"),
         ("file_map", {"path": ""}, "names no file"),
         ("extract", {"path": "a.md", "kind": "email"}, "Did you mean emails"),

@@ -5,10 +5,11 @@ from contextlib import asynccontextmanager
 
 import anyio
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters, types
 from processes import RUNAWAY, RUNAWAY_TEXT, busy_descendant, eventually, is_gone
 
 pytestmark = pytest.mark.anyio
+both_protocols = pytest.mark.parametrize("client_options", [{}, {"mode": "legacy"}], ids=["current", "legacy"])
 
 
 @pytest.fixture
@@ -17,10 +18,16 @@ def anyio_backend():
 
 
 @pytest.fixture
-def connect(executable, tmp_path):
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture
+def connect(executable, tmp_path, home):
     @asynccontextmanager
-    async def connected(*options, cwd=tmp_path, **client_options):
+    async def connected(*options, cwd=tmp_path, variables=(), **client_options):
         environment = {"TINY_CONTEXT_CACHE_DIR": os.environ["TINY_CONTEXT_CACHE_DIR"]}
+        environment |= dict.fromkeys(["HOME", "USERPROFILE"], str(home)) | dict(variables)
         server = StdioServerParameters(command=executable("tiny-context-mcp"), args=options, cwd=cwd, env=environment)
         async with Client(server, **client_options) as client:
             yield client
@@ -60,7 +67,7 @@ async def test_the_first_reply_holds_the_answer(connect, planted):
     assert len({question.tool for question in questions}) == 8
 
 
-@pytest.mark.parametrize("client_options", [{}, {"mode": "legacy"}], ids=["current", "legacy"])
+@both_protocols
 async def test_a_failed_call_leaves_the_next_unharmed(connect, write, client_options):
     write("notes.md", "# Notes\n")
     write("cut.pdf", b"%PDF-1.7\n1 0 obj\n<<")
@@ -69,7 +76,6 @@ async def test_a_failed_call_leaves_the_next_unharmed(connect, write, client_opt
             ("file_map", {"path": "cut.pdf"}, "damaged"),
             ("file_map", {"path": "note.md"}, "Did you mean notes.md?"),
             ("file_map", {"path": "notes.md", "dept": 1}, "Did you mean depth?"),
-            ("outline", {}, "The tools are file_map"),
         ]:
             result = await client.call_tool(tool, arguments)
             assert result.is_error
@@ -118,3 +124,136 @@ def test_a_root_that_is_no_folder_is_refused(executable):
     done = subprocess.run([executable("tiny-context-mcp"), "--root", "no/such"], capture_output=True, text=True)
     assert done.returncode
     assert "no/such is not a folder" in done.stderr
+
+
+@pytest.fixture
+def folders(tmp_path, home):
+    """Three folders and the home folder, each with a notes.md that names it."""
+    found = {name: tmp_path / name for name in ("first", "second café", "third")} | {"home": home}
+    for name, folder in found.items():
+        folder.mkdir(exist_ok=True)
+        (folder / "notes.md").write_text(f"Kept in {name}.\n", "utf-8")
+    return list(found.values())
+
+
+async def read(client, path="notes.md"):
+    return (await client.call_tool("read_section", {"path": str(path)})).content[0].text
+
+
+@both_protocols
+async def test_relative_paths_follow_the_clients_roots(connect, folders, client_options):
+    first, second, third, home = folders
+    opened = []
+
+    async def list_roots(_):
+        return types.ListRootsResult(roots=[types.Root(uri=folder.as_uri()) for folder in opened])
+
+    async with connect(cwd=third, list_roots_callback=list_roots, **client_options) as client:
+        for opened[:], said in [
+            ([], "Kept in third"),
+            ([first], "Kept in first"),
+            ([second], "Kept in second"),
+            ([first, third], "Kept in third"),
+            ([home], "Kept in home"),
+            ([first, second], f"several folders are open ({first}, {second})"),
+            ([], "no project folder"),
+        ]:
+            assert said in await read(client)
+            assert "Kept in first" in await read(client, first / "notes.md")
+
+
+async def test_roots_that_are_plain_paths_or_an_error(connect, folders):
+    first, second, *_, home = folders
+    answers = [
+        types.ListRootsResult.model_construct(roots=[types.Root.model_construct(uri=str(second))]),
+        types.ErrorData(code=types.METHOD_NOT_FOUND, message="Method not found"),
+    ]
+
+    async def list_roots(_):
+        return answers.pop()
+
+    variables = {"WORKSPACE_FOLDER_PATHS": str(first)}
+    async with connect(cwd=home, variables=variables, list_roots_callback=list_roots, mode="legacy") as client:
+        assert "Kept in first" in await read(client)
+        assert "Kept in second" in await read(client)
+
+
+async def test_without_roots_a_variable_or_an_allowed_folder_is_the_project(connect, folders):
+    first, second, _, home = folders
+    (home / "papers").mkdir()
+    (home / "papers/notes.md").write_text("Kept in papers.\n")
+    for options, variables, said in [
+        ([], {"CLAUDE_PROJECT_DIR": str(first)}, "Kept in first"),
+        ([], {"WORKSPACE_FOLDER_PATHS": f"{first},{second}"}, "several folders"),
+        (["--root", str(second)], {"WORKSPACE_FOLDER_PATHS": f"{first},{second}"}, "Kept in second"),
+        (["--root", str(home / "papers")], {}, "Kept in papers"),
+    ]:
+        async with connect(*options, cwd=home, variables=variables) as client:
+            assert said in await read(client)
+
+
+async def test_started_in_the_home_folder_no_tool_takes_a_relative_path(connect, folders, home):
+    (home / "a.csv").write_text("n\n1\n")
+    async with connect(cwd=home) as client:
+        for tool, arguments in [
+            ("file_map", {"path": "."}),
+            ("query_file", {"path": "**/*.md", "query": "kept"}),
+            ("query_file", {"paths": ["~/a.csv", "notes.md"], "query": "kept"}),
+            ("query_table", {"path": "~/a.csv", "sql": "FROM t", "out": "copy.csv"}),
+            ("query_table", {"path": "~/a.csv", "sql": "FROM u", "tables": {"u": "a.csv"}}),
+            ("summarize_log", {"path": "notes.md"}),
+            ("diff_files", {"a": "~/notes.md", "b": "notes.md"}),
+            ("validate_file", {"path": "*.csv"}),
+            ("extract", {"path": ".", "pattern": "Kept"}),
+        ]:
+            result = await client.call_tool(tool, arguments)
+            assert result.is_error and "no project folder" in result.content[0].text, (arguments, result)
+        for path in ("~/notes.md", home / "notes.md"):
+            assert "Kept in home" in await read(client, path)
+        assert "Did you mean" in await read(client, home / "note.md")
+        assert "Kept" in (await client.call_tool("extract", {"path": "~/*.md", "pattern": "Kept"})).content[0].text
+    assert not (home / "copy.csv").exists()
+
+
+@both_protocols
+async def test_an_unknown_tool_is_a_protocol_error(connect, client_options):
+    async with connect(**client_options) as client:
+        with pytest.raises(MCPError, match="The tools are file_map") as raised:
+            await client.call_tool("outline", {})
+    assert raised.value.code == -32602
+
+
+def filler_for(schema):
+    schema = schema.get("anyOf", [schema])[0]
+    if "properties" in schema:
+        return {name: filler_for(each) for name, each in schema["properties"].items()}
+    return schema.get(
+        "default", {"string": "", "integer": 0, "boolean": False, "array": [], "object": {}}[schema["type"]]
+    )
+
+
+async def test_blanks_zeros_and_a_clients_own_argument_change_no_answer(connect, planted):
+    folder, questions = planted
+    async with connect(cwd=folder) as client:
+        filler = {tool.name: filler_for(tool.input_schema) for tool in (await client.list_tools()).tools}
+        del filler["query_table"]["header_rows"]  # Its zero means that there is no header.
+        for question in questions:
+            zeros = {name: 0 for name in filler[question.tool] if name.startswith("max_") and name != "max_rows"}
+            arguments = filler[question.tool] | zeros | question.arguments | {"wait_for_previous": True}
+            if isinstance(locator := question.arguments.get("locator"), dict):
+                arguments["locator"] = filler["read_section"]["locator"] | locator
+            plain, filled = [await client.call_tool(question.tool, each) for each in (question.arguments, arguments)]
+            assert filled.content[0].text.splitlines()[:-1] == plain.content[0].text.splitlines()[:-1]
+            assert not filled.is_error
+
+
+async def test_every_schema_is_one_that_vertex_accepts(connect):
+    def check(schema):
+        assert list(schema) == ["anyOf"] or ("anyOf" not in schema and isinstance(schema["type"], str)), schema
+        items = [schema["items"]] if schema.get("type") == "array" else []
+        for inner in [*schema.get("anyOf", []), *schema.get("properties", {}).values(), *items]:
+            check(inner)
+
+    async with connect() as client:
+        for tool in (await client.list_tools()).tools:
+            check(tool.input_schema)

@@ -36,6 +36,8 @@ class CallContext:
 
     cwd: Path | None = None
     """Where relative paths start; the process's working directory by default."""
+    project: tuple[Path, ...] | None = None
+    """A server's client's open folders, in place of `cwd`. Unless there is just one, a relative path is refused."""
     roots: tuple[Path, ...] = ()
     """If any are given, nothing outside them is read or written. Symlinks are resolved first."""
     buffers: Mapping[Path, str] = field(default_factory=dict)

@@ -90,7 +90,8 @@ class Locator:
             if key not in _KEYS:
                 similar = "".join(f" Did you mean {near}?" for near in nearest(str(name), _KEYS, 1))
                 raise ToolError(f"A locator has no key {name!r:.60}.{similar} {_FORMS}")
-            if value is not None and value != "":
+            # Some models fill every key with a blank or a zero.
+            if value not in (None, "") and not (len(given) > 1 and _is_unused_number(key, value)):
                 keys[key] = _checked(key, value)
         if "!" in keys.get("range", ""):
             keys["sheet"], keys["range"] = split_sheet(keys["range"])
@@ -119,6 +120,10 @@ def _printed_keys(text: str) -> dict[str, str]:
         return {name or key: json.loads(quoted) if name else value for name, quoted, key, value in found}
     except ValueError:
         return {"heading": text}
+
+
+def _is_unused_number(key: str, value: object) -> bool:
+    return value == 0 or (value == "0" and key not in _NAMES)
 
 
 def _checked(key: str, value: object) -> str | int:

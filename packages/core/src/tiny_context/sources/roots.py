@@ -10,7 +10,16 @@ from tiny_context.reply.phrases import listing
 def absolute(given: str) -> str:
     if not given.strip() or "\x00" in given:
         raise ToolError(f"The path {given!r:.80} names no file. Give a path: absolute, relative or from ~.")
-    return os.path.join(active_call().context.cwd or os.getcwd(), os.path.expanduser(given))
+    path, context = os.path.expanduser(given), active_call().context
+    if context.project is None:
+        return os.path.join(context.cwd or os.getcwd(), path)
+    if len(context.project) == 1:
+        return os.path.join(context.project[0], path)
+    if os.path.isabs(path):
+        return path
+    folders = listing([str(folder) for folder in context.project])
+    cause = f"several folders are open ({folders})" if folders else "the client has named no project folder"
+    raise ToolError(f"The path {given!r:.80} is relative, and {cause}. Give an absolute path, or one from ~.")
 
 
 def is_within_roots(real_path: str) -> bool:

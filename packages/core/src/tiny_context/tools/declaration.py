@@ -49,10 +49,12 @@ class Tool:
             # The maximum is told, not declared: a client would refuse what the tool clamps.
             told = f"{each.description} (max {each.maximum})".strip() if each.maximum else each.description
             extras = {"description": told or None, "default": None if each.default is False else each.default}
-            properties[each.name] = {
-                **each.schema,
-                **{key: value for key, value in extras.items() if value is not None},
-            }
+            extras = {key: value for key, value in extras.items() if value is not None}
+            if choices := each.schema.get("anyOf"):
+                # Vertex AI rejects a whole request if anything stands beside anyOf.
+                properties[each.name] = {"anyOf": [choices[0] | extras, *choices[1:]]}
+            else:
+                properties[each.name] = {**each.schema, **extras}
         required = [parameter.name for parameter in self.parameters if parameter.required]
         return {"type": "object", "properties": properties} | ({"required": required} if required else {})
 

@@ -79,7 +79,7 @@ def _schema_of(value_type: Any) -> dict[str, Any]:
 
 
 def checked_arguments(tool: str, parameters: tuple[Parameter, ...], given: object) -> dict[str, Any]:
-    """Null means "not given". A value is converted where its meaning is plain, such as "8" for 8."""
+    """Null and filler mean "not given". A value is converted where its meaning is plain, such as "8" for 8."""
     by_name = {parameter.name: parameter for parameter in parameters}
     takes = f"{tool} takes: {', '.join(by_name)}."
     if not isinstance(given, Mapping):
@@ -94,7 +94,15 @@ def checked_arguments(tool: str, parameters: tuple[Parameter, ...], given: objec
     for parameter in parameters:
         if parameter.required and given.get(parameter.name) is None:
             raise ToolError(f"The argument {parameter.name} is missing. {takes}")
-    return {name: _checked(by_name[name], value) for name, value in given.items() if value is not None}
+    meant = {name: value for name, value in given.items() if not _is_filler(by_name[name], value)}
+    return {name: _checked(by_name[name], value) for name, value in meant.items()}
+
+
+def _is_filler(parameter: Parameter, value: Any) -> bool:
+    """Some models fill every optional argument with a blank or a zero. A zero that is in range is taken as meant."""
+    if parameter.required:
+        return False
+    return value in (None, "", [], [""], {}) or (value in (0, "0") and (parameter.minimum or 0) > 0)
 
 
 def _checked(parameter: Parameter, value: Any) -> Any:
