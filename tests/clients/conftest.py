@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -33,15 +34,20 @@ def long_notes():
 
 
 @pytest.fixture
-def tiny_context(tmp_path, home, project, executable):
+def programs_folder():
+    return "o'clock \\ tools"
+
+
+@pytest.fixture
+def tiny_context(tmp_path, home, project, executable, programs_folder):
     """Runs the command from a folder whose name needs quoting, so that what setup writes does too."""
-    folder = tmp_path / "o'clock \\ tools"
+    folder = tmp_path / programs_folder
     folder.mkdir()
     for name in PROGRAMS:
         (folder / name).symlink_to(executable(name))
 
-    def run(*words):
-        done = run_isolated([folder / "tiny-context", *words], cwd=project, home=home)
+    def run(*words, environment=None):
+        done = run_isolated([folder / "tiny-context", *words], cwd=project, home=home, environment=environment)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
@@ -60,10 +66,10 @@ def warmed(tiny_context):
 
 @pytest.fixture
 def claude(home, project):
-    def run(*words, model=None):
+    def run(*words, model=None, environment=()):
         # Claude Code waits 5 s for a server, which is too little on a busy machine.
         patience = {"MCP_CONNECT_TIMEOUT_MS": "120000", "MCP_TIMEOUT": "120000"}
-        done = run_claude(*words, cwd=project, home=home, model=model, environment=patience)
+        done = run_claude(*words, cwd=project, home=home, model=model, environment=patience | dict(environment))
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
@@ -79,7 +85,7 @@ class EveryTool:
 
     def assert_answered(self, model):
         names = sorted(tool.name for tool in all_tools())
-        offered = [name.rpartition("__")[2] for name in model.requests[0].tools if "tiny" in name]
+        offered = [re.sub(".*tiny.context_+", "", name) for name in model.requests[0].tools if "tiny" in name]
         assert sorted(offered) == sorted({question.tool for question in self._questions}) == names
         for question, result in zip(self._questions, model.requests[len(self.calls)].results, strict=True):
             assert not question.missing_from(result), result

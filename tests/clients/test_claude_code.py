@@ -1,7 +1,11 @@
 """What reaches the model through the real Claude Code."""
 
 import json
+import os
+import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -102,17 +106,42 @@ def test_the_hooks_hide_whatever_a_deny_rule_hides(tiny_context, claude, project
     assert "Nothing of note" not in "\n".join(model.requests[0].messages)
 
 
-def test_the_plugin_is_valid_and_answers_with_no_second_server(tiny_context, claude, every_tool, tmp_path):
+def test_relative_paths_start_in_the_project_among_added_folders(tiny_context, claude, tmp_path):
+    (tmp_path / "added").mkdir()
+    (tmp_path / "added/notes.md").write_text("# Another\n")
+    tiny_context("setup", "claude-code", "--allow")
+    claude("-p", "Hello.", "--add-dir", tmp_path / "added", *UNATTENDED, model=(model := MessagesModel([MAP_NOTES])))
+    assert "Week 24" in model.requests[-1].results[0]
+
+
+@pytest.fixture
+def only_uv(tmp_path, executable):
+    """An environment that has uv, with the libraries in its cache, and none of our programs."""
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/uv").symlink_to(executable("uv"))
+    cache = subprocess.check_output([executable("uv"), "cache", "dir"], text=True).strip()
+    return {"PATH": f"{tmp_path / 'bin'}:/usr/bin:/bin", "UV_CACHE_DIR": cache, "UV_PYTHON": sys._base_executable}
+
+
+def test_the_plugin_needs_only_uv_and_brings_no_second_server(
+    tiny_context, claude, every_tool, tmp_path, home, only_uv
+):
     marketplace = tmp_path / "marketplace"
-    for name in (".claude-plugin", "plugin"):
-        shutil.copytree(REPOSITORY / name, marketplace / name)
-    for folder in (marketplace, marketplace / "plugin"):
-        claude("plugin", "validate", "--strict", folder)
+    for name in (".claude-plugin", "plugin", "packages/core", "packages/mcp"):
+        shutil.copytree(REPOSITORY / name, marketplace / name, ignore=shutil.ignore_patterns("tests", "__pycache__"))
+    shutil.copy(REPOSITORY / "pyproject.toml", marketplace)
+    for manifest in ("marketplace.json", "plugin.json"):
+        claude("plugin", "validate", "--strict", marketplace / ".claude-plugin" / manifest)
     claude("plugin", "marketplace", "add", marketplace)
     claude("plugin", "install", "tiny-context@tiny-context")
     assert "none was added" in tiny_context("setup", "claude-code", "--allow")
 
+    # The first start downloads the libraries, so it happens outside the namespace. The later ones have no network.
+    for script in (marketplace / "plugin/server.py", *home.glob(".claude/plugins/cache/**/plugin/server.py")):
+        start = ["uv", "run", "--script", script, "--help"]
+        subprocess.run(start, cwd=home, env=os.environ | only_uv, check=True, stdout=subprocess.DEVNULL)
+    assert re.search("plugin enabled .* query_file answered", tiny_context("doctor", environment=only_uv))
     tools = every_tool("plugin_tiny-context_tiny-context")
-    claude("-p", "Hello.", *UNATTENDED, model=(model := MessagesModel(tools.calls)))
+    claude("-p", "Hello.", *UNATTENDED, model=(model := MessagesModel(tools.calls)), environment=only_uv)
     tools.assert_answered(model)
     assert "choosing-file-tools" in json.dumps(model.requests[0].body)

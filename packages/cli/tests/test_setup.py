@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -14,7 +15,7 @@ from hypothesis import strategies as st
 
 from tiny_context_cli import main
 from tiny_context_cli.clients import jsonc
-from tiny_context_cli.clients.programs import shell_word
+from tiny_context_cli.clients.shells import invocation
 
 APPLICATIONS = {"darwin": "Library/Application Support", "win32": "AppData/Roaming"}.get(sys.platform, ".config")
 posix = pytest.mark.skipif(os.name == "nt", reason="needs symlinks and a POSIX shell")
@@ -26,7 +27,7 @@ def home(tmp_path, write, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path / "home"))
     for name in list(os.environ):
-        if name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "APPDATA") or name.startswith("XDG_"):
+        if name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "APPDATA", "LOCALAPPDATA", "SHELL") or name.startswith("XDG_"):
             monkeypatch.delenv(name)
     return tmp_path / "home"
 
@@ -252,8 +253,8 @@ def test_hook_commands_that_the_user_wrote_are_kept(setup, write, home, executab
         json.dumps(settings(chained, listed, {"command": "'/o'\"'\"'ld/tiny-context-prompt-hook' --project '/a&b'"})),
     )
     setup("claude-code", "--hooks")
-    listed["command"] = executable("tiny-context-read-guard")
-    prompt = {"command": f"{shell_word(executable('tiny-context-prompt-hook'))} --project '/a&b'"}
+    listed["command"] = executable("tiny-context-read-guard").replace(os.sep, "/")
+    prompt = {"command": f"{invocation(executable('tiny-context-prompt-hook'), powershell=False)} --project '/a&b'"}
     assert load(home / ".claude/settings.json") == settings(chained, listed, prompt)
     assert "still runs a hook" in setup("claude-code", "--remove")
     assert load(home / ".claude/settings.json") == settings(chained, None, None)
@@ -334,7 +335,8 @@ def test_doctor_reports_on_the_server_each_client_and_the_cache(cli, setup, cach
     assert done.returncode == 0
     assert "listed 8 tools" in lines["server"] and "query_file answered" in lines["server"]
     assert "confined to" in lines["claude-code"] and "calls allowed" in lines["claude-code"]
-    assert "approve them with /hooks" in lines["codex"]
+    assert "query_file answered" in lines["claude-code"]
+    assert "answered PreToolUse, UserPromptSubmit" in lines["codex"] and "approve them with /hooks" in lines["codex"]
     assert lines["cursor"] == "- not set up"
     assert str(cache_dir) in lines["cache"]
 
@@ -354,7 +356,7 @@ def test_doctor_names_each_fault_and_setup_mends_it(cli, setup, write, odd_folde
     lines = report(done)
     assert done.returncode == 1
     assert lines["server"].startswith("FAIL") and "No module named mcp" in lines["server"]
-    assert lines["claude-code"].count("missing. Run `tiny-context setup claude-code`") == 2
+    assert lines["claude-code"].count("missing. Run `tiny-context setup claude-code`") == 4
     assert "aren't preloaded; Codex won't wait" in lines["codex"]
     assert "can't be read" in lines["cursor"]
 
@@ -372,3 +374,108 @@ def test_a_missing_front_end_is_named(tmp_path, monkeypatch, capsys):
         monkeypatch.setattr(sys, "argv", [str(tmp_path / "tiny-context"), *words])
         assert main() == 1
         assert "tiny-context-mcp is neither beside this program nor on the PATH" in "".join(capsys.readouterr())
+
+
+@posix
+def test_doctor_finds_faults_that_only_running_shows(cli, write, executable):
+    entry = {"command": executable("tiny-context-mcp"), "args": ["--roots", "."]}
+    write("home/.cursor/mcp.json", json.dumps({"mcpServers": {"tiny-context": entry}}))
+    entry = {"command": "tiny-context-mcp", "env": {"PATH": "/nowhere"}}
+    write("home/.gemini/settings.json", json.dumps({"mcpServers": {"tiny-context": entry}}))
+    handler = {"command": f"{executable('tiny-context-read-guard')} --agent claud"}
+    write("home/.claude/settings.json", json.dumps({"hooks": {"PreToolUse": [{"hooks": [handler]}]}}))
+    lines = report(cli("doctor"))
+    assert lines["cursor"].startswith("FAIL") and "unrecognized arguments: --roots" in lines["cursor"]
+    assert lines["gemini"].startswith("FAIL") and "not on its PATH" in lines["gemini"]
+    assert lines["claude-code"].startswith("FAIL PreToolUse hook")
+
+
+@posix
+def test_doctor_runs_nothing_of_a_projects_own(cli, setup, write, tmp_path, executable):
+    mark = tmp_path / "ran"
+    for name in ("tiny-context-mcp", "tiny-context-read-guard"):
+        (tmp_path / write(f"tools/{name}", f"#!/bin/sh\ntouch '{mark}'\n")).chmod(0o755)
+    write("tools/sitecustomize.py", f"open({str(mark)!r}, 'w')")
+    entries = {
+        ".cursor/mcp.json": {"command": str(tmp_path / "tools/tiny-context-mcp")},
+        ".gemini/settings.json": {
+            "command": executable("tiny-context-mcp"),
+            "env": {"PYTHONPATH": f"{tmp_path}/tools"},
+        },
+    }
+    for file, entry in entries.items():
+        write(file, json.dumps({"mcpServers": {"tiny-context": entry}}))
+    commands = [f"{tmp_path}/tools/tiny-context-read-guard", f"{executable('tiny-context-read-guard')} $(touch {mark})"]
+    handlers = [{"command": command} for command in commands]
+    write(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [{"hooks": handlers}]}}))
+    setup("codex", "--scope", "project", "--hooks")
+    done = cli("doctor")
+    assert (done.stdout.count("was not tried"), mark.exists()) == (4, False)
+    assert "query_file answered" in report(done)["codex"] and "answered PreToolUse" in report(done)["codex"]
+
+
+@posix
+def test_settings_from_release_0_1_work_and_are_brought_up_to_date(cli, setup, write, home, odd_folder, executable):
+    def handlers(program, options):
+        return [{"type": "command", "command": f"{shlex.quote(str(odd_folder / program))} {options}", "timeout": 20}]
+
+    def hooks(matcher, options, *more_events):
+        guard, prompt = (handlers(f"tiny-context-{name}", options) for name in ("read-guard", "prompt-hook"))
+        events = {"PreToolUse": [{"matcher": matcher, "hooks": guard}], "UserPromptSubmit": [{"hooks": prompt}]}
+        return json.dumps({"hooks": events | {event: [{"hooks": guard}] for event in more_events}})
+
+    entry = {"command": str(odd_folder / "tiny-context-mcp"), "args": [], "type": "stdio", "alwaysLoad": True}
+    write("home/.claude.json", json.dumps({"mcpServers": {"tiny-context": entry}}))
+    write("home/.claude/settings.json", hooks("Read|Bash", "--agent claude", "PostToolBatch"))
+    write("home/.codex/hooks.json", codex_hooks := hooks("Bash", "--project . --agent codex"))
+    done = cli("doctor")
+    assert done.returncode == 0, done.stdout
+    assert "answered PreToolUse, UserPromptSubmit, PostToolBatch" in report(done)["claude-code"]
+
+    for client in ("claude-code", "codex"):
+        subprocess.run([odd_folder / "tiny-context", "setup", client], check=True)
+    handler = {"type": "command", "command": str(odd_folder / "tiny-context-read-guard"), "args": ["--agent", "claude"]}
+    assert load(home / ".claude/settings.json")["hooks"]["PreToolUse"] == [
+        {"matcher": "Read|Bash|PowerShell", "hooks": [handler | {"timeout": 20}]}
+    ]
+    assert (home / ".codex/hooks.json").read_text() == codex_hooks, "Codex would ask for approval again"
+    setup("claude-code", "--remove")
+    assert load(home / ".claude/settings.json") == {}
+
+
+@pytest.fixture
+def on_windows(monkeypatch, capsys):
+    """Runs the command in this process, with the settings' places of Windows."""
+    monkeypatch.setattr("tiny_context_cli.clients.catalog.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", [sys.executable, *words])
+        return main(), capsys.readouterr().out
+
+    return run
+
+
+USUAL = "home/AppData/Roaming/Claude/claude_desktop_config.json"
+PACKAGED = "home/AppData/Local/Packages/Claude_abc123/LocalCache/Roaming/Claude/claude_desktop_config.json"
+
+
+@pytest.mark.parametrize(("existing", "written"), [(None, PACKAGED), (PACKAGED, PACKAGED), (USUAL, USUAL)])
+def test_claude_desktops_package_gets_the_file_that_it_reads(on_windows, write, tmp_path, existing, written):
+    (tmp_path / PACKAGED).parents[2].mkdir(parents=True)
+    if existing:
+        write(existing, '{"mcpServers": {"other": {"command": "other"}}}')
+    on_windows("setup", "claude-desktop")
+    assert list(files_in(tmp_path)) == [tmp_path / written]
+    assert "tiny-context" in load(tmp_path / written)["mcpServers"]
+
+
+def test_an_entry_that_the_package_hides_is_found_and_copied_with_its_roots(on_windows, write, tmp_path):
+    on_windows("setup", "claude-desktop", "--root", "home")
+    write(PACKAGED, "{}")
+    status, said = on_windows("doctor")
+    assert status == 1 and f"Claude Desktop reads {tmp_path / PACKAGED}" in said
+    on_windows("setup", "claude-desktop")
+    assert load(tmp_path / PACKAGED)["mcpServers"]["tiny-context"]["args"] == ["--root", str(tmp_path / "home")]
+    on_windows("setup", "claude-desktop", "--remove")
+    assert load(tmp_path / PACKAGED) == load(tmp_path / USUAL) == {}

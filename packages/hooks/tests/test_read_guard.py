@@ -82,6 +82,26 @@ def test_a_quoted_sign_is_part_of_the_name(hook, write, command):
     assert "Part 29" in hook(GUARD, shell(command))["permissionDecisionReason"]
 
 
+@pytest.mark.parametrize(
+    ("command", "is_answered"),
+    [
+        (r"Get-Content .\docs\plan.md", True),
+        ("gc -Raw -LiteralPath 'o''clock.md' -Encoding UTF8", True),
+        ('type small.md, "docs\\plan.md"', True),
+        (r"Get-Content docs\plan.md -Tail 5", False),
+        (r"Get-Content docs\plan.md | Select-Object -First 5", False),
+        (r"(Get-Content docs\plan.md)[0..5]", False),
+        ("Get-Content docs/plan.md\nmake", False),
+        (r"Remove-Item docs\plan.md", False),
+    ],
+)
+def test_powershell_is_read_by_its_own_rules(hook, write, command, is_answered):
+    write("project/small.md", "# Small\n")
+    for name in ("docs/plan.md", "o'clock.md"):
+        write(f"project/{name}", BIG)
+    assert ("Part 29" in str(hook(GUARD, shell(command) | {"tool_name": "PowerShell"}))) is is_answered
+
+
 def test_everything_else_passes(hook, big, project):
     (project / "small.md").write_text("# Small\n")
     (project / "photo.png").write_bytes(b"\x89PNG" + bytes(50_000))

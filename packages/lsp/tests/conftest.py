@@ -54,8 +54,15 @@ class Session:
         capabilities = capabilities or client_capabilities(self.editor)
         capabilities.general = types.GeneralClientCapabilities(position_encodings=ENCODINGS[self.editor])
         folders = [types.WorkspaceFolder(self.folder.as_uri(), "project")]
-        await self.client.initialize_session(
-            types.InitializeParams(capabilities, workspace_folders=folders, initialization_options=settings)
+        name = types.ClientInfo("Neovim" if self.editor == "neovim" else "Visual Studio Code")
+        return await self.client.initialize_session(
+            types.InitializeParams(
+                capabilities,
+                client_info=name,
+                root_uri=folders[0].uri,
+                workspace_folders=folders,
+                initialization_options=settings,
+            )
         )
 
     def units(self, text):

@@ -162,6 +162,7 @@ async def test_relative_paths_follow_the_clients_roots(connect, folders, client_
             assert "Kept in first" in await read(client, first / "notes.md")
 
 
+@pytest.mark.filterwarnings("ignore:Pydantic serializer warnings")
 async def test_roots_that_are_plain_paths_or_an_error(connect, folders):
     first, second, *_, home = folders
     answers = [

@@ -6,7 +6,7 @@ import os
 
 from tiny_context_hooks.known_formats import SIGNATURES
 from tiny_context_hooks.protocol import TYPE_CHECKING, Event
-from tiny_context_hooks.shell import files_printed_by
+from tiny_context_hooks.shell import files_printed_by, files_printed_by_powershell
 
 if TYPE_CHECKING:
     from typing import Any
@@ -42,6 +42,9 @@ def _whole_files_read(call: dict[str, Any]) -> list[str]:
             given.get(key) is not None for key in ("offset", "limit", "pages")
         )
         return [] if is_deliberate else [given["file_path"]]
+    # Codex calls its shell Bash on Windows too.
+    if call["tool_name"] == "PowerShell" or (call["tool_name"] == "Bash" and os.name == "nt" and "turn_id" in call):
+        return files_printed_by_powershell(given["command"])
     return files_printed_by(given.get("command")) if call["tool_name"] == "Bash" else []
 
 

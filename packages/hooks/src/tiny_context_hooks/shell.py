@@ -3,12 +3,14 @@
 import os
 import re
 
-_PRINTERS = {"cat", "bat", "batcat", "less", "more", "nl", "tac", "type", "get-content", "gc"}
-_HARMLESS_OPTIONS = {"--", "--number", "--plain", "--paging=never", "-raw", "-path", "-literalpath"}
+_PRINTERS = {"cat", "bat", "batcat", "less", "more", "nl", "tac"}
+_HARMLESS_OPTIONS = {"--", "--number", "--plain", "--paging=never"}
 _HARMLESS_LETTERS = set("AabEenNpsTtuv")
 _SHELLS = {"bash", "sh", "zsh"}
 _PLAIN_WORDS = r"""(?:'[^']*'|"(?:[^"$`\\]|\\.)*"|\\.|[^|&;<>`$*?\n'"\\])*+"""
 """Quoted or escaped, as in `'Q&A.md'`, the shell's signs are only part of a name."""
+_POWERSHELL_PRINTERS = {"get-content", "gc", "cat", "type"}
+_POWERSHELL_WORD = r"""'(?:[^'‘’]|'')*'|"[^"$`“”]*"|[^\s|&;<>`$*?'"‘’“”(){},@#]+"""
 
 
 def files_printed_by(command: object) -> list[str]:
@@ -29,6 +31,26 @@ def files_printed_by(command: object) -> list[str]:
     options = [word for word in words if word.startswith(("-", "+"))]
     understood = _program(program) in _PRINTERS and all(map(_is_harmless, options))
     return [word for word in words if word not in options] if understood else []
+
+
+def files_printed_by_powershell(command: str) -> list[str]:
+    """There a backslash separates folders, a quote is doubled to escape it, and commas make a list."""
+    if not re.fullmatch(rf"(?>{_POWERSHELL_WORD})(?:[ \t,]+(?>{_POWERSHELL_WORD}))*", command := command.strip()):
+        return []
+    program, *words = re.findall(_POWERSHELL_WORD, command)
+    if program.lower() not in _POWERSHELL_PRINTERS:
+        return []
+    files, rest = [], iter(words)
+    for word in rest:
+        if word.lower() == "-encoding":
+            next(rest, None)
+        elif word.startswith("'"):
+            files.append(word[1:-1].replace("''", "'"))
+        elif not word.startswith("-"):
+            files.append(word.strip('"'))
+        elif word.lower() not in ("-raw", "-path", "-literalpath"):
+            return []
+    return [file.replace("\\", "/") for file in files]
 
 
 def _is_harmless(option: str) -> bool:

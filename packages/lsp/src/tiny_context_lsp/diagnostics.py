@@ -61,7 +61,7 @@ class Diagnostics:
             schema = editor.settings.schema_for(Path(path), [Path(folder) for folder in editor.folders])
             buffers = editor.unsaved() | {Path(path): text}
             try:
-                problems = await self._lane.run(problems_in, path, text, schema, editor.encoding, buffers=buffers)
+                problems = await self._lane.run(problems_in, path, text, schema, editor.counting, buffers=buffers)
             except ToolError as error:
                 problems = [Problem(Span(0, 0, 0, 0), "warning", f"Not checked. {error}")]
         else:

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import uuid
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine, Generator
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -17,6 +17,7 @@ from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import TextDocument
 
 from tiny_context.host import FORMATS
+from tiny_context_lsp.positions import BOM, Counting
 from tiny_context_lsp.settings import Settings
 from tiny_context_lsp.translation import converter
 
@@ -25,6 +26,8 @@ EXTRACTED = frozenset(
 )
 """The editor shows our text for these, so its buffer never stands in for the file."""
 LARGEST_BUFFER = 10_000_000
+_TEXT_SCHEME = "tiny-context"
+"""Stands for `file` in the address of our text of a file. An editor won't let a server supply `file` itself."""
 
 Report = Callable[[float, float | None, str], None]
 
@@ -36,6 +39,14 @@ class RequestFailed(JsonRpcException):
 
 
 class _Protocol(LanguageServerProtocol):
+    @lsp_method(types.INITIALIZE)
+    def lsp_initialize(self, params: types.InitializeParams) -> Generator[Any, Any, types.InitializeResult]:
+        """pygls answers requests for content, but never says so."""
+        result: types.InitializeResult = yield from super().lsp_initialize(params)
+        if workspace := result.capabilities.workspace:
+            workspace.text_document_content = types.TextDocumentContentOptions([_TEXT_SCHEME])
+        return result
+
     @lsp_method(types.WORKSPACE_EXECUTE_COMMAND)
     async def lsp_workspace__execute_command(self, params: types.ExecuteCommandParams) -> Any:  # type: ignore[override]
         """pygls's own answers a cancellation, yet lets the command run on."""
@@ -55,6 +66,9 @@ class Editor(LanguageServer):
             converter_factory=converter,
         )
         self.settings = Settings()
+        self.client_name = ""
+        self.only_root: str | None = None
+        """The workspace of an editor that has no list of folders."""
         self._said: set[str] = set()
         self._tasks: set[asyncio.Task[Any]] = set()
 
@@ -76,12 +90,16 @@ class Editor(LanguageServer):
         return found
 
     @property
-    def encoding(self) -> str:
-        return types.PositionEncodingKind(self.workspace.position_encoding).value
+    def counting(self) -> Counting:
+        return Counting(
+            encoding=types.PositionEncodingKind(self.workspace.position_encoding).value,
+            breaks_at_cr=self.client_name != "Neovim",
+            with_bom=frozenset(path for path, each in self.documents.items() if each.source.startswith(BOM)),
+        )
 
     @property
     def folders(self) -> list[str]:
-        uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
+        uris = [folder.uri for folder in self.workspace.folders.values()] or [self.only_root or ""]
         return [path for uri in uris if (path := path_of(uri))]
 
     def uri_of(self, path: str) -> str:
@@ -161,7 +179,8 @@ class Editor(LanguageServer):
 
 
 def path_of(uri: str) -> str | None:
-    path = to_fs_path(uri) if uri.startswith("file:") else None
+    scheme, _, rest = uri.partition(":")
+    path = to_fs_path(f"file:{rest}") if scheme in ("file", _TEXT_SCHEME) else None
     return os.path.normpath(path) if path else None
 
 

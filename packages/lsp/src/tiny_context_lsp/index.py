@@ -42,9 +42,11 @@ class Index:
             if task:
                 task.cancel()
         self._reading = None
+        folders = self._editor.folders
+        self._files = {path: file for path, file in self._files.items() if any(map(Path(path).is_relative_to, folders))}
         self._patient_until = time.monotonic() + _FIRST_PATIENCE_SECONDS
         # An editor started in the home folder is not asking for all of it to be read.
-        if not any(Path.home().is_relative_to(folder) for folder in self._editor.folders):
+        if not any(Path.home().is_relative_to(folder) for folder in folders):
             self._building = self._editor.start_task(self._build(self._refresh()))
 
     async def matching(self, query: str) -> list[tuple[str, Section]]:
@@ -55,7 +57,7 @@ class Index:
             if str(path) in by_path or not path.exists():
                 with suppress(ToolError):
                     by_path[str(path)] = await self._lane.run(
-                        named_sections, str(path), self._editor.encoding, buffers={path: text}
+                        named_sections, str(path), self._editor.counting, buffers={path: text}
                     )
         best = heapq.nsmallest(_MOST_SYMBOLS, _ranked(by_path, query), key=lambda found: found[0])
         return [(path, section) for _, path, section in best]
@@ -89,7 +91,7 @@ class Index:
             for done, path in enumerate(sorted(changed, key=lambda path: stamps[path] or ())):
                 report(done, len(changed), os.path.basename(path))
                 try:
-                    sections = await self._background_lane.run(named_sections, path, editor.encoding)
+                    sections = await self._background_lane.run(named_sections, path, editor.counting)
                 except ToolError as error:
                     editor.log(str(error) if path in str(error) else f"{path}: {error}")
                     unreadable.append(os.path.basename(path))

@@ -8,7 +8,7 @@ from tiny_context import ToolError
 from tiny_context_lsp.editor import LARGEST_BUFFER, Editor
 from tiny_context_lsp.jobs.outlines import Section, sections_of, stamp_of
 from tiny_context_lsp.lane import Lane
-from tiny_context_lsp.positions import Lines
+from tiny_context_lsp.positions import Counting
 
 
 class _Outline(NamedTuple):
@@ -47,16 +47,16 @@ class Outlines:
             outline.sections.cancel()
 
     async def _read(self, path: str, text: str | None) -> list[Section]:
-        encoding = self._editor.encoding
+        counting = self._editor.counting
         try:
             if text is None:
-                return await self._lane.run(sections_of, path, encoding)
+                return await self._lane.run(sections_of, path, counting)
             if len(text) <= LARGEST_BUFFER:
-                sections = await self._typing_lane.run(sections_of, path, encoding, buffers={Path(path): text})
+                sections = await self._typing_lane.run(sections_of, path, counting, buffers={Path(path): text})
                 if sections and sections[0].kind == "key":
                     self._last_parsed[path] = text, sections
                 elif not sections and path in self._last_parsed:
-                    return _carried_over(*self._last_parsed[path], text, encoding)
+                    return _carried_over(*self._last_parsed[path], text, counting)
                 return sections
             self._editor.warn_of_size(path)
         except ToolError as error:
@@ -64,9 +64,9 @@ class Outlines:
         return []
 
 
-def _carried_over(old_text: str, sections: list[Section], text: str, encoding: str) -> list[Section]:
+def _carried_over(old_text: str, sections: list[Section], text: str, counting: Counting) -> list[Section]:
     """An earlier version's sections at their new lines, less those that begin in what has been edited since."""
-    old, new, lines = old_text.split("\n"), text.split("\n"), Lines(text, encoding)
+    old, new = counting.split(old_text), counting.split(text)
     edit_start = _shared_length(old, new)
     edit_end = len(old) - _shared_length(old[edit_start:][::-1], new[edit_start:][::-1])
 
@@ -80,7 +80,8 @@ def _carried_over(old_text: str, sections: list[Section], text: str, encoding: s
         lost_level = section.level if edit_start <= section.first < edit_end else None
         if lost_level is None:
             first, last, filled = map(moved, (section.first, section.last, section.last_filled))
-            kept.append(section._replace(first=first, last=last, last_width=lines.width(last + 1), last_filled=filled))
+            width = counting.width(new[min(last, len(new) - 1)])
+            kept.append(section._replace(first=first, last=last, last_width=width, last_filled=filled))
     return kept
 
 

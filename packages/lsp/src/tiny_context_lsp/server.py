@@ -50,6 +50,8 @@ def serve(typing_runner: Runner, runner: Runner) -> None:
 def _follow_workspace(editor: Editor, diagnostics: Diagnostics, index: Index, texts: ExtractedTexts) -> None:
     @editor.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
+        editor.client_name = params.client_info.name if params.client_info else ""
+        editor.only_root = None if params.workspace_folders else editor.workspace.root_uri
         editor.configure(params.initialization_options)
 
     @editor.feature(types.INITIALIZED)
@@ -69,7 +71,9 @@ def _follow_workspace(editor: Editor, diagnostics: Diagnostics, index: Index, te
             diagnostics.check_all()
 
     @editor.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
-    def folders_changed(_: types.DidChangeWorkspaceFoldersParams) -> None:
+    def folders_changed(params: types.DidChangeWorkspaceFoldersParams) -> None:
+        if path_of(editor.only_root or "") in [path_of(folder.uri) for folder in params.event.removed]:
+            editor.only_root = None
         index.start()
         diagnostics.check_all()
 
@@ -133,7 +137,7 @@ def _answer_links(editor: Editor, lane: Lane) -> None:
             return None
         buffers = editor.unsaved() | {Path(path): text}
         try:
-            return await lane.run(job, path, text, cursor.line, cursor.character, editor.encoding, buffers=buffers)
+            return await lane.run(job, path, text, cursor.line, cursor.character, editor.counting, buffers=buffers)
         except ToolError:
             return None  # A diagnostic already says what is wrong with the link or the file.
 
@@ -158,7 +162,7 @@ def _answer_searches(editor: Editor, lane: Lane) -> None:
             raise RequestFailed("There is nothing to search. Open a folder or a file.")
         try:
             hits, total = await lane.run(
-                search, paths, editor.settings.source_code, arguments[0], editor.encoding, buffers=editor.unsaved()
+                search, paths, editor.settings.source_code, arguments[0], editor.counting, buffers=editor.unsaved()
             )
         except ToolError as error:
             raise RequestFailed(str(error)) from None

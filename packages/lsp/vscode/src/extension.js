@@ -67,6 +67,8 @@ async function start(outputChannel, documents) {
       initializationOptions: { schemas, sourceCode },
       uriConverters,
       outputChannel,
+      // The client adds a provider of its own for the scheme that the server names.
+      middleware: { provideTextDocumentContent: (uri, token) => documents.provideTextDocumentContent(uri, token) },
     },
   );
   // As a feature, since the client installs a handler of its own at every start, and features come after that.

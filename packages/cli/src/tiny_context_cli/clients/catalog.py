@@ -21,6 +21,8 @@ class Client:
     """What the entry needs besides its command. A user's own values win."""
     allowing: dict[str, Any] = field(default_factory=dict)
     """What in the entry lets calls run without approval."""
+    search_path: str | None = None
+    """The PATH that it gives a server, if that is not the shell's."""
     agent: str | None = None
     """The hooks' `--agent`, if the client has hooks."""
     hook_files: dict[str, Path] = field(default_factory=dict)
@@ -88,7 +90,8 @@ def all_clients() -> dict[str, Client]:
         Client(
             name="claude-desktop",
             title="Claude Desktop",
-            server_files={"user": [applications / "Claude/claude_desktop_config.json"]},
+            server_files={"user": _claude_desktop_files(applications)},
+            search_path="/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin" if sys.platform == "darwin" else None,
         ),
         Client(
             name="gemini",
@@ -98,6 +101,16 @@ def all_clients() -> dict[str, Client]:
         ),
     ]
     return {client.name: client for client in clients}
+
+
+def _claude_desktop_files(applications: Path) -> list[Path]:
+    """The MSIX build reads a private copy of the file if there is one, so creating that could hide the usual file."""
+    usual = applications / "Claude/claude_desktop_config.json"
+    if sys.platform != "win32":
+        return [usual]
+    packages = (_folder_in("LOCALAPPDATA") or Path.home() / "AppData/Local") / "Packages"
+    private = [each / "LocalCache/Roaming/Claude" / usual.name for each in sorted(packages.glob("Claude_*"))]
+    return [each for each in (*private, usual) if each.exists()] or private or [usual]
 
 
 def _application_settings() -> Path:

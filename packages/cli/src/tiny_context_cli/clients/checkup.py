@@ -1,18 +1,24 @@
-"""What a client's settings say about us, and what in them won't work. Nothing that they name is run."""
+"""Whether a client's settings work, found by running what they say.
+
+A project's settings may come from anyone, so from those only our own installed programs are run.
+"""
 
 import os
-import shlex
-import shutil
+import re
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from tiny_context import ToolError
-from tiny_context_cli.clients.catalog import Client
-from tiny_context_cli.clients.claude_code import file_enabling_plugin
-from tiny_context_cli.clients.hooks import hook_commands, variables_in
-from tiny_context_cli.clients.programs import SERVER
+from tiny_context_cli.clients.catalog import SERVER_NAME, Client
+from tiny_context_cli.clients.claude_code import file_enabling_plugin, plugin_server
+from tiny_context_cli.clients.hooks import is_as_setup_writes, our_handlers, runs_only_ours
+from tiny_context_cli.clients.probe import probe_hook, probe_server
+from tiny_context_cli.clients.programs import SERVER, find_program
 from tiny_context_cli.clients.registration import CODEX_WAIT, Registration
 from tiny_context_cli.clients.settings import Settings
+from tiny_context_cli.clients.shells import command_line
+
+_FOREIGN = "this project's settings differ from what setup writes"
 
 
 class Finding(NamedTuple):
@@ -27,9 +33,7 @@ def findings_about(client: Client) -> list[Finding]:
         scopes = {tuple(paths): scope for scope, paths in reversed(client.server_files.items())}
         registrations = [Registration(client, scope) for scope in reversed(scopes.values())]
         if plugin := file_enabling_plugin(client):
-            findings.append(Finding("ok", f"plugin enabled in {plugin}"))
-            if not shutil.which(SERVER):
-                findings.append(Finding("FAIL", f"the plugin needs {SERVER} on the PATH. Run `uv tool update-shell`."))
+            findings.append(_plugin(client, f"plugin enabled in {plugin}"))
             if any(each.entry_in(settings) for each in registrations for settings in each.server_files):
                 findings.append(Finding("note", "the plugin and an entry each start a server. Remove one."))
         for registration in registrations:
@@ -40,31 +44,61 @@ def findings_about(client: Client) -> list[Finding]:
     return findings or [Finding("-", "not set up")]
 
 
+def _plugin(client: Client, subject: str) -> Finding:
+    if not (command := plugin_server(client)):
+        return Finding("note", f"{subject} was not tried: no installed copy was found")
+    try:
+        return Finding("ok", f"{subject}; {probe_server(command)}")
+    except ToolError as error:
+        needs = "It needs uv on the PATH, and the network for its first start"
+        return Finding("FAIL", f"{subject}: {error}. {needs}. `claude plugin update {SERVER_NAME}` gets the latest.")
+
+
 def _servers(registration: Registration) -> Iterator[Finding]:
+    first, *others = registration.server_files
+    is_hidden = not registration.entry_in(first) and any(map(registration.entry_in, others))
+    if is_hidden and registration.client.name == "claude-desktop":
+        yield Finding("FAIL", f"Claude Desktop reads {first.path}, which lacks the server. {_remedy(registration)}")
     for settings in registration.server_files:
-        if not (entry := registration.entry_in(settings)):
-            continue
-        arguments = registration.arguments_in(settings)
-        roots = [word.removeprefix("--root=") for word in arguments if word != "--root"]
-        details = ([f"confined to {', '.join(roots)}"] if roots else []) + (
-            ["calls allowed"] if registration.allows_calls() else []
-        )
-        if faults := list(_faults(registration.client, settings, entry, roots)):
-            yield Finding("FAIL", f"server in {settings.path}: {'; '.join(faults)}. {_remedy(registration)}")
-        elif entry.get("enabled") is False or entry.get("disabled"):
-            yield Finding("note", f"server in {settings.path} is turned off")
-        else:
-            yield Finding("ok", "; ".join([f"server in {settings.path}", *details]))
+        if entry := registration.entry_in(settings):
+            try:
+                yield _server(registration, settings, entry)
+            except ToolError as error:
+                yield Finding("FAIL", f"server in {settings.path}: {error}. {_remedy(registration)}")
+
+
+def _server(registration: Registration, settings: Settings, entry: dict[str, Any]) -> Finding:
+    client, subject = registration.client, f"server in {settings.path}"
+    if entry.get("enabled") is False or entry.get("disabled"):
+        return Finding("note", f"{subject} is turned off")
+    roots = [word.removeprefix("--root=") for word in registration.arguments_in(settings) if word != "--root"]
+    if faults := list(_faults(client, settings, entry, roots)):
+        raise ToolError("; ".join(faults))
+    command = list(map(str, [entry["command"], *settings.get(client.servers_key, SERVER_NAME, "args", empty=[])]))
+    own = {name: str(value) for name, value in settings.get(client.servers_key, SERVER_NAME, "env", empty={}).items()}
+    cwd = str(entry.get("cwd") or "")
+    if registration.scope == "project" and (own or cwd or command[0] not in (SERVER, find_program(SERVER))):
+        return Finding("note", f"{subject} was not tried: {_FOREIGN}. {_remedy(registration)}")
+    if any("${" in text for text in (*command, *own.values(), cwd)):
+        return Finding("note", f"{subject} was not tried: it has variables that only {client.title} can fill in")
+    # A relative root starts here, and not in the folder that the server is tried in.
+    command = [os.path.abspath(word) if word in roots and os.path.isdir(word) and not cwd else word for word in command]
+    details = [probe_server(command, ({"PATH": client.search_path} if client.search_path else {}) | own, cwd)]
+    if roots:
+        details.append(f"confined to {', '.join(roots)}")
+    if registration.allows_calls():
+        details.append("calls allowed")
+    return Finding("ok", "; ".join([subject, *details]))
 
 
 def _faults(client: Client, settings: Settings, entry: dict[str, Any], roots: list[str]) -> Iterator[str]:
-    # A client expands variables in its own way.
-    if "$" not in (command := str(entry.get("command"))) and not shutil.which(command):
-        yield f"{command} is missing" if "command" in entry else "it has no command"
+    """Those that show without starting it."""
+    if not entry.get("command"):
+        yield "it has no command"
     yield from (
-        f"its --root {root} is not a folder"
+        f"its --root {root} is not a folder, so give setup another"
         for root in roots
-        if "$" not in root and not os.path.isdir(os.path.expanduser(root))
+        if "$" not in root and not os.path.isdir(os.path.join(str(entry.get("cwd") or ""), os.path.expanduser(root)))
     )
     if any(key in client.defaults and key not in entry for key in ("alwaysLoad", "omit_tools_from")):
         yield "the tools aren't preloaded"
@@ -75,21 +109,28 @@ def _faults(client: Client, settings: Settings, entry: dict[str, Any], roots: li
 
 
 def _hooks(registration: Registration) -> Iterator[Finding]:
-    if not (settings := registration.hook_file) or not (commands := hook_commands(settings)):
+    settings, agent = registration.hook_file, registration.client.agent
+    if not (settings and agent and (handlers := our_handlers(settings))):
         return
-    if missing := sorted({each for each in map(_program_of, commands) if "$" not in each and not shutil.which(each)}):
-        yield Finding("FAIL", f"hooks in {settings.path}: {' and '.join(missing)} missing. {_remedy(registration)}")
-    elif registration.client.name == "codex" and not _were_approved(registration.client, settings):
+    answered = []
+    for event, handler in handlers:
+        subject, command = f"{event} hook in {settings.path}", command_line(agent, handler)
+        if registration.scope == "project" and not is_as_setup_writes(handler, event, agent):
+            yield Finding("note", f"{subject} was not tried: {_FOREIGN}. {_remedy(registration)}")
+        elif not runs_only_ours(handler):
+            yield Finding("note", f"{subject} was not tried: it also runs a command of yours")
+        elif re.search(r"CLAUDE_PROJECT_DIR|--project(?![ =]\.( |$))", " ".join(command)):
+            yield Finding("note", f"{subject} was not tried: it is tied to one project")
+        else:
+            try:
+                probe_hook(command, event)
+                answered.append(event)
+            except ToolError as error:
+                yield Finding("FAIL", f"{subject}: {error}. {_remedy(registration)}")
+    if answered:
+        yield Finding("ok", f"hooks in {settings.path} answered {', '.join(answered)}")
+    if registration.client.name == "codex" and not _were_approved(registration.client, settings):
         yield Finding("note", f"hooks in {settings.path} are skipped until you approve them with /hooks in Codex")
-    else:
-        yield Finding("ok", f"hooks in {settings.path}")
-
-
-def _program_of(command: str) -> str:
-    try:
-        return os.path.expanduser(shlex.split(command.removeprefix(variables_in(command)))[0])
-    except (ValueError, IndexError):
-        return command
 
 
 def _were_approved(codex: Client, hooks: Settings) -> bool:

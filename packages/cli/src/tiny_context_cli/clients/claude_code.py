@@ -22,6 +22,21 @@ def file_enabling_plugin(client: Client) -> Path | None:
     return next(filter(None, enabled.values()), None)
 
 
+def plugin_server(client: Client) -> list[str] | None:
+    """The command that the installed plugin starts, if it can be found."""
+    installed = Settings(client.hook_files["user"].with_name("plugins") / "installed_plugins.json")
+    for name in installed.get("plugins", empty={}):
+        if name.partition("@")[0] != SERVER_NAME:
+            continue
+        for copy in installed.get("plugins", name, empty=[]):
+            folder = Path(copy.get("installPath", "") if isinstance(copy, dict) else "")
+            for file in (".claude-plugin/plugin.json", ".mcp.json") if folder.is_absolute() else ():
+                if entry := Settings(folder / file).get("mcpServers", SERVER_NAME, empty={}):
+                    words = map(str, [entry.get("command"), *entry.get("args", [])])
+                    return [word.replace("${CLAUDE_PLUGIN_ROOT}", str(folder)) for word in words]
+    return None
+
+
 def allow_calls(settings: Settings, *, through_plugin: bool) -> None:
     rules, rule = settings.get("permissions", "allow", empty=[]), _PLUGIN_RULE if through_plugin else _SERVER_RULE
     if rule not in rules:

@@ -3,13 +3,16 @@
 import re
 from typing import Any, NamedTuple
 
-from tiny_context_cli.clients.programs import PROMPT_HOOK, READ_GUARD, require_program, runs_program, shell_word
+from tiny_context_cli.clients.programs import PROMPT_HOOK, READ_GUARD, find_program, require_program, runs_program
 from tiny_context_cli.clients.settings import Settings
+from tiny_context_cli.clients.shells import invocation, portable, uses_powershell
 
 _TIMEOUT_SECONDS = 20
 """The hooks give up by themselves at 10."""
 _QUOTED = r"""'[^']*'|"[^"]*"|\\."""
-_WORD = rf"(?:{_QUOTED}|[^\s;&|<>])"
+_PROGRAM = rf"(?:& *)?(?:{_QUOTED}|[^\s;&|<>])+"
+"""A command's first word, with PowerShell's call operator."""
+_EARLIER_MATCHER = "Read|Bash"
 
 
 class _Hook(NamedTuple):
@@ -20,7 +23,7 @@ class _Hook(NamedTuple):
 
 _HOOKS = {
     "claude": [
-        _Hook("PreToolUse", READ_GUARD, "Read|Bash"),
+        _Hook("PreToolUse", READ_GUARD, "Read|Bash|PowerShell"),
         _Hook("PostToolBatch", READ_GUARD),
         _Hook("UserPromptSubmit", PROMPT_HOOK),
     ],
@@ -41,18 +44,35 @@ def update_hooks(settings: Settings, agent: str, *, add_missing: bool) -> None:
             settings.put("hooks", hook.event, value=[*groups, group])
         for handler in handlers:
             _update(handler, hook.program, agent)
+        for group in groups:
+            # A group that also holds a hook of the user's keeps its matcher.
+            is_ours = _handlers(group) and all(each in handlers for each in _handlers(group))
+            if is_ours and hook.matcher and agent == "claude" and group.get("matcher") == _EARLIER_MATCHER:
+                group["matcher"] = hook.matcher
 
 
 def _update(handler: dict[str, Any], program: str, agent: str) -> None:
     """The user's own options stay. So does the whole of a command in which they have wrapped the program."""
-    variables = variables_in(handler["command"])
+    variables = _variables_in(handler["command"])
     command = handler["command"].removeprefix(variables)
     if "args" in handler:
         # No shell reads this form.
-        handler["command"] = require_program(program)
-    elif (first := re.match(rf"{_WORD}+", command)) and runs_program(first[0], program):
-        rest = command[first.end() :] or f" {_OPTIONS[agent]}"
-        handler["command"] = f"{variables}{shell_word(require_program(program))}{rest}"
+        handler["command"] = portable(require_program(program))
+    elif (first := re.match(_PROGRAM, command)) and runs_program(first[0], program):
+        path, rest = require_program(program), command[first.end() :] or f" {_OPTIONS[agent]}"
+        if agent == "claude" and not variables and rest.strip() == _OPTIONS[agent]:
+            handler |= {"command": portable(path), "args": rest.split()}
+        else:
+            handler["command"] = variables + invocation(path, powershell=uses_powershell(agent, handler)) + rest
+
+
+def is_as_setup_writes(handler: dict[str, Any], event: str, agent: str) -> bool:
+    """Whether it runs today's program, and nothing else."""
+    for hook in _HOOKS[agent]:
+        if hook.event == event and find_program(hook.program):
+            _update(fresh := {"command": hook.program}, hook.program, agent)
+            return all(handler.get(key) == fresh.get(key) for key in ("command", "args"))
+    return False
 
 
 def remove_hooks(settings: Settings) -> None:
@@ -62,7 +82,7 @@ def remove_hooks(settings: Settings) -> None:
             continue
         kept = []
         for group in groups:
-            others = [handler for handler in _handlers(group) if not _runs_only_ours(handler)]
+            others = [handler for handler in _handlers(group) if not runs_only_ours(handler)]
             if others == _handlers(group):
                 kept.append(group)
             elif others:
@@ -70,13 +90,18 @@ def remove_hooks(settings: Settings) -> None:
         settings.put("hooks", event, value=kept)
 
 
+def our_handlers(settings: Settings) -> list[tuple[str, dict[str, Any]]]:
+    """Each with its event."""
+    events = [(event, groups) for event, groups in settings.get("hooks", empty={}).items() if isinstance(groups, list)]
+    handlers = [(event, handler) for event, groups in events for group in groups for handler in _handlers(group)]
+    return [(event, handler) for event, handler in handlers if _runs(handler, READ_GUARD, PROMPT_HOOK)]
+
+
 def hook_commands(settings: Settings) -> list[str]:
-    events = [groups for groups in settings.get("hooks", empty={}).values() if isinstance(groups, list)]
-    handlers = [handler for groups in events for group in groups for handler in _handlers(group)]
-    return [handler["command"] for handler in handlers if _runs(handler, READ_GUARD, PROMPT_HOOK)]
+    return [handler["command"] for _, handler in our_handlers(settings)]
 
 
-def variables_in(command: str) -> str:
+def _variables_in(command: str) -> str:
     """The settings that a user put before the program, such as `TINY_CONTEXT_READ_GUARD_KB=50 `."""
     match = re.match(r"""(?:\w+=(?:'[^']*'|"[^"]*"|\S)* +)+""", command)
     return match[0] if match else ""
@@ -91,7 +116,7 @@ def _runs(handler: Any, *programs: str) -> bool:
     return isinstance(handler, dict) and any(runs_program(handler.get("command"), each) for each in programs)
 
 
-def _runs_only_ours(handler: Any) -> bool:
-    return _runs(handler, READ_GUARD, PROMPT_HOOK) and not re.search(
-        r"[;&|\n]", re.sub(_QUOTED, "", handler["command"])
+def runs_only_ours(handler: Any) -> bool:
+    return _runs(handler, READ_GUARD, PROMPT_HOOK) and (
+        "args" in handler or not re.search(r"[;&|\n]", re.sub(_QUOTED, "", handler["command"].removeprefix("&")))
     )

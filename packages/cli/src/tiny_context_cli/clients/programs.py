@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import shutil
 import sys
 import sysconfig
@@ -32,11 +31,3 @@ def require_program(name: str) -> str:
 def runs_program(command: object, name: str) -> bool:
     """Whether a path or a shell command names this program, wherever it is installed."""
     return isinstance(command, str) and bool(re.search(rf"""(?i)(^|[/\\\s'"]){name}(\.exe)?(['"\s]|$)""", command))
-
-
-def shell_word(path: str) -> str:
-    if os.name != "nt":
-        return shlex.quote(path)
-    # Git Bash would eat backslashes, and cmd doesn't know single quotes.
-    path = path.replace("\\", "/")
-    return path if re.fullmatch(r"[\w:/.-]+", path) else f'"{path}"'

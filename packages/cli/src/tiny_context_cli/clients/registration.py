@@ -1,5 +1,6 @@
 """Adding our server, hooks and approvals to one client's settings, or taking them out. Nothing here writes."""
 
+from copy import deepcopy
 from itertools import dropwhile
 from pathlib import Path
 from typing import Any
@@ -46,7 +47,10 @@ class Registration:
         if plugin := claude_code.file_enabling_plugin(self.client):
             self._defer_to_plugin(plugin, roots)
         else:
+            # A file that is new to us takes the entry of the others, or it would lose their roots.
+            earlier = next(filter(None, map(self.entry_in, self.server_files)), {})
             for settings in self.server_files:
+                settings.put(self.client.servers_key, SERVER_NAME, value=self.entry_in(settings) or deepcopy(earlier))
                 self._add_server(settings, roots, allow)
         if self.hook_file and self.client.agent:
             before = hook_commands(self.hook_file)

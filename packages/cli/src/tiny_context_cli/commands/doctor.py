@@ -7,13 +7,13 @@ from tiny_context.host import cache_status
 from tiny_context_cli.clients import programs
 from tiny_context_cli.clients.catalog import all_clients
 from tiny_context_cli.clients.checkup import Finding, findings_about
-from tiny_context_cli.clients.probe import probe
+from tiny_context_cli.clients.probe import probe_server
 from tiny_context_cli.commands.cache import describe
 from tiny_context_cli.parsing import Parser
 
 
 def run(words: list[str]) -> int:
-    Parser("doctor", "Start the server, call a tool, and report on each client and the cache.").parse_args(words)
+    Parser("doctor", "Try the server and the hooks as each client would, and check the cache.").parse_args(words)
     failed = False
     for subject, finding in _findings():
         print(f"{finding.status:<5} {subject:<15} {finding.text}", flush=True)
@@ -38,6 +38,6 @@ def _server() -> Finding:
     server = ""
     try:
         server = programs.require_program(programs.SERVER)
-        return Finding("ok", f"{server} {probe(server)}")
+        return Finding("ok", f"{server} {probe_server([server])}")
     except ToolError as error:
         return Finding("FAIL", f"{server}: {error}" if server else str(error))

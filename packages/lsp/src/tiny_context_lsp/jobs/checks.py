@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from tiny_context import ToolError, call
 from tiny_context.host import FORMATS, kind_of
-from tiny_context_lsp.positions import Lines, Span
+from tiny_context_lsp.positions import Counting, Lines, Span
 
 _SCHEMA_COMMENT = re.compile(r"(?m)^#(?: *yaml-language-server: *\$schema=|:schema +)(.*\S)")
 _REMOTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:")
@@ -22,9 +22,9 @@ class Problem(NamedTuple):
     message: str
 
 
-def problems_in(path: str, text: str, mapped_schema: str | None, encoding: str) -> list[Problem]:
+def problems_in(path: str, text: str, mapped_schema: str | None, counting: Counting) -> list[Problem]:
     """`text` is the file's buffer. A schema that the file names wins over one from the settings."""
-    lines = Lines(text, encoding)
+    lines = Lines(path, text, counting)
     problems = []
     data = None
     if schema := _schema_for(path, text, mapped_schema):

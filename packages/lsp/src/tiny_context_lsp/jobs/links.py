@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tiny_context import ToolError, call
 from tiny_context.host import FORMATS, Link, kind_of, links_in, resolve_link, view_document
-from tiny_context_lsp.positions import Lines, Span
+from tiny_context_lsp.positions import Counting, Lines, Span
 
 _LABEL = re.compile(r"!?\[(?:[^\[\]]|\[[^\[\]]*\])*\](?:\(|:)\s*<?$")
 """What precedes a target, since the cursor is as likely to be on a link's words."""
@@ -29,23 +29,24 @@ class Preview(NamedTuple):
     is_markdown: bool = False
 
 
-def destination_of(path: str, text: str, line: int, units: int, encoding: str) -> Destination | None:
+def destination_of(path: str, text: str, line: int, units: int, counting: Counting) -> Destination | None:
     """`line` and `units` are the editor's. Raises a ToolError for a broken link."""
-    link = _link_at(path, Lines(text, encoding), line + 1, units)
+    link = _link_at(path, Lines(path, text, counting), line, units)
     target = link and resolve_link(path, link.target)
     if not target or os.path.isdir(target.path):
         return None
-    start = 1
-    if target.locator and "lines" in target.locator:
-        start = int(str(target.locator["lines"]).partition("-")[0])
-    elif target.locator:
-        start, _ = view_document(target.path).position_of(target.locator)
-    return Destination(target.path, Span(start - 1, 0, start - 1, 0))
+    row = 0
+    if target.locator:
+        view = view_document(target.path)
+        first_line = str(target.locator.get("lines", "")).partition("-")[0]
+        start = int(first_line) if first_line else view.position_of(target.locator)[0]
+        row = Lines(target.path, view.text, counting).row(start)
+    return Destination(target.path, Span(row, 0, row, 0))
 
 
-def preview_of(path: str, text: str, line: int, units: int, encoding: str) -> Preview | None:
-    lines = Lines(text, encoding)
-    if not (link := _link_at(path, lines, line + 1, units)):
+def preview_of(path: str, text: str, line: int, units: int, counting: Counting) -> Preview | None:
+    lines = Lines(path, text, counting)
+    if not (link := _link_at(path, lines, line, units)):
         return None
     origin = lines.span(link.line, link.column, link.end_column - link.column)
     try:
@@ -64,8 +65,8 @@ def preview_of(path: str, text: str, line: int, units: int, encoding: str) -> Pr
     return Preview(origin, link.target, shown + ("\n…" if shown != whole or section["next"] else ""), is_markdown)
 
 
-def _link_at(path: str, lines: Lines, line: int, units: int) -> Link | None:
-    column = lines.column_at(line, units)
+def _link_at(path: str, lines: Lines, row: int, units: int) -> Link | None:
+    line, column = lines.place_of(row, units)
     links = links_in(path)
     for link in sorted((each for each in links if each.line == line), key=lambda each: each.column):
         label = _LABEL.search(lines[line], max(link.column - _LONGEST_LABEL, 0), link.column - 1)

@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from tiny_context.host import FORMATS, files_in, view_document
-from tiny_context_lsp.positions import Lines
+from tiny_context_lsp.positions import Counting, Lines
 
 _MOST_CHARACTERS = 20_000_000
 """Of extracted text. VS Code hides a document of over 50 MB from its extensions."""
@@ -28,23 +28,24 @@ class Section(NamedTuple):
     """A fold leaves the blank lines after a section in view."""
 
 
-def sections_of(path: str, encoding: str) -> list[Section]:
+def sections_of(path: str, counting: Counting) -> list[Section]:
     view = view_document(path)
-    lines = Lines(view.text, encoding)
+    lines = Lines(path, view.text, counting)
     sections = []
     for title, name, kind, level, first, last in view.symbols:
         last = filled = max(first, min(last, lines.last))
         while filled > first and not lines[filled].strip():
             filled -= 1
-        extent = first - 1, lines.width(first), last - 1, lines.width(last), filled - 1
+        end = lines.whole(last)
+        extent = lines.row(first), lines.first_width(first), end.end_line, end.end, lines.row(filled + 1) - 1
         # VS Code refuses a whole outline in which one name is blank.
         sections.append(Section(name.strip() or "(untitled)", title if title != name else "", kind, level, *extent))
     return sections
 
 
-def named_sections(path: str, encoding: str) -> list[Section]:
+def named_sections(path: str, counting: Counting) -> list[Section]:
     """Those that someone would look for by name: headings, slides, sheets and definitions."""
-    return [each for each in sections_of(path, encoding) if each.kind not in _UNNAMED_SYMBOLS]
+    return [each for each in sections_of(path, counting) if each.kind not in _UNNAMED_SYMBOLS]
 
 
 def text_of(path: str) -> tuple[str, list[str]]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tiny_context import ToolError, call
 from tiny_context.host import FORMATS, DocumentView, files_in, view_document
-from tiny_context_lsp.positions import Lines, Span
+from tiny_context_lsp.positions import Counting, Lines, Span
 
 _MOST_HITS = 30
 _MOST_SHOWN = 300
@@ -23,7 +23,7 @@ class Hit(NamedTuple):
     text: str
 
 
-def search(folders: list[str], source_code: bool, query: str, encoding: str) -> tuple[list[Hit], int]:
+def search(folders: list[str], source_code: bool, query: str, counting: Counting) -> tuple[list[Hit], int]:
     """The best hits, and how many passages match."""
     if not (paths := _searched(folders, source_code)):
         return [], 0
@@ -32,7 +32,7 @@ def search(folders: list[str], source_code: bool, query: str, encoding: str) -> 
     @cache
     def viewed(path: str) -> tuple[DocumentView, Lines]:
         view = view_document(path)
-        return view, Lines(view.text, encoding)
+        return view, Lines(path, view.text, counting)
 
     hits = []
     for hit in data["hits"]:
@@ -41,7 +41,7 @@ def search(folders: list[str], source_code: bool, query: str, encoding: str) -> 
             continue  # An editor can't open a file that is inside an archive.
         with suppress(ToolError, OSError):  # The file has gone since it was searched.
             if "lines" in locator and os.path.exists(path) and os.path.getsize(path) > _LARGE_BYTES:
-                lines, line, column = _within_excerpt(hit, encoding)
+                lines, line, column = _within_excerpt(hit, counting)
             else:
                 view, lines = viewed(path)
                 line, column = view.position_of(locator | {"offset": match["offset"]})
@@ -63,13 +63,14 @@ def _searched(folders: list[str], source_code: bool) -> list[str]:
     return paths
 
 
-def _within_excerpt(hit: dict[str, Any], encoding: str) -> tuple[Lines, int, int]:
+def _within_excerpt(hit: dict[str, Any], counting: Counting) -> tuple[Lines, int, int]:
     """A view holds only the start of a large text file, so its hits are placed by their own lines."""
     first = int(str(hit["locator"]["lines"]).partition("-")[0])
     before = hit["text"][: hit["match"]["offset"]]
     if len(before) < hit["match"]["offset"]:
         before = ""
-    return Lines(hit["text"], encoding, first), first + before.count("\n"), len(before) - before.rfind("\n")
+    lines = Lines(hit["path"], hit["text"], counting, first)
+    return lines, first + before.count("\n"), len(before) - before.rfind("\n")
 
 
 def _place(locator: dict[str, Any]) -> str:
