@@ -142,6 +142,8 @@ async def test_a_picture_is_image_content_and_stays_inside_the_root(connect, wri
     assert Image.open(io.BytesIO(b64decode(image.data))).getpixel((9, 9)) == (255, 0, 0)
     assert refused.is_error
     assert [part.type for part in refused.content] == ["text"]
+
+
 @pytest.fixture
 def folders(tmp_path, home):
     """Three folders and the home folder, each with a notes.md that names it."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tiny_context.model.errors import FollowUp, ToolError
-from tiny_context.model.limits import RUNAWAY_SECONDS
+from tiny_context.model.limits import CALL_TIME, READING_TIME, RUNAWAY_SECONDS
 from tiny_context.model.notes import Code, Note
 from tiny_context.model.path_list import PathList
 
@@ -139,6 +139,11 @@ def report_progress(done: float, total: float | None, message: str) -> None:
         raise Cancelled
     if context.progress:
         context.progress(done, total, message)
+
+
+def is_out_of_time() -> bool:
+    """Whether to stop reading, answer from what has been read, and leave the rest for the next call."""
+    return time.monotonic() - active_call().started > min(READING_TIME.value, CALL_TIME.value / 2)
 
 
 class Cancelled(ToolError):

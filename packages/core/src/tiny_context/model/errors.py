@@ -20,6 +20,14 @@ class ToolError(Exception):
 
     follow_ups: tuple[FollowUp, ...] = ()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """To cross between processes whole, whatever a subclass's constructor takes."""
+        return _rebuilt, (type(self), self.args), self.__dict__
+
+
+def _rebuilt(kind: type[ToolError], arguments: tuple[Any, ...]) -> ToolError:
+    return kind.__new__(kind, *arguments)
+
 
 class UnreadableFile(ToolError):
     """A fault of one file, which a batch lists under `skipped:` before going on."""

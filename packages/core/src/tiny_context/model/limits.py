@@ -43,5 +43,9 @@ DOCUMENT_SIZE = Limit("TINY_CONTEXT_MAX_DOCUMENT_MB", 512, "MB")
 CALL_TIME = Limit("TINY_CONTEXT_MAX_SECONDS", 300, "seconds")
 OCR_TIME = Limit("TINY_CONTEXT_MAX_OCR_SECONDS", 40, "seconds")
 """After this a call starts on no further page. Some clients give up on a call after a minute."""
+READING_TIME = Limit("TINY_CONTEXT_MAX_READING_SECONDS", 40, "seconds")
+"""After this a call answers from what it has read, and the next goes on from there."""
+_USABLE_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = Limit("TINY_CONTEXT_MAX_CORES", min(_USABLE_CORES, 4), "cores")
 CALL_MEMORY = Limit("TINY_CONTEXT_MAX_MEMORY_MB", 2048, "MB")
 CACHE_SIZE = Limit("TINY_CONTEXT_MAX_CACHE_MB", 2048, "MB")

@@ -54,6 +54,9 @@ class WorkerProcess:
         """The worker's messages, then None when it has gone."""
         self.temporaries: list[str] = []
         """What the call in progress would leave behind if it were killed."""
+        self._helpers: list[int] = []
+        self._shared_bytes = 0
+        """What each forked helper began with, which is the worker's and counts once."""
         self._stopping = threading.Lock()
         # A thread, since Windows can't wait on a pipe with a timeout.
         self._listener = threading.Thread(target=self._listen, args=[answers], daemon=True)
@@ -100,21 +103,20 @@ class WorkerProcess:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
+    def note_helpers(self, pids: list[int], are_forked: bool) -> None:
+        self._helpers = pids
+        self._shared_bytes = _resident_bytes(self._process.pid) if pids and are_forked else 0
+
     def resident_bytes(self) -> int:
         """Polled, since an address-space limit fails valid queries long before they use that much."""
-        with suppress(OSError, IndexError), open(f"/proc/{self._process.pid}/statm") as statistics:
-            return int(statistics.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-        import psutil
-
-        with suppress(psutil.Error):
-            # On Windows a virtual environment's python.exe is a launcher, whose child does the work.
-            process = psutil.Process(self._process.pid)
-            return sum(each.memory_info().rss for each in [process, *process.children()])
-        return 0
+        helpers = sum(max(_resident_bytes(pid) - self._shared_bytes, 0) for pid in self._helpers)
+        return _resident_bytes(self._process.pid) + helpers
 
     def stop(self) -> int | None:
         """Kill it, remove what it left, and return how it ended."""
         with self._stopping:
+            if sys.platform != "linux" and self.is_alive():
+                _kill_descendants(self._process.pid)
             self._process.kill()
             status = self._process.wait()
             self._lifeline.close()
@@ -128,6 +130,30 @@ class WorkerProcess:
             while self.temporaries:
                 _remove(self.temporaries.pop())
         return status
+
+
+def _resident_bytes(pid: int) -> int:
+    if sys.platform == "linux":
+        with suppress(OSError, IndexError), open(f"/proc/{pid}/statm") as statistics:
+            return int(statistics.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+        return 0
+    import psutil
+
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        # On Windows a virtual environment's python.exe is a launcher, whose child does the work.
+        return sum(each.memory_info().rss for each in [process, *(process.children() if os.name == "nt" else ())])
+    return 0
+
+
+def _kill_descendants(pid: int) -> None:
+    """Only on Linux does a process that is inside native code die with its parent."""
+    import psutil
+
+    with suppress(psutil.Error):
+        for each in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                each.kill()
 
 
 def _remove(path: str) -> None:

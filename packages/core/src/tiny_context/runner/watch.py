@@ -62,6 +62,8 @@ def _outcome(worker: WorkerProcess, request: Request, context: CallContext) -> t
                 progress, next_report = (done, total, doing), now
             case ("deadline", seconds, step_overrun):
                 step_ends = math.inf if seconds is None else now + seconds
+            case ("helpers", pids, are_forked):
+                worker.note_helpers(pids, are_forked)
             case ("temporary", path):
                 worker.temporaries.append(path)
         if context.progress and now >= next_report:

@@ -4,7 +4,6 @@ import gc
 import os
 import pickle
 import signal
-import sys
 import threading
 import time
 from contextlib import suppress
@@ -13,6 +12,7 @@ from importlib import import_module
 from typing import IO
 
 from tiny_context.model.context import calling
+from tiny_context.model.lifeline import die_with_parent, is_readable
 from tiny_context.runner.messages import Request, receive, send
 from tiny_context.tools.declaration import COMMANDS, as_tool_error
 
@@ -22,6 +22,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _WARM_IMPORTS = [
     *(f"tiny_context.tools.{name}" for name in COMMANDS),
     *("tiny_context.views.documents", "platformdirs", "lxml.etree", "pymupdf", "duckdb", "python_calamine"),
+    *("multiprocessing.connection", "tiny_context.model.spreading"),
 ]
 
 
@@ -42,7 +43,7 @@ def serve(requests_descriptor: int, answers_descriptor: int, lifeline: int | Non
     os.dup2(nowhere, 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    _die_with_runner(lifeline)
+    die_with_parent(lifeline)
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     pending_imports = list(_WARM_IMPORTS) if warm_up else []
     with (
@@ -51,7 +52,7 @@ def serve(requests_descriptor: int, answers_descriptor: int, lifeline: int | Non
         open(answers_descriptor, "wb") as answers,
     ):
         while True:
-            while pending_imports and not _is_readable(requests_descriptor):
+            while pending_imports and not is_readable(requests_descriptor):
                 with suppress(Exception):  # The call that needs it will report the fault.
                     import_module(pending_imports.pop(0))
             if (pickled := receive(requests)) is None:
@@ -87,40 +88,3 @@ def _answer(pickled: bytes, answers: IO[bytes]) -> tuple[object, ...]:
     except BaseException as cause:  # A panic in a Rust library is not an Exception.
         error = as_tool_error(cause)
         return "error", str(error), error.follow_ups
-
-
-def _is_readable(descriptor: int) -> bool:
-    if sys.platform == "win32":
-        return False
-    import select
-
-    return bool(select.select([descriptor], [], [], 0)[0])
-
-
-def _die_with_runner(lifeline: int | None) -> None:
-    """Nothing is ever written to the lifeline, so an event on that pipe means that the runner has gone.
-
-    Linux turns the event into a fatal signal, which works even while native code holds the interpreter's lock.
-    """
-    if sys.platform != "linux" or lifeline is None:
-        threading.Thread(target=_exit_when_orphaned, daemon=True).start()
-        return
-    import fcntl
-
-    signal.signal(signal.SIGIO, signal.SIG_DFL)
-    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
-    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
-    if _is_readable(lifeline):
-        os._exit(1)
-
-
-def _exit_when_orphaned() -> None:
-    parent = os.getppid()
-    time.sleep(1)
-    import psutil
-
-    with suppress(psutil.Error):
-        ancestors = [psutil.Process(parent), *psutil.Process(parent).parents()[: sys.platform == "win32"]]
-        while all(each.is_running() for each in ancestors):
-            time.sleep(0.5)
-    os._exit(1)

@@ -45,7 +45,7 @@ class Tool:
 
     @property
     def input_schema(self) -> dict[str, Any]:
-        properties = {}
+        properties: dict[str, Any] = {}
         for each in self.parameters:
             # The maximum is told, not declared: a client would refuse what the tool clamps.
             told = f"{each.description} (max {each.maximum})".strip() if each.maximum else each.description
