@@ -23,7 +23,7 @@ async def test_a_stray_carriage_return_ends_a_line_except_in_neovim(session, pro
     [symbol] = await session.workspace_symbols("Harbour")
     assert start_of(symbol.location) == (heading, 0)
     [hit] = (await session.search("walrus"))["hits"]
-    assert hit["range"]["start"] == {"line": row, "character": column + len("[to](saved.md#harbour) ")}
+    assert hit["range"]["end"] == {"line": row, "character": column + len("[to](saved.md#harbour) walrus [x](gone.md)")}
     [broken] = [each for each in await session.diagnostics("a.md", text) if "gone.md" in each.message]
     assert start_of(broken) == (row, column + len("[to](saved.md#harbour) walrus [x]("))
     assert start_of(await definition_at(session, "a.md", row, column + 1)) == (heading, 0)
