@@ -100,3 +100,14 @@ def test_lines_that_are_no_request_leave_the_server_running(server):
     for line in (b"", b"{half", b"\xff\xfe", b"[" * 5_000, json.dumps(cancel).encode()):
         server.send_line(line)
     assert "north" in server.reply("read_section", path=server.write("a.csv", csv_text(1)))
+
+
+def test_a_quick_call_overtakes_more_slow_ones_than_usually_run_at_once(start_server):
+    server = start_server(MAX_MEMORY_MB=512)
+    # Each waits without using the processor, as on a slow disk.
+    waiting = {"path": server.write("a.csv", csv_text(3)), "sql": "SELECT sleep_ms(200000)", "timeout_ms": 250_000}
+    slow = [server.start("query_table", waiting) for _ in range(9)]
+    assert "3 rows" in server.reply("file_map", path="a.csv")
+    assert not any(call.done() for call in slow)
+    for call in slow:
+        server.cancel(call)

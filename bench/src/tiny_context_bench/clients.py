@@ -5,8 +5,10 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Mapping
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -84,6 +86,39 @@ class McpClient(_JsonRpc):
         started = time.perf_counter()
         result = self.request("tools/call", name=tool, arguments=arguments)
         return Answer(result["content"][0]["text"], time.perf_counter() - started)
+
+
+class SharedMcpClient(McpClient):
+    """For many threads at once."""
+
+    def __init__(self, cwd: Path, environment: Mapping[str, str]) -> None:
+        super().__init__(cwd, environment)
+        self._sending = threading.Lock()
+        self._pending: dict[int, Future[str]] = {}
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        while body := self._next_body():
+            message = json.loads(body)
+            if reply := self._pending.pop(message.get("id"), None):
+                reply.set_result(message["result"]["content"][0]["text"] if "result" in message else str(message))
+        for reply in list(self._pending.values()):
+            reply.set_exception(RuntimeError("The server ended during a call."))
+
+    def start(self, tool: str, arguments: Mapping[str, Any]) -> tuple[int, Future[str]]:
+        """The call's id, and its reply."""
+        with self._sending:
+            reply = self._pending[asked := next(self._ids)] = Future()
+            self._send(id=asked, method="tools/call", params={"name": tool, "arguments": arguments})
+        return asked, reply
+
+    def cancel(self, asked: int) -> None:
+        with self._sending:
+            self.notify("notifications/cancelled", requestId=asked)
+
+    def call(self, tool: str, arguments: Mapping[str, Any]) -> Answer:
+        started = time.perf_counter()
+        return Answer(self.start(tool, arguments)[1].result(), time.perf_counter() - started)
 
 
 class LspClient(_JsonRpc):

@@ -255,9 +255,8 @@ async def test_blanks_zeros_and_a_clients_own_argument_change_no_answer(connect,
     folder, questions = planted
     async with connect(cwd=folder) as client:
         filler = {tool.name: filler_for(tool.input_schema) for tool in (await client.list_tools()).tools}
-        del filler["query_table"]["header_rows"]  # Its zero means that there is no header.
         for question in questions:
-            zeros = {name: 0 for name in filler[question.tool] if name.startswith("max_") and name != "max_rows"}
+            zeros = {name: 0 for name in filler[question.tool] if name.startswith("max_")}
             arguments = filler[question.tool] | zeros | question.arguments | {"wait_for_previous": True}
             if isinstance(locator := question.arguments.get("locator"), dict):
                 arguments["locator"] = filler["read_section"]["locator"] | locator

@@ -10,6 +10,7 @@ from tiny_context_bench.sections import (
     estimator,
     growth,
     install,
+    load,
     memory,
     ocr,
     search,
@@ -35,5 +36,6 @@ SECTIONS = {
     "ocr": Section("OCR", ocr.measure),
     "growth": Section("Growth", growth.measure),
     "memory": Section("Memory", memory.measure),
+    "load": Section("Eight agents at once", load.measure),
     "install": Section("Install size", install.measure),
 }

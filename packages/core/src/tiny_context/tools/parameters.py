@@ -19,6 +19,7 @@ AnyPath = str | os.PathLike[str]
 
 _JSON_TYPES: dict[object, str] = {str: "string", int: "integer", bool: "boolean", os.PathLike: "string"}
 _TYPE_NAMES = {"string": "a string", "integer": "a whole number", "boolean": "true or false", "array": "a list"}
+_BLANKS_OF_A_FILLER = 2
 
 
 @dataclass(frozen=True)
@@ -94,15 +95,18 @@ def checked_arguments(tool: str, parameters: tuple[Parameter, ...], given: objec
     for parameter in parameters:
         if parameter.required and given.get(parameter.name) is None:
             raise ToolError(f"The argument {parameter.name} is missing. {takes}")
-    meant = {name: value for name, value in given.items() if not _is_filler(by_name[name], value)}
+    fills_in = sum(value == "" for value in given.values()) >= _BLANKS_OF_A_FILLER
+    meant = {name: value for name, value in given.items() if not _is_filler(by_name[name], value, fills_in)}
     return {name: _checked(by_name[name], value) for name, value in meant.items()}
 
 
-def _is_filler(parameter: Parameter, value: Any) -> bool:
-    """Some models fill every optional argument with a blank or a zero. A zero that is in range is taken as meant."""
+def _is_filler(parameter: Parameter, value: Any, fills_in: bool) -> bool:
+    """Some models fill every optional argument with a blank or a zero. From any other, a zero in range is meant."""
     if parameter.required:
         return False
-    return value in (None, "", [], [""], {}) or (value in (0, "0") and (parameter.minimum or 0) > 0)
+    if parameter.minimum is not None and value in (0, "0"):
+        return fills_in or parameter.minimum > 0
+    return value in (None, "", [], [""], {})
 
 
 def _checked(parameter: Parameter, value: Any) -> Any:
