@@ -1,7 +1,10 @@
 """What reaches the model through the real Codex."""
 
+import json
+
 import pytest
 
+from tiny_context.host import all_tools
 from tiny_context_fixtures.clients import ResponsesModel, Shell, ToolCall, run_codex
 
 pytestmark = pytest.mark.clients
@@ -33,6 +36,10 @@ def test_setup_brings_the_tools_and_both_hooks(tiny_context, codex, every_tool, 
     model = codex([*tools.calls, *reads], "--strict-config", HOOKS_APPROVED, *choice, PROMPT)
 
     tools.assert_answered(model)
+    # Codex rewrites schemas, and strips the descriptions from one that it finds too large.
+    offered = json.dumps(model.requests[0].body, ensure_ascii=False)
+    told = [each.description for tool in all_tools() for each in tool.parameters]
+    assert [text for text in told if json.dumps(text, ensure_ascii=False)[1:-1] not in offered] == []
     clause = next(question for question in planted[1] if question.arguments.get("path") == "contract.pdf")
     assert not clause.missing_from("\n".join(model.requests[0].messages))
     pdf, notes, notes_again = model.requests[-1].results[len(tools.calls) :]
