@@ -1,6 +1,6 @@
 import pytest
 
-from tiny_context import file_map, read_section
+from tiny_context import file_map, read_section, validate_file
 
 # For each file: its text, its imports, and each definition as (level, signature, lines).
 SAMPLES = {
@@ -94,6 +94,24 @@ SAMPLES = {
         [(1, "CREATE TABLE cart", "1-3"), (1, "CREATE PROCEDURE [dbo].[total] (@a int)", "8-11")],
     ),
 }
+
+
+def test_a_sql_statement_ends_at_its_own_semicolon(write):
+    text = (
+        "CREATE SCHEMA shop;\nGRANT USAGE ON SCHEMA shop TO PUBLIC;\nINSERT INTO t VALUES ('it\\'s');\n"
+        "CREATE VIEW names AS\n  -- one; two\n  SELECT GROUP_CONCAT(a SEPARATOR '; ')\n  FROM t\n;\n"
+        "/* gone\nCREATE TABLE a (n int);\nCREATE TABLE b (n int); */\nCREATE TABLE c (n int);\nSELECT '/*';\n"
+        "CREATE PACKAGE p AS\n  n int;\nEND; /* done */\n"
+    )
+    outline = file_map(path=write("a.sql", text)).data["outline"]
+    assert [each["locator"]["lines"] for each in outline] == ["1", "4-8", "12", "14-16"]
+
+
+def test_sql_is_checked_and_never_run(write, tmp_path):
+    sound = "COPY (SELECT 'é') TO 'made.csv';\nCREATE TABLE t (n int);\n"
+    assert validate_file(path=write("sound.sql", sound)).data["valid"]
+    assert "line 3, column 13" in validate_file(path=write("typo.sql", f"{sound}SELECT 'é', ) FROM t;\n")).text
+    assert not (tmp_path / "made.csv").exists()
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -200,7 +200,6 @@ _GRAMMARS = {
     "shell": Grammar(
         "bash", _kinds(function="function_definition"), import_calls="command", constants="variable_assignment"
     ),
-    "SQL": Grammar("sql", {}),
     "Scala": Grammar(
         "scala",
         _kinds(

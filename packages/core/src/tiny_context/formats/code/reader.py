@@ -15,11 +15,11 @@ from tiny_context.sources.text import read_text
 def read_document(source: Source, *, top_only: bool = False) -> Document:
     document, language = Document(text=read_text(source)), language_of(source) or ""
     code = document.text.encode("utf-8", "replace")
-    if not (grammar := grammar_for(language, source.name, code)):
+    if language == "SQL":
+        document.headings = sql_definitions(document)
+    elif not (grammar := grammar_for(language, source.name, code)):
         document.headings = definitions_by_keyword(document, language)
         document.outline_notes.append(Note(Code.INFERRED, "Definitions are found by keyword, so some may be missing."))
-    elif language == "SQL":
-        document.headings = sql_definitions(document, parse_forgivingly(grammar, code))
     else:
         Outliner(grammar, code, document).outline(parse_forgivingly(grammar, code), top_only=top_only)
     return document

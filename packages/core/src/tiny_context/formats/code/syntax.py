@@ -1,5 +1,6 @@
 """Whether source code parses."""
 
+import json
 import re
 import sys
 import warnings
@@ -7,6 +8,7 @@ from collections import Counter
 
 from tree_sitter import Node
 
+from tiny_context.database import connect
 from tiny_context.formats.code import language_of
 from tiny_context.formats.code.definitions import first_error
 from tiny_context.formats.code.grammars import grammar_for
@@ -24,9 +26,12 @@ _NEWER_PYTHON = re.compile(
 
 def check_syntax(source: Source) -> Syntax:
     text = read_text(source)
-    if not grammar_for(language_of(source) or "", "", b""):
+    if language_of(source) == "SQL":
+        problem = _sql_problem(text)
+    elif not grammar_for(language_of(source) or "", "", b""):
         return Syntax(is_checked=False)
-    problem = _python_problem(text) if language_of(source) == "Python" else _grammar_problem(source, text)
+    else:
+        problem = _python_problem(text) if language_of(source) == "Python" else _grammar_problem(source, text)
     if language_of(source) != "Python":
         is_certain = problem is None or (language_of(source) in _FULLY_PARSED and _is_unbalanced(source, text))
     else:
@@ -54,6 +59,21 @@ def _python_problem(text: str) -> Problem | None:
     except SyntaxError as error:
         return Problem(error.msg, Position(min(error.lineno or 1, text.count("\n") + 1), error.offset or 1))
     return None
+
+
+def _sql_problem(text: str) -> Problem | None:
+    """The text goes to DuckDB's parser as a value, so none of it is run."""
+    code = text.replace("\0", " ").encode("utf-8", "replace")
+    with connect() as database:
+        [(tree,)] = database.execute("SELECT json_serialize_sql(?::VARCHAR)", [code.decode()]).fetchall()
+    # This complaint comes only once every statement has been parsed.
+    if not tree.startswith('{"error":true') or "Only SELECT statements can be serialized" in tree:
+        return None
+    offset = json.loads(tree).get("position")
+    if offset is None:
+        return Problem("syntax error")
+    before = code[: int(offset)].decode("utf-8", "replace")
+    return Problem("syntax error", Position(before.count("\n") + 1, len(before) - before.rfind("\n")))
 
 
 def _is_unbalanced(source: Source, text: str) -> bool:
