@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -23,3 +24,9 @@ def clone(tmp_path_factory):
     git("add", ".")
     git("-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "test")
     return folder
+
+
+@pytest.fixture(scope="session")
+def unpinned():
+    """The environment in which uv takes the newest releases, as it does for users, and not those of constraints.txt."""
+    return {name: value for name, value in os.environ.items() if name != "UV_CONSTRAINT"}
