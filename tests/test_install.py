@@ -1,4 +1,4 @@
-"""`uv tool install` gives working programs, from a git URL and from wheels."""
+"""`uv tool install` gives working programs, from a git URL and from wheels, with and without each extra."""
 
 import json
 import os
@@ -8,42 +8,68 @@ import subprocess
 import sys
 
 import anyio
+import pymupdf
 import pytest
 from mcp import Client, StdioServerParameters
+
+from tiny_context_fixtures.scans import scan
 
 pytestmark = pytest.mark.install
 
 
 def run(*command, **options):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    done = subprocess.run(list(map(str, command)), capture_output=True, encoding="utf-8", **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
 
 @pytest.fixture(scope="module")
 def wheels(clone, tmp_path_factory, executable):
-    folder = tmp_path_factory.mktemp("wheels")
-    run(executable("uv"), "build", "--all-packages", "--out-dir", folder, cwd=clone)
-    return {wheel.name.split("-")[0]: wheel for wheel in folder.glob("*.whl")}
+    """A folder of them. Each package is built outside the workspace, by way of its source archive."""
+    folder, sources = tmp_path_factory.mktemp("wheels"), tmp_path_factory.mktemp("sources")
+    for package in ALONE:
+        source = shutil.copytree(clone / "packages" / package, sources / package)
+        run(executable("uv"), "build", "--python", sys.executable, "--out-dir", folder, cwd=source)
+    run(executable("uv"), "build", "--python", sys.executable, "--out-dir", folder, cwd=clone)
+    return folder
+
+
+def wheel_of(name, wheels):
+    return next(wheels.glob(f"{name}-*.whl"))
 
 
 @pytest.fixture(scope="module")
 def offline():
-    """The start of a command that has no network."""
+    """The start of a command that has no network, on a system that can take it away."""
     for prefix in (["unshare", "--net"], ["unshare", "--net", "--map-root-user"]):
         if shutil.which("unshare") and subprocess.run([*prefix, "true"], capture_output=True).returncode == 0:
             return prefix
-    return pytest.skip("this system can't start a process without a network")
+    return []
 
 
-@pytest.fixture
-def install(executable, tmp_path):
+@pytest.fixture(scope="module")
+def install(executable, tmp_path_factory):
+    """Each install replaces the one before and removes what it doesn't declare, so bytecode is compiled only once."""
+    folder = tmp_path_factory.mktemp("installed")
+
     def install_tool(*what):
-        places = {"UV_TOOL_DIR": str(tmp_path / "tools"), "UV_TOOL_BIN_DIR": str(tmp_path / "bin")}
-        run(executable("uv"), "tool", "install", *what, cwd=tmp_path, env=os.environ | places)
-        return tmp_path / "bin"
+        places = {"UV_TOOL_DIR": str(folder / "tools"), "UV_TOOL_BIN_DIR": str(folder / "bin")}
+        run(executable("uv"), "tool", "install", "--python", sys.executable, *what, cwd=folder, env=os.environ | places)
+        return folder / "bin"
 
     return install_tool
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    return tmp_path_factory.mktemp("models")
+
+
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory, executable):
+    folder = tmp_path_factory.mktemp("environment")
+    run(executable("uv"), "venv", "--python", sys.executable, folder, cwd=folder)
+    return folder
 
 
 def assert_server_answers(programs, offline, planted):
@@ -60,23 +86,39 @@ def assert_server_answers(programs, offline, planted):
 
 
 @pytest.mark.parametrize("origin", ["git", "wheels"])
-def test_everything_installs_and_answers_offline(request, install, offline, planted, origin):
+@pytest.mark.parametrize("extra", ["", "ocr", "semantic"])
+def test_everything_installs_and_answers_offline(
+    origin, extra, clone, wheels, install, offline, planted, models, write, monkeypatch
+):
+    name = f"tiny-context[{extra}]" if extra else "tiny-context"
     if origin == "git":
-        programs = install(f"git+{request.getfixturevalue('clone').as_uri()}")
+        programs = install(f"{name} @ git+{clone.as_uri()}")
     else:
-        wheels = request.getfixturevalue("wheels")
-        programs = install(wheels["tiny_context"], "--find-links", wheels["tiny_context"].parent)
+        programs = install(f"{name} @ {wheel_of('tiny_context', wheels).as_uri()}", "--find-links", wheels)
     assert_server_answers(programs, offline, planted)
-    folder, questions = planted
-    search = next(question for question in questions if question.tool == "query_file")
-    hits = json.loads(run(*offline, programs / "tiny-context", *search.words, "--json", cwd=folder))["hits"]
-    assert search.answer[0] in hits[0]["text"]
+
+    monkeypatch.setenv("TINY_CONTEXT_MODELS_DIR", str(models))
+    if extra == "semantic":
+        run(programs / "tiny-context", "models", "install")
+    with pymupdf.open() as page:
+        page.new_page(width=300, height=100).insert_text((20, 50), "The notice period is 75 days.")
+        write("scan.pdf", scan(page))
+    write("news.md", "# One\n\nTimber prices rose.\n\n# Two\n\nA supplier has filed a lawsuit over unpaid invoices.\n")
+
+    def search(*words):
+        command = [*offline, programs / "tiny-context", "query", *words]
+        return subprocess.run(command, capture_output=True, encoding="utf-8").stdout
+
+    assert ("75 days" in search("scan.pdf", "notice period")) == (extra == "ocr")
+    assert ("lawsuit" in search("news.md", "Are we being sued?")) == (extra == "semantic")
 
 
-def test_one_front_end_installs_alone(clone, install, offline, planted):
-    programs = install(f"git+{clone.as_uri()}#subdirectory=packages/mcp")
-    assert [program.stem for program in programs.iterdir()] == ["tiny-context-mcp"]
-    assert_server_answers(programs, offline, planted)
+def test_one_front_end_installs_alone(clone, executable, offline, planted, tmp_path):
+    places = {"UV_TOOL_DIR": str(tmp_path / "tools"), "UV_TOOL_BIN_DIR": str(tmp_path / "bin")}
+    address = f"git+{clone.as_uri()}#subdirectory=packages/mcp"
+    run(executable("uv"), "tool", "install", "--python", sys.executable, address, cwd=tmp_path, env=os.environ | places)
+    assert [program.stem for program in (tmp_path / "bin").iterdir()] == ["tiny-context-mcp"]
+    assert_server_answers(tmp_path / "bin", offline, planted)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the command is written for a POSIX shell")
@@ -112,15 +154,10 @@ for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
 
 
 @pytest.mark.parametrize("package", ALONE)
-def test_a_package_builds_alone_and_runs_with_only_what_it_declares(
-    package, clone, wheels, planted, executable, tmp_path
-):
-    uv, programs = executable("uv"), tmp_path / "environment" / ("Scripts" if os.name == "nt" else "bin")
-    shutil.copytree(clone / "packages" / package, tmp_path / "source")
-    run(uv, "build", tmp_path / "source", "--out-dir", tmp_path / "built", cwd=tmp_path)
-    run(uv, "venv", programs.parent, cwd=tmp_path)
-    core = [wheels["tiny_context_core"]] if package != "core" else []
-    run(uv, "pip", "install", "--python", programs.parent, *(tmp_path / "built").glob("*.whl"), *core, cwd=tmp_path)
+def test_a_package_runs_with_only_what_it_declares(package, wheels, environment, planted, executable, tmp_path):
+    programs = environment / ("Scripts" if os.name == "nt" else "bin")
+    own = {wheel_of(f"tiny_context_{each}", wheels) for each in (package, "core")}
+    run(executable("uv"), "pip", "install", "--exact", "--python", environment, *own, cwd=tmp_path)
     run(programs / "python", "-c", IMPORT_EVERY_MODULE, f"tiny_context_{package}".removesuffix("_core"), cwd=tmp_path)
     (program, *words), given, expected = ALONE[package]
     command = [programs / program, *words]

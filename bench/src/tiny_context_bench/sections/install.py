@@ -1,8 +1,8 @@
-"""What an installation of every front end takes on disk, by dependency."""
+"""What an installation of every front end takes on disk, by dependency and with each extra."""
 
 from collections import Counter
 from collections.abc import Iterator
-from importlib.metadata import distribution
+from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -12,6 +12,7 @@ from tiny_context_bench.page import megabytes, paragraphs, table
 from tiny_context_bench.run import REPOSITORY, Run
 
 _FRONT_ENDS = ("tiny-context-cli", "tiny-context-hooks", "tiny-context-lsp", "tiny-context-mcp")
+_EXTRAS = ("ocr", "semantic", "ocr,semantic")
 _LEAST_LISTED_BYTES = 2e6
 
 
@@ -28,7 +29,20 @@ def measure(_: Run) -> str:
     return paragraphs(
         f"Every front end together takes {megabytes(sizes.total())} in {len(names)} distributions, bytecode aside.",
         table(("Distribution", "Size"), [(name, megabytes(size)) for name, size in rows]),
+        table(("With the extras", "Size", "Largest additions"), [_with_extras(each, names) for each in _EXTRAS]),
     )
+
+
+def _with_extras(extras: str, default: set[str]) -> tuple[str, str, str]:
+    names = set(default)
+    try:
+        _add_with_dependencies(Requirement(f"tiny-context-core[{extras}]"), names)
+    except PackageNotFoundError:
+        return f"`{extras}`", "not installed", ""
+    sizes = {name: sum(_file_sizes(name)) for name in sorted(names)}
+    added = Counter({name: size for name, size in sizes.items() if name not in default})
+    largest = ", ".join(f"{name} {megabytes(size)}" for name, size in added.most_common(4))
+    return f"`{extras}`", megabytes(sum(sizes.values())), largest
 
 
 def _add_with_dependencies(wanted: Requirement, names: set[str]) -> None:
