@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import anyio
+import jsonschema
 import pytest
 from mcp import Client, StdioServerParameters
 
@@ -47,6 +48,9 @@ def test_the_unpacked_bundle_is_valid_and_answers(bundle, planted, executable, t
     run(installed("mcpb"), "unpack", bundle, unpacked)
     run(installed("mcpb"), "validate", unpacked / "manifest.json")
     manifest = json.loads((unpacked / "manifest.json").read_text())
+    schemas = installed("mcpb").parents[1] / "@anthropic-ai/mcpb/schemas"
+    schema = schemas / f"mcpb-manifest-v{manifest['manifest_version']}.schema.json"
+    jsonschema.validate(manifest, json.loads(schema.read_text("utf-8")))
     launch = manifest["server"]["mcp_config"]
     values = {"${__dirname}": str(unpacked), "${user_config.roots}": str(folder)}
     server = StdioServerParameters(
