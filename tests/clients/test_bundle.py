@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -33,12 +34,17 @@ def bundle(tmp_path_factory, executable):
 
 
 def test_server_json_points_at_the_bundle(bundle):
+    """The registry ships its schema in no package, so these are the rules of 2025-12-11 for the keys that we write."""
     digest = hashlib.sha256(bundle.read_bytes()).hexdigest()
     assert Path(f"{bundle}.sha256").read_text().split() == [digest, bundle.name]
     listing = json.loads(bundle.with_name("server.json").read_text())
     assert listing["name"] == "com.example/tiny-context"
-    assert len(listing["description"]) <= 100
+    assert "/2025-12-11/" in listing["$schema"]
+    assert set(listing) == {"$schema", "name", "description", "version", "packages"}
+    assert 0 < len(listing["description"]) <= 100
+    assert re.fullmatch(r"\d+\.\d+\.\d+", listing["version"])
     (package,) = listing["packages"]
+    assert package["transport"] == {"type": "stdio"}
     assert (package["registryType"], package["fileSha256"]) == ("mcpb", digest)
     assert package["identifier"] == f"https://example.com/downloads/{bundle.name}"
 
