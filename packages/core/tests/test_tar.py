@@ -132,4 +132,4 @@ def test_a_huge_header_is_not_loaded(write):
     header = tarfile.TarInfo("name")
     header.type, header.size = tarfile.GNUTYPE_LONGNAME, 1 << 32
     with pytest.raises(ToolError, match="impossible size"):
-        file_map(path=write("a.tar", header.tobuf() + bytes(2_048)))
+        file_map(path=write("a.tar", header.tobuf() + bytes(6 << 20)))

@@ -31,10 +31,12 @@ class _Headers:
 
     def __init__(self, file: IO[bytes], unpack_to: Callable[[int], None] = lambda end: None) -> None:
         self._file, self._unpack_to, self.seek, self.tell = file, unpack_to, file.seek, file.tell
+        self._wanted = 0
 
     def read(self, size: int) -> bytes:
-        # tarfile would load a long name or an extended header of any stated size.
-        if not 0 <= size <= 4 * CHUNK_BYTES:
+        # tarfile would load a long name or an extended header of any stated size, in later Pythons 1 MB at a time.
+        self._wanted = size + (self._wanted if size >= 1 << 20 else 0)
+        if size < 0 or self._wanted > 4 * CHUNK_BYTES:
             raise ValueError("a header has an impossible size")
         self._unpack_to(self.tell() + size)
         return self._file.read(size)
