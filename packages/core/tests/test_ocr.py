@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 from email.message import EmailMessage
@@ -195,7 +196,7 @@ def test_a_damaged_picture_leaves_its_document_readable(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="it needs a network namespace")
 def test_with_no_network_it_works_and_queues_nothing_to_send(write, executable, tmp_path):
     offline = ["unshare", "--net", "--map-root-user"]
-    if subprocess.run([*offline, "true"], capture_output=True).returncode:
+    if not shutil.which("unshare") or subprocess.run([*offline, "true"], capture_output=True).returncode:
         pytest.skip("this system can't start a process without a network")
     (home := tmp_path / "home").mkdir()
     environment = {"PATH": os.environ["PATH"], "HOME": str(home), "TMPDIR": str(home), "TINY_CONTEXT_NO_CACHE": "1"}
