@@ -479,3 +479,29 @@ def test_an_entry_that_the_package_hides_is_found_and_copied_with_its_roots(on_w
     assert load(tmp_path / PACKAGED)["mcpServers"]["tiny-context"]["args"] == ["--root", str(tmp_path / "home")]
     on_windows("setup", "claude-desktop", "--remove")
     assert load(tmp_path / PACKAGED) == load(tmp_path / USUAL) == {}
+
+
+def test_a_projects_entry_keeps_the_users_roots(setup, write, tmp_path):
+    write("papers/a.txt", "a")
+    setup("claude-code", "--allow", "--root", "papers")
+    said = setup("claude-code", "--scope", "project")
+    entry = json.loads((tmp_path / ".mcp.json").read_text())["mcpServers"]["tiny-context"]
+    assert entry["args"] == ["--root", str(tmp_path / "papers")]
+    assert "keeps the roots" in said and "ask for approval" not in said
+
+
+def test_doctors_command_for_a_lost_root_mends_it(cli, setup, tmp_path):
+    for name in ("kept one", "lost"):
+        (tmp_path / name).mkdir()
+    setup("cursor", "--root", "kept one", "--root", "lost")
+    (tmp_path / "lost").rmdir()
+    setup(*shlex.split(report(cli("doctor"))["cursor"].split("`")[1])[2:])
+    assert report(cli("doctor"))["cursor"].endswith(f"confined to {tmp_path / 'kept one'}")
+
+
+def test_doctor_fails_what_a_client_cannot_read_or_find(cli, write, tmp_path):
+    write("home/.claude.json", '{\n"mcpServers": {},\n}')
+    write(".cursor/mcp.json", json.dumps({"mcpServers": {"tiny-context": {"command": str(tmp_path / "gone")}}}))
+    lines = report(cli("doctor"))
+    assert lines["claude-code"].startswith("FAIL") and "trailing comma" in lines["claude-code"]
+    assert lines["cursor"].startswith("FAIL") and "gone is missing" in lines["cursor"]

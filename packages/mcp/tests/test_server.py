@@ -261,7 +261,8 @@ async def test_blanks_zeros_and_a_clients_own_argument_change_no_answer(connect,
             if isinstance(locator := question.arguments.get("locator"), dict):
                 arguments["locator"] = filler["read_section"]["locator"] | locator
             plain, filled = [await client.call_tool(question.tool, each) for each in (question.arguments, arguments)]
-            assert filled.content[0].text.splitlines()[:-1] == plain.content[0].text.splitlines()[:-1]
+            lines = [line for line in filled.content[0].text.splitlines() if "header_rows 0 stood" not in line]
+            assert lines[:-1] == plain.content[0].text.splitlines()[:-1]
             assert not filled.is_error
 
 
@@ -275,3 +276,17 @@ async def test_every_schema_is_one_that_vertex_accepts(connect):
     async with connect() as client:
         for tool in (await client.list_tools()).tools:
             check(tool.input_schema)
+
+
+async def test_a_zero_among_blanks_is_said_to_be_ignored(connect, write):
+    count = {"path": str(write("a.csv", "name,town\nAnn,Rome\n")), "sql": "SELECT count(*) FROM t", "header_rows": 0}
+    async with connect() as client:
+        meant = (await client.call_tool("query_table", count)).content[0].text
+        filled = (await client.call_tool("query_table", count | {"sheet": "", "tables": {}})).content[0].text
+    assert "\n2\n" in meant and "ignored" not in meant
+    assert "\n1\n" in filled and "header_rows 0 stood among blank arguments" in filled
+
+
+async def test_a_file_uri_is_a_path(connect, folders):
+    async with connect() as client:
+        assert "Kept in second" in await read(client, (folders[1] / "notes.md").as_uri())

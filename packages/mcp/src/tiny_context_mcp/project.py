@@ -41,7 +41,7 @@ class Project:
 
     async def folders(self, request: ServerRequestContext[Any], call: types.CallToolRequestParams) -> tuple[Path, ...]:
         """Each folder that a relative path may start from. The client is asked every time, so changes are followed."""
-        if open_folders := _folders(map(_path_of, await self._client_roots(request, call))):
+        if open_folders := _folders(map(path_of, await self._client_roots(request, call))):
             self._assumed = []  # Once the client closes these, it has none.
         folders = open_folders or self._assumed
         if self._allowed:
@@ -69,7 +69,7 @@ def _has_roots(request: ServerRequestContext[Any]) -> bool:
     return capabilities is not None and capabilities.roots is not None
 
 
-def _path_of(uri: str) -> str:
+def path_of(uri: str) -> str:
     from urllib.request import url2pathname
 
     if not uri.startswith("file:"):

@@ -16,7 +16,7 @@ from mcp.server.stdio import stdio_server
 
 from tiny_context import ToolError
 from tiny_context.host import CallContext, Runner, Tool, all_tools, tool_named
-from tiny_context_mcp.project import Project
+from tiny_context_mcp.project import Project, path_of
 
 # Some clients show only the first 240 characters until a tool is looked up.
 INSTRUCTIONS = (
@@ -56,7 +56,7 @@ def build_server(runner: Runner, roots: tuple[Path, ...]) -> Server[Any]:
         if question := project.question_for(request, call):
             return question
         folders = await project.folders(request, call)
-        arguments = {name: value for name, value in (call.arguments or {}).items() if name not in _CLIENT_ARGUMENTS}
+        arguments = _as_meant(call.arguments or {})
         abandoned = threading.Event()
         steps = itertools.count(1)
 
@@ -85,6 +85,15 @@ def build_server(runner: Runner, roots: tuple[Path, ...]) -> Server[Any]:
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+
+
+def _as_meant(arguments: dict[str, Any]) -> dict[str, Any]:
+    """An editor shows its model attached files by their URIs."""
+    return {
+        name: path_of(value) if name in ("path", "a", "b") and str(value).startswith("file://") else value
+        for name, value in arguments.items()
+        if name not in _CLIENT_ARGUMENTS
+    }
 
 
 def _definition(tool: Tool) -> types.Tool:

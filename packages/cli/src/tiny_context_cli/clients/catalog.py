@@ -21,6 +21,8 @@ class Client:
     """What the entry needs besides its command. A user's own values win."""
     allowing: dict[str, Any] = field(default_factory=dict)
     """What in the entry lets calls run without approval."""
+    needs_plain_json: bool = False
+    """It refuses comments and trailing commas in its settings."""
     search_path: str | None = None
     """The PATH that it gives a server, if that is not the shell's."""
     agent: str | None = None
@@ -40,6 +42,7 @@ def all_clients() -> dict[str, Client]:
             server_files={"user": [(claude or home) / ".claude.json"], "project": [project / ".mcp.json"]},
             # Without alwaysLoad, the first request doesn't wait for the server.
             defaults={"type": "stdio", "alwaysLoad": True},
+            needs_plain_json=True,
             agent="claude",
             hook_files={
                 "user": (claude or home / ".claude") / "settings.json",
@@ -91,6 +94,7 @@ def all_clients() -> dict[str, Client]:
             name="claude-desktop",
             title="Claude Desktop",
             server_files={"user": _claude_desktop_files(applications)},
+            needs_plain_json=True,
             search_path="/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin" if sys.platform == "darwin" else None,
         ),
         Client(

@@ -3,8 +3,11 @@
 A project's settings may come from anyone, so from those only our own installed programs are run.
 """
 
+import json
 import os
 import re
+import shlex
+import shutil
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
@@ -16,7 +19,7 @@ from tiny_context_cli.clients.probe import probe_hook, probe_server
 from tiny_context_cli.clients.programs import SERVER, find_program
 from tiny_context_cli.clients.registration import CODEX_WAIT, Registration
 from tiny_context_cli.clients.settings import Settings
-from tiny_context_cli.clients.shells import command_line
+from tiny_context_cli.clients.shells import command_line, portable
 
 _FOREIGN = "this project's settings differ from what setup writes"
 
@@ -37,6 +40,7 @@ def findings_about(client: Client) -> list[Finding]:
             if any(each.entry_in(settings) for each in registrations for settings in each.server_files):
                 findings.append(Finding("note", "the plugin and an entry each start a server. Remove one."))
         for registration in registrations:
+            findings += _unreadable(registration)
             findings += _servers(registration)
             findings += _hooks(registration)
     except ToolError as error:
@@ -64,14 +68,46 @@ def _servers(registration: Registration) -> Iterator[Finding]:
             try:
                 yield _server(registration, settings, entry)
             except ToolError as error:
-                yield Finding("FAIL", f"server in {settings.path}: {error}. {_remedy(registration)}")
+                cause, remedy = str(error).rstrip("."), _server_remedy(registration, settings)
+                yield Finding("FAIL", f"server in {settings.path}: {cause}. {remedy}")
+
+
+def _server_remedy(registration: Registration, settings: Settings) -> str:
+    """Setup keeps an entry's arguments and environment, so by itself it mends neither."""
+    entry = registration.entry_in(settings)
+    if isinstance(entry.get("args") or [], list):
+        roots, words = registration.roots_in(settings), registration.arguments_in(settings)
+        if lost := _lost_roots(entry, roots):
+            kept = [shlex.quote(portable(root)) for root in roots if root not in lost] or ["FOLDER"]
+            return _remedy(registration, "".join(f" --root {root}" for root in kept))
+        if all(word in roots or word.partition("=")[0] == "--root" for word in words):
+            return _remedy(registration)
+    return (
+        f"Its args should be a list, with `--root` and a folder as two items. {_remedy(registration, ' --root FOLDER')}"
+    )
+
+
+def _lost_roots(entry: dict[str, Any], roots: list[str]) -> list[str]:
+    start = str(entry.get("cwd") or "")
+    return [
+        each for each in roots if "$" not in each and not os.path.isdir(os.path.join(start, os.path.expanduser(each)))
+    ]
+
+
+def _unreadable(registration: Registration) -> Iterator[Finding]:
+    for settings in registration.files if registration.client.needs_plain_json else ():
+        try:
+            json.loads(settings.text.rstrip().encode() or "{}")
+        except json.JSONDecodeError as error:
+            where = f"{registration.client.title} can't read {settings.path}"
+            yield Finding("FAIL", f"{where}. Remove the comment or trailing comma at or before line {error.lineno}.")
 
 
 def _server(registration: Registration, settings: Settings, entry: dict[str, Any]) -> Finding:
     client, subject = registration.client, f"server in {settings.path}"
     if entry.get("enabled") is False or entry.get("disabled"):
         return Finding("note", f"{subject} is turned off")
-    roots = [word.removeprefix("--root=") for word in registration.arguments_in(settings) if word != "--root"]
+    roots = registration.roots_in(settings)
     if faults := list(_faults(client, settings, entry, roots)):
         raise ToolError("; ".join(faults))
     command = list(map(str, [entry["command"], *settings.get(client.servers_key, SERVER_NAME, "args", empty=[])]))
@@ -86,6 +122,8 @@ def _server(registration: Registration, settings: Settings, entry: dict[str, Any
     details = [probe_server(command, ({"PATH": client.search_path} if client.search_path else {}) | own, cwd)]
     if roots:
         details.append(f"confined to {', '.join(roots)}")
+    if registration.scope == "user" and not cwd and not all(os.path.isabs(os.path.expanduser(each)) for each in roots):
+        details.append(f"a relative root starts wherever {client.title} starts the server")
     if registration.allows_calls():
         details.append("calls allowed")
     return Finding("ok", "; ".join([subject, *details]))
@@ -95,17 +133,19 @@ def _faults(client: Client, settings: Settings, entry: dict[str, Any], roots: li
     """Those that show without starting it."""
     if not entry.get("command"):
         yield "it has no command"
-    yield from (
-        f"its --root {root} is not a folder, so give setup another"
-        for root in roots
-        if "$" not in root and not os.path.isdir(os.path.join(str(entry.get("cwd") or ""), os.path.expanduser(root)))
-    )
+    elif _is_missing(str(entry["command"])):
+        yield f"{entry['command']} is missing"
+    yield from (f"its --root {root} is not a folder" for root in _lost_roots(entry, roots))
     if any(key in client.defaults and key not in entry for key in ("alwaysLoad", "omit_tools_from")):
         yield "the tools aren't preloaded"
     if client.name == "codex" and not entry.get("required"):
         user = Settings(client.server_files["user"][0])
         if CODEX_WAIT not in settings.data | user.data:
             yield "Codex won't wait for it"
+
+
+def _is_missing(program: str) -> bool:
+    return os.path.isabs(program) and "$" not in program and not shutil.which(program)
 
 
 def _hooks(registration: Registration) -> Iterator[Finding]:
@@ -115,7 +155,9 @@ def _hooks(registration: Registration) -> Iterator[Finding]:
     answered = []
     for event, handler in handlers:
         subject, command = f"{event} hook in {settings.path}", command_line(agent, handler)
-        if registration.scope == "project" and not is_as_setup_writes(handler, event, agent):
+        if "args" in handler and _is_missing(command[0]):
+            yield Finding("FAIL", f"{subject}: {command[0]} is missing. {_remedy(registration)}")
+        elif registration.scope == "project" and not is_as_setup_writes(handler, event, agent):
             yield Finding("note", f"{subject} was not tried: {_FOREIGN}. {_remedy(registration)}")
         elif not runs_only_ours(handler):
             yield Finding("note", f"{subject} was not tried: it also runs a command of yours")
@@ -129,6 +171,8 @@ def _hooks(registration: Registration) -> Iterator[Finding]:
                 yield Finding("FAIL", f"{subject}: {error}. {_remedy(registration)}")
     if answered:
         yield Finding("ok", f"hooks in {settings.path} answered {', '.join(answered)}")
+    if settings.data.get("disableAllHooks"):
+        yield Finding("note", f"hooks in {settings.path} are turned off by disableAllHooks")
     if registration.client.name == "codex" and not _were_approved(registration.client, settings):
         yield Finding("note", f"hooks in {settings.path} are skipped until you approve them with /hooks in Codex")
 
@@ -138,6 +182,6 @@ def _were_approved(codex: Client, hooks: Settings) -> bool:
     return any(key.startswith((str(hooks.path), str(hooks.path.resolve()))) for key in approvals)
 
 
-def _remedy(registration: Registration) -> str:
+def _remedy(registration: Registration, options: str = "") -> str:
     scope = " --scope project" if registration.scope == "project" else ""
-    return f"Run `tiny-context setup {registration.client.name}{scope}`."
+    return f"Run `tiny-context setup {registration.client.name}{scope}{options}`."

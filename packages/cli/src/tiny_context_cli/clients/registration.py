@@ -1,7 +1,7 @@
 """Adding our server, hooks and approvals to one client's settings, or taking them out. Nothing here writes."""
 
 from copy import deepcopy
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +40,11 @@ class Registration:
             return words
         return list(dropwhile(lambda word: not word.startswith("--root"), words))
 
+    def roots_in(self, settings: Settings) -> list[str]:
+        words = self.arguments_in(settings)
+        joined = [word.removeprefix("--root=") for word in words if word.startswith("--root=")]
+        return [word for option, word in pairwise(words) if option == "--root"] + joined
+
     def add(self, *, roots: list[Path], hooks: bool, allow: bool) -> None:
         """What an earlier run added stays, and is brought up to date."""
         if hooks and not self.hook_file:
@@ -49,6 +54,8 @@ class Registration:
         else:
             # A file that is new to us takes the entry of the others, or it would lose their roots.
             earlier = next(filter(None, map(self.entry_in, self.server_files)), {})
+            if not (earlier or roots) and (roots := self._users_roots()):
+                self.notes.append("It keeps the roots of your user settings, which it overrides. --root gives others.")
             for settings in self.server_files:
                 settings.put(self.client.servers_key, SERVER_NAME, value=self.entry_in(settings) or deepcopy(earlier))
                 self._add_server(settings, roots, allow)
@@ -82,9 +89,17 @@ class Registration:
         if everything and claude_code.file_enabling_plugin(self.client):
             self.notes.append(f"The plugin still brings the server. Run `claude plugin uninstall {SERVER_NAME}`.")
 
+    def _users_roots(self) -> list[Path]:
+        if self.scope == "user":
+            return []
+        user = Registration(self.client, "user")
+        return list(map(Path, next(filter(None, map(user.roots_in, user.server_files)), [])))
+
     def allows_calls(self) -> bool:
         if self.client.name == "claude-code" and self.hook_file:
-            return claude_code.allows_calls(self.hook_file)
+            # Your own rule holds in every project.
+            others = [] if self.scope == "user" else [Settings(self.client.hook_files["user"])]
+            return any(map(claude_code.allows_calls, [self.hook_file, *others]))
         wanted = self.client.allowing.items()
         return bool(wanted) and any(wanted <= self.entry_in(settings).items() for settings in self.server_files)
 

@@ -95,18 +95,22 @@ def checked_arguments(tool: str, parameters: tuple[Parameter, ...], given: objec
     for parameter in parameters:
         if parameter.required and given.get(parameter.name) is None:
             raise ToolError(f"The argument {parameter.name} is missing. {takes}")
-    fills_in = sum(value == "" for value in given.values()) >= _BLANKS_OF_A_FILLER
-    meant = {name: value for name, value in given.items() if not _is_filler(by_name[name], value, fills_in)}
-    return {name: _checked(by_name[name], value) for name, value in meant.items()}
+    meant = _without_filler([(by_name[name], value) for name, value in given.items()])
+    return {parameter.name: _checked(parameter, value) for parameter, value in meant}
 
 
-def _is_filler(parameter: Parameter, value: Any, fills_in: bool) -> bool:
+def _without_filler(given: list[tuple[Parameter, Any]]) -> list[tuple[Parameter, Any]]:
     """Some models fill every optional argument with a blank or a zero. From any other, a zero in range is meant."""
-    if parameter.required:
-        return False
-    if parameter.minimum is not None and value in (0, "0"):
-        return fills_in or parameter.minimum > 0
-    return value in (None, "", [], [""], {})
+    zeros = [each for each, value in given if each.minimum is not None and value in (0, "0")]
+    filler = [each for each, value in given if not each.required and value in ("", [], [""], {})]
+    filler += [each for each in zeros if each.minimum]
+    if len(filler) >= _BLANKS_OF_A_FILLER:
+        filler += zeros
+        # Its zero changes the answer, where the others change only how much is shown.
+        if any(each.name == "header_rows" for each in zeros):
+            text = "header_rows 0 stood among blank arguments, so it was ignored. To mean it, leave those out."
+            active_call().notes.append(Note(Code.ARGUMENT, text))
+    return [(each, value) for each, value in given if value is not None and each not in filler]
 
 
 def _checked(parameter: Parameter, value: Any) -> Any:
