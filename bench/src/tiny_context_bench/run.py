@@ -79,7 +79,8 @@ class Run:
             folder.mkdir(parents=True)
             answer.write_text(json.dumps(write(folder, size)))
             # Or the writing would go on beneath the first measurement.
-            os.sync()
+            if sys.platform != "win32":
+                os.sync()
         return Input(folder, json.loads(answer.read_text()))
 
     @contextmanager

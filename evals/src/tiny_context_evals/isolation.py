@@ -47,6 +47,8 @@ def hiding(paths: Iterable[Path], command: Sequence[str]) -> list[str]:
 
     The inner namespace gives the user their own id back, and locks the mounts.
     """
+    if sys.platform == "win32":
+        raise NotImplementedError("The evals need Linux or macOS.")
     innermost_first = sorted({str(path.resolve()) for path in paths}, reverse=True)
     as_user = ["unshare", f"--map-user={os.getuid()}", f"--map-group={os.getgid()}"]
     as_root = ["unshare", "--map-root-user", "--mount"]
@@ -62,6 +64,8 @@ def can_hide_folders() -> bool:
 
 def end(process: subprocess.Popen[bytes]) -> None:
     """Kill a process that leads its own group, and those of its descendants that have left the group."""
+    if sys.platform == "win32":
+        raise NotImplementedError("The evals need Linux or macOS.")
     descendants = []
     if process.returncode is None:
         with suppress(psutil.Error):

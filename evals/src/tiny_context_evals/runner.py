@@ -4,6 +4,7 @@ import hashlib
 import os
 import random
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -93,6 +94,8 @@ def sole_use(folder: Path) -> Iterator[Run]:
     """Two processes on one run would each spend up to the cap."""
     import fcntl
 
+    if sys.platform == "win32":
+        raise NotImplementedError("The evals need Linux or macOS.")
     with (Run(folder).folder / ".lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -1,6 +1,7 @@
 """Many agents on one server and one cache, while files change, calls are cancelled and workers are killed."""
 
 import random
+import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -114,12 +115,18 @@ def _act(run: Run, server: SharedMcpClient, folders: list[_Folder], agent: int, 
     return outcomes
 
 
+def _descriptors(process: psutil.Process) -> int:
+    if sys.platform == "win32":
+        return process.num_handles()
+    return process.num_fds()
+
+
 def _held_by(server: SharedMcpClient) -> _Held:
     main, workers = psutil.Process(server.process.pid), [(0, 0)]
     for worker in main.children():
         with suppress(psutil.Error):
-            workers.append((worker.memory_info().rss, worker.num_fds()))
-    return _Held(main.memory_info().rss, main.num_fds(), *max(workers))
+            workers.append((worker.memory_info().rss, _descriptors(worker)))
+    return _Held(main.memory_info().rss, _descriptors(main), *max(workers))
 
 
 def _behind_slow_queries(run: Run, server: SharedMcpClient, folder: _Folder) -> str:

@@ -7,6 +7,9 @@ import threading
 import time
 from contextlib import suppress
 
+FORKS = sys.platform == "linux"
+"""Windows can't, and macOS's own libraries don't survive it."""
+
 
 def die_with_parent(lifeline: int | None) -> None:
     """Nothing more is written to the lifeline, so an event on that pipe means that the parent has gone.

@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import sys
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +12,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from tiny_context.model.context import active_call, calling
-from tiny_context.model.lifeline import die_with_parent
+from tiny_context.model.lifeline import FORKS, die_with_parent
 from tiny_context.model.limits import CORES
 
 if TYPE_CHECKING:
@@ -22,8 +21,6 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-FORKS = sys.platform == "linux"
-"""Windows can't, and macOS's own libraries don't survive it."""
 _SECONDS_WORTH_HELP = {True: 0.02, False: 0.7}
 """By whether it forks. A new interpreter must first import the reader."""
 _BATCH_SECONDS = 0.015
@@ -112,7 +109,7 @@ def _answer_from(helper: Any) -> _Answer:
 
 
 @contextmanager
-def _helpers(prepare: Callable[[], object]) -> Iterator[list["Connection"]]:
+def _helpers(prepare: Callable[[], object]) -> Iterator[list[Any]]:
     import multiprocessing
 
     call, starter = active_call(), multiprocessing.get_context("fork" if FORKS else "spawn")

@@ -1,11 +1,11 @@
 """A runner's workers: how many may work at once, and how many stay warm."""
 
-import os
 import threading
 import time
 from collections.abc import Callable
 
 from tiny_context.model.context import Cancelled
+from tiny_context.model.lifeline import FORKS
 from tiny_context.model.limits import CALL_MEMORY
 from tiny_context.runner.process import WorkerProcess
 from tiny_context.runner.watch import POLL_SECONDS
@@ -64,7 +64,7 @@ class Pool:
         return None
 
     def _new_worker(self) -> WorkerProcess:
-        if self._one_shot and hasattr(os, "fork") and threading.active_count() == 1:
+        if self._one_shot and FORKS and threading.active_count() == 1:
             return WorkerProcess.fork()
         return WorkerProcess.spawn(warm_up=not self._one_shot)
 

@@ -32,13 +32,15 @@ class _Forked:
         return self.returncode
 
     def poll(self) -> int | None:
+        if sys.platform == "win32":
+            raise NotImplementedError("Windows can't fork.")
         return self._reap(os.WNOHANG)
 
     def wait(self) -> int | None:
         return self._reap(0)
 
     def kill(self) -> None:
-        if self.poll() is None:
+        if sys.platform != "win32" and self.poll() is None:
             os.kill(self.pid, signal.SIGKILL)
 
 
@@ -81,6 +83,8 @@ class WorkerProcess:
     def fork(cls) -> "WorkerProcess":
         from tiny_context.runner.worker import serve
 
+        if sys.platform == "win32":
+            raise NotImplementedError("Windows can't fork.")
         (worker_reads, runner_writes), (runner_reads, worker_writes) = os.pipe(), os.pipe()
         watched, held = os.pipe()
         if not (pid := os.fork()):
@@ -151,9 +155,13 @@ def _kill_descendants(pid: int) -> None:
     import psutil
 
     with suppress(psutil.Error):
-        for each in psutil.Process(pid).children(recursive=True):
+        descendants = psutil.Process(pid).children(recursive=True)
+        for each in descendants:
             with suppress(psutil.Error):
                 each.kill()
+        if sys.platform == "win32":
+            # Their temporary files can't be removed until they have gone.
+            psutil.wait_procs(descendants, timeout=2)
 
 
 def _remove(path: str) -> None:
