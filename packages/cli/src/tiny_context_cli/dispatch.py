@@ -1,5 +1,6 @@
 """From a command line to its command, and from any failure to an exit status."""
 
+import errno
 import os
 import signal
 import sys
@@ -21,7 +22,7 @@ _OTHER_COMMANDS = {
 def run(words: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     # Unwinding stops the worker and removes its half-written files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
@@ -30,16 +31,22 @@ def run(words: list[str]) -> int:
     except ToolError as error:
         print(error, file=sys.stderr)
         return 1
-    except BrokenPipeError:
-        # Python flushes again as it exits, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except OSError as error:
+        if _is_closed_pipe(error):
+            # Python flushes again as it exits, and would complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         print(f"{error.filename or 'tiny-context'}: {error.strerror or error}.", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows reports a write to one as an invalid argument."""
+    is_bare = error.errno == errno.EINVAL and error.filename is None and not getattr(error, "winerror", None)
+    return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and is_bare)
 
 
 def _dispatch(words: list[str]) -> int:

@@ -21,7 +21,10 @@ class Parser(argparse.ArgumentParser):
 
 def _formatter(prog: str) -> argparse.HelpFormatter:
     """One is made for every option, and left to itself imports shutil and its compressors to find the width."""
-    columns = os.get_terminal_size().columns if os.isatty(1) else 0
+    try:
+        columns = os.get_terminal_size().columns
+    except OSError:  # Asking first would not do: to Windows, NUL is a terminal.
+        columns = 0
     return argparse.HelpFormatter(prog, width=(columns or 80) - 2)
 
 

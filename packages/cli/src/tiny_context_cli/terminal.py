@@ -12,9 +12,15 @@ def styled(reply: str) -> str:
         return reply
     pictures = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n"}
     title, *body, ledger = reply.translate(pictures).split("\n")
-    if not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
+    if _shows_colour():
         title, ledger = f"\x1b[1m{title}\x1b[0m", f"\x1b[2m{ledger}\x1b[0m"
     return "\n".join([title, *body, ledger])
+
+
+def _shows_colour() -> bool:
+    # Windows' old console prints the codes. The terminals that don't, set one of these.
+    is_able = sys.platform != "win32" or any(name in os.environ for name in ("WT_SESSION", "TERM_PROGRAM", "TERM"))
+    return is_able and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 @contextmanager

@@ -27,7 +27,7 @@ def outlines_instead(event: Event, paths: list[str], others: int) -> str | None:
         lead = "Read can't open this file, but the tiny-context tools can. This is an outline, NOT its full text."
     else:
         left_out = named - len(sections)
-        again = "run the same command again" if event.payload["tool_name"] == "Bash" else "repeat the same Read"
+        again = "repeat the same Read" if event.payload["tool_name"] == "Read" else "run the same command again"
         lead = (
             "tiny-context read guard: the read did not run. This is an outline, NOT the file's full text. To see the "
             f"whole file (to edit it, or to look at a scanned page), {again}: it will pass."

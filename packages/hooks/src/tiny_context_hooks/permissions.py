@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from unicodedata import normalize
 
 from tiny_context.host import is_secret
 from tiny_context_hooks.protocol import Event
@@ -24,7 +25,7 @@ class Permissions:
     def may_show(self, path: str, *, named_by_user: bool = False) -> bool:
         written, real = Path(os.path.abspath(path)), Path(os.path.realpath(path))
         # Naming a link in the project is not naming what it points at.
-        named_outside = named_by_user and not any(map(written.is_relative_to, _spellings(self._project)))
+        named_outside = named_by_user and not any(map(_folded(written).is_relative_to, _spellings(self._project)))
         if is_secret(path) or not (named_outside or real.is_relative_to(self._project.resolve())):
             return False
         return not any(self._matches(file, pattern, each) for file, pattern in self._rules for each in {written, real})
@@ -57,13 +58,19 @@ class Permissions:
                 bases, pattern = [Path(path.anchor)], f"**/{pattern}"
         # A rule may also be a plain name that a .gitignore would misread, such as `#1.md` or `g[1].csv`.
         literal = re.sub(r"[\[\]#!]", r"\\\g<0>", pattern)
-        spec = GitIgnoreSpec.from_lines([pattern.lower(), literal.lower()])
+        spec = GitIgnoreSpec.from_lines([normalize("NFC", each).lower() for each in (pattern, literal)])
+        path = _folded(path)
         inside = [each for base in bases for each in _spellings(base) if path.is_relative_to(each)]
-        return any(spec.match_file(path.relative_to(base).as_posix().lower()) for base in inside)
+        return any(spec.match_file(path.relative_to(base).as_posix()) for base in inside)
 
 
 def _spellings(folder: Path) -> set[Path]:
-    return {folder, folder.resolve()}
+    return {_folded(folder), _folded(folder.resolve())}
+
+
+def _folded(path: Path) -> Path:
+    """macOS opens a file by any case and any spelling of its accents, so a rule must hold for them all."""
+    return Path(normalize("NFC", str(path)).lower())
 
 
 def _read_rules(settings: Path) -> list[str]:

@@ -31,6 +31,13 @@ class Event:
         return time.monotonic() > self._deadline
 
     def resolve(self, path: str) -> str:
+        if (
+            sys.platform == "win32"
+            and path[:1] == path[2:3] == "/"
+            and path[1].isalpha()
+            and not os.path.isdir(path[:2])
+        ):
+            return f"{path[1]}:{path[2:]}"  # As Git Bash spells a drive.
         return os.path.join(self.cwd, os.path.expanduser(path))
 
     def project(self) -> str:

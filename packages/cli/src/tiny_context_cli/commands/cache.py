@@ -21,7 +21,10 @@ def run(words: list[str]) -> int:
     if options.json:
         print(json.dumps(asdict(status), default=str))
     elif options.action == "clear":
-        print(f"Removed {_contents(before)} from {status.folder}")
+        print(
+            f"Removed {_contents(before)} from {status.folder}"
+            + (f", but {status.entries:,} still in use" if status.entries else "")
+        )
     else:
         print(describe(status))
     return 0
