@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from tiny_context.model.errors import UnreadableFile
 from tiny_context.model.limits import CALL_MEMORY
 from tiny_context.reply.phrases import printable
+from tiny_context.sources.systems import short_form
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -74,7 +75,7 @@ def file_literal(path: str | os.PathLike[str]) -> str:
     """DuckDB's readers take every path as a glob, so `g[1].csv` would be `g1.csv`."""
     if printable(name := os.fspath(path)) != name:
         raise UnreadableFile(name, "its path is not valid UTF-8, which this reader needs. Rename it.")
-    return literal(glob.escape(name))
+    return literal(glob.escape(short_form(name)))
 
 
 def describe_relation(relation: str) -> tuple[list[tuple[str, str]], int]:

@@ -6,12 +6,14 @@ is missing or refuses, the patterns in .gitignore files are matched here.
 
 import os
 import re
-import unicodedata
 from collections.abc import Collection, Iterator
 from fnmatch import translate
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple, Protocol
+
+from tiny_context.inputs.git_program import git_program
+from tiny_context.sources.systems import comparable, long_form
 
 _GIT_SECONDS = 30
 _POSIX_CLASSES = {
@@ -61,8 +63,10 @@ class Kept:
     def listed_in(cls, folder: str) -> "Kept | None":
         import subprocess
 
+        if not (git := git_program()):
+            return None
         # A repository's own settings could otherwise name a program to run.
-        command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+        command = [git, "-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
         local = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
         environment = {name: value for name, value in os.environ.items() if name not in local}
         try:
@@ -82,7 +86,7 @@ class Kept:
 
 def _comparable(path: str) -> str:
     """The index may spell a name in another case or Unicode form than macOS and Windows list it in."""
-    return os.path.normcase(path if path.isascii() else unicodedata.normalize("NFC", path)).replace(os.sep, "/")
+    return comparable(path).replace(os.sep, "/")
 
 
 def _has_no_files(folder: str) -> bool:
@@ -105,7 +109,7 @@ class Patterns(NamedTuple):
     patterns: tuple[_Pattern, ...] = ()
 
     def ignores(self, path: str, *, is_folder: bool) -> bool:
-        path = path.replace(os.sep, "/")
+        path = _comparable(path)
         name = path.rfind("/") + 1
         for start, regex, is_negated, only_folders in reversed(self.patterns):
             if (is_folder or not only_folders) and regex.fullmatch(path, name if start is None else start):
@@ -118,14 +122,14 @@ class Patterns(NamedTuple):
         return self.with_file(folder, ".gitignore") if ".gitignore" in names else self
 
     def with_file(self, folder: str, name: str) -> "Patterns":
-        if not os.path.isfile(path := os.path.join(folder, name)):
+        if not os.path.isfile(path := long_form(os.path.join(folder, name))):
             return self
         try:
             with open(path, encoding="utf-8-sig", errors="replace") as file:
-                lines = [re.sub(r"(?<!\\) +$", "", line) for line in file.read(1 << 20).splitlines()]
+                lines = [re.sub(r"(?<!\\) +$", "", line) for line in comparable(file.read(1 << 20)).splitlines()]
         except OSError:
             return self
-        return Patterns((*self.patterns, *_patterns_of(lines, len(os.path.join(folder, "")))))
+        return Patterns((*self.patterns, *_patterns_of(lines, len(comparable(os.path.join(folder, ""))))))
 
 
 def _patterns_of(lines: list[str], start: int) -> Iterator[_Pattern]:

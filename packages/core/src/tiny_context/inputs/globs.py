@@ -5,6 +5,7 @@ import re
 from fnmatch import fnmatchcase
 
 from tiny_context.inputs.paths import exists
+from tiny_context.sources.systems import comparable
 
 _MOST_ALTERNATIVES = 256
 
@@ -24,7 +25,8 @@ class Glob:
             fixed += 1
         self.folder = "/".join([*parts[:fixed], ""])
         """Empty, or with a final slash."""
-        self._alternatives = [each.split("/") for each in _expand_braces("/".join(filter(None, parts[fixed:])))]
+        below = comparable("/".join(filter(None, parts[fixed:])))
+        self._alternatives = [each.split("/") for each in _expand_braces(below)]
         self.is_recursive = any("**" in each for each in self._alternatives)
 
     def matches(self, relative: str) -> bool:
@@ -44,7 +46,7 @@ def _positions(parts: list[str], path: str) -> set[int]:
         return reached
 
     reached = past_stars({0})
-    for name in path.split("/"):
+    for name in comparable(path).split("/"):
         pending = [at for at in reached if at < len(parts)]
         reached = past_stars({at + (parts[at] != "**") for at in pending if fnmatchcase(name, parts[at])})
     return reached

@@ -1,5 +1,6 @@
 """From a path as the user wrote it to a source, within the call's roots."""
 
+import errno
 import os
 import re
 import stat
@@ -7,21 +8,22 @@ from typing import NamedTuple
 
 from tiny_context.formats import REGISTRY
 from tiny_context.inputs.secrets import is_secret_name
-from tiny_context.model.context import active_call, hint
+from tiny_context.model.context import active_call, hint, report_progress
 from tiny_context.model.errors import ToolError, UnreadableFile, nearest
-from tiny_context.model.limits import MAX_DATA_ENTRIES
+from tiny_context.model.limits import MAX_DATA_ENTRIES, STREAM_SIZE
 from tiny_context.model.path_list import PathList
 from tiny_context.reply.phrases import listing, one_line
 from tiny_context.sources.members import MemberSource, holds_members, members_of
 from tiny_context.sources.roots import absolute, confined, is_within_roots
-from tiny_context.sources.source import PipedSource, Source, Stamp
+from tiny_context.sources.source import CHUNK_BYTES, PipedSource, Source, Stamp
+from tiny_context.sources.systems import composed, is_in_cloud, long_form, open_for_reading, stands_for
 
 _PLACE = re.compile(r"(.+?)(?::(\d+(?:-\d+)?)(?::\d+)?:?|\((\d+),\d+\)|::([\w:]+)(?:\[.*\])?)")
 """As compilers, tracebacks and test runners print it."""
 
 
 def unsaved_buffers() -> dict[str, str]:
-    return {os.path.realpath(path): text for path, text in active_call().context.buffers.items()}
+    return {long_form(os.path.realpath(path)): text for path, text in active_call().context.buffers.items()}
 
 
 def buffer_source(name: str, real_path: str, text: str) -> Source:
@@ -34,7 +36,7 @@ def exists(given: str) -> bool:
         given == "-"
         or given in active_call().context.pipes
         or os.path.lexists(absolute(given))
-        or os.path.realpath(absolute(given)) in unsaved_buffers()
+        or (active_call().context.buffers and os.path.realpath(absolute(given)) in unsaved_buffers())
     ):
         return True
     return _inside_archive(given) is not None or split_place(given)[0] != given
@@ -75,8 +77,13 @@ def _on_disk(given: str) -> tuple[Source, list[str]] | None:
     return None
 
 
+def _may_name_revision(given: str) -> bool:
+    """On Windows one letter before a colon is a drive."""
+    return ":" in given and not os.path.splitdrive(given)[0]
+
+
 def _at_revision(given: str) -> tuple[Source, list[str]] | None:
-    if ":" not in os.path.splitdrive(given)[1]:
+    if not _may_name_revision(given):
         return None
     from tiny_context.inputs.revisions import at_revision
 
@@ -87,7 +94,7 @@ def _innermost(given: str) -> tuple[Source, list[str]] | None:
     """The last file that a path goes through, and the names that follow it. None if it goes through none."""
     if not (found := _on_disk(given) or _at_revision(given)):
         return None
-    source, rest = found
+    source, rest = found[0], list(map(composed, found[1]))
     while rest and (source.claimed_format or holds_members(source)) and source.format.members:
         inner_paths = members_of(source)
         if not (end := next((end for end in range(len(rest), 0, -1) if "/".join(rest[:end]) in inner_paths), 0)):
@@ -118,15 +125,18 @@ def open_source(given: str) -> Source:
     if given == "-":
         if (stdin := active_call().context.stdin) is None:
             raise ToolError("The path - means standard input, which only the command line has. Give a file's path.")
-        return PipedSource("-", str(stdin), Stamp.of(stdin.stat()), REGISTRY)
+        return PipedSource("-", str(stdin), Stamp.of(stdin), REGISTRY)
     if piped := active_call().context.pipes.get(given):
-        return PipedSource(given, str(piped), Stamp.of(piped.stat()), REGISTRY)
+        return PipedSource(given, str(piped), Stamp.of(piped), REGISTRY)
     real_path = confined(given)
     if (text := unsaved_buffers().get(real_path)) is not None:
         return buffer_source(given, real_path, text)
     try:
         status = os.stat(real_path)
-    except (FileNotFoundError, NotADirectoryError):
+    except OSError as error:
+        # Windows calls a name with `::` or `HEAD:a/b` invalid, rather than missing.
+        if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.EINVAL):
+            raise UnreadableFile(one_line(given), f"{error.strerror}. Check the path and its permissions.") from error
         if (packed := _inside_archive(given)) is None:
             if (bare := split_place(given)[0]) != given:
                 return open_source(bare)
@@ -134,13 +144,25 @@ def open_source(given: str) -> Source:
         if packed.folder:
             raise _is_a_folder(given) from None
         return packed.source
-    except OSError as error:
-        raise UnreadableFile(one_line(given), f"{error.strerror}. Check the path and its permissions.") from error
     if stat.S_ISDIR(status.st_mode):
         raise _is_a_folder(given)
     if not stat.S_ISREG(status.st_mode):
         raise UnreadableFile(given, "this is a pipe, socket or device. Save its content to a file first.")
-    return Source(given, real_path, Stamp.of(status), REGISTRY)
+    source = Source(given, real_path, Stamp.of(real_path, status), REGISTRY)
+    return _downloaded(source) if is_in_cloud(status) else source
+
+
+def _downloaded(source: Source) -> Source:
+    """Downloading changes a file's stamp, which in the middle of a read would look like an edit."""
+    source.check_size(STREAM_SIZE)
+    try:
+        with open_for_reading(source.path) as file:
+            while file.read(CHUNK_BYTES):
+                report_progress(file.tell(), source.size, f"Downloading {source.name}")
+        return Source(source.name, source.path, Stamp.of(source.path), REGISTRY)
+    except OSError as error:
+        cause = str(error.strerror).rstrip(".")
+        raise source.error(f"it is only in the cloud, and could not be fetched ({cause}). Download it.") from error
 
 
 def _is_a_folder(given: str) -> UnreadableFile:
@@ -168,7 +190,7 @@ def missing(given: str) -> UnreadableFile:
         return _missing_member(given, inside[0], "/".join(inside[1]))
     if found := _PLACE.fullmatch(given):
         return missing(found[1])
-    if inside is None and ":" in os.path.splitdrive(given)[1] and (reason := _not_at_revision(given)):
+    if inside is None and _may_name_revision(given) and (reason := _not_at_revision(given)):
         return UnreadableFile(one_line(given), reason)
     if os.path.islink(absolute(given)):
         return UnreadableFile(given, "this symlink points at a file that doesn't exist. Mend it, or name the file.")
@@ -182,6 +204,8 @@ def missing(given: str) -> UnreadableFile:
         names = sorted(os.listdir(place)) if is_within_roots(place) else []
     except OSError:
         names = []
+    if not below and composed(name) in (composed(stands_for(each)) for each in names if stands_for(each)):
+        return UnreadableFile(given, "it is only in iCloud. Download it in the Finder.")
     names = [each for each in names if not is_secret_name(each) and not each.startswith(".")]
     stem = os.path.splitext(name)[0].casefold()
     similar = dict.fromkeys([each for each in names if each.casefold().startswith(stem + ".")] + nearest(name, names))

@@ -7,7 +7,6 @@ be taken for an option.
 import io
 import os
 import posixpath
-import shutil
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from functools import cached_property, partial
 from typing import IO, NamedTuple
 
 from tiny_context.formats import REGISTRY, Format
+from tiny_context.inputs.git_program import git_program
 from tiny_context.inputs.secrets import is_secret_name
 from tiny_context.model.context import active_call
 from tiny_context.model.errors import UnreadableFile, nearest
@@ -22,6 +22,7 @@ from tiny_context.reply.phrases import listing, one_line
 from tiny_context.sources.members import Member, MemberSource, members_of
 from tiny_context.sources.roots import absolute, confined, is_within_roots
 from tiny_context.sources.source import Source, Stamp
+from tiny_context.sources.systems import composed
 
 _NOTHING_CONFIGURED = ("--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
 _NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_TERMINAL_PROMPT": "0"}
@@ -39,8 +40,7 @@ class _Repository:
         self.top = top
 
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
-        program = shutil.which("git")
-        if not program or not os.path.isabs(program):
+        if not (program := git_program()):
             raise UnreadableFile(self.top, "reading a revision needs git. Install it, and put it on the PATH.")
         inherited = {
             name: value
@@ -133,7 +133,7 @@ class _Asked(NamedTuple):
 
 def _asked(given: str) -> _Asked | None:
     """As in git, a path starts at the repository's top unless it starts with a dot. Failing that, it starts here."""
-    revision, _, path = given.partition(":")
+    revision, _, path = given.replace(os.sep, "/").partition(":")
     if not revision.strip() or "\n" in given or revision.count("{") != revision.count("}"):
         return None
     here = os.path.realpath(absolute(path or "."))
@@ -170,10 +170,10 @@ def at_revision(given: str) -> tuple[Source, list[str]] | None:
         if not reached or (reached[-1].kind != "blob" and (end < len(parts) or reached[-1].kind != "tree")):
             continue
         active_call().inputs.append(confined(os.path.join(repository.top, *parts[:end])))
-        name = given.rstrip("/").rsplit("/", len(parts) - end)[0]
+        name = given.replace(os.sep, "/").rstrip("/").rsplit("/", len(parts) - end)[0]
         if reached[-1].kind == "tree":
             return _Tree(name, repository, reached[-1].name, is_deep=True), []
-        file = MemberSource(_Tree(name, repository, reached[-2].name, is_deep=False), parts[end - 1])
+        file = MemberSource(_Tree(name, repository, reached[-2].name, is_deep=False), composed(parts[end - 1]))
         file.name = name
         return file, parts[end:]
     return None

@@ -10,7 +10,8 @@ from typing import IO
 from tiny_context.formats import REGISTRY, names_prose
 from tiny_context.model.errors import UnreadableFile
 from tiny_context.sources.names import without_compression
-from tiny_context.sources.source import Source, compression_of
+from tiny_context.sources.source import Source, Stamp, compression_of
+from tiny_context.sources.systems import open_for_reading
 
 _SECRET_NAME = re.compile(
     r"\.?env([._-](?!example$|sample$|template$|dist$|d\.ts$|(?:py|[cm]?[jt]s|go|rs|rb|md|c|h|sh|ya?ml)$)[\w.-]*)"
@@ -43,10 +44,10 @@ def is_secret_name(file_name: str) -> bool:
 def is_secret(path: str | os.PathLike[str]) -> bool:
     """Whether a file holds keys or passwords, by its name, that of what it links to, or its content."""
     real_path = os.path.realpath(path)
-    names = [re.split(r"[\\/]", name) for name in (os.fspath(path), real_path)]
+    names = [re.split(r"[\\/]", name.lower()) for name in (os.fspath(path), real_path)]
     if any(is_secret_name(parts[-1]) or SECRET_FOLDERS.intersection(parts) for parts in names):
         return True
-    return os.path.isfile(real_path) and holds_secrets(real_path, os.stat(real_path).st_ctime_ns)
+    return os.path.isfile(real_path) and holds_secrets(real_path, Stamp.of(real_path).ctime_ns)
 
 
 @lru_cache(maxsize=20_000)
@@ -54,7 +55,7 @@ def holds_secrets(real_path: str, changed_ns: int) -> bool:
     """For a regular file. `changed_ns` only keeps the remembered answer fresh."""
 
     def read_head() -> bytes:
-        with open(real_path, "rb") as file:
+        with open_for_reading(real_path) as file:
             head = file.read(_HEAD_BYTES)
             return _unpacked_head(file, method) if (method := compression_of(head)) else head
 

@@ -21,6 +21,7 @@ from tiny_context.reply.phrases import count, listing, one_line
 from tiny_context.sources.members import holds_members, is_archive
 from tiny_context.sources.roots import confined
 from tiny_context.sources.source import Source
+from tiny_context.sources.systems import comparable, is_same_file
 
 if TYPE_CHECKING:
     from tiny_context.inputs.globs import Glob
@@ -135,12 +136,20 @@ def _finished(selection: Selection, given: list[str], *, allow_empty: bool) -> S
     by_path: dict[str, Source] = {}
     for source in selection.sources:
         by_path.setdefault(source.path, source)
-    selection.sources = list(by_path.values())
+    selection.sources = list(_once_each(by_path) if len(given) > 1 else by_path.values())
     if not selection.sources and not allow_empty:
         reasons = "".join(f"\n{each['path']}: {each['reason']}" for each in selection.skipped[:_SKIPPED_SHOWN])
         left_out = f" Not walked: {selection.left_out_summary}." if selection.left_out else ""
         raise ToolError(f"No files to read in {listing(given)}.{left_out} Name a file or another folder.{reasons}")
     return selection
+
+
+def _once_each(by_path: dict[str, Source]) -> Iterator[Source]:
+    """On macOS two real paths that differ in case or in how they spell accents may be one file."""
+    first: dict[str, str] = {}
+    for path, source in by_path.items():
+        if (other := first.setdefault(comparable(path), path)) == path or not is_same_file(other, path):
+            yield source
 
 
 def folder_prefix(folder: str) -> str:

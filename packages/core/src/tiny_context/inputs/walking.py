@@ -12,7 +12,9 @@ from tiny_context.model.context import report_progress
 from tiny_context.model.limits import MAX_NESTING
 from tiny_context.sources.roots import is_within_roots
 from tiny_context.sources.source import Stamp
+from tiny_context.sources.systems import is_in_cloud, is_junction, long_form, short_form, stands_for
 
+_SIDE_FILES = ("~$", ".~lock.", "._", ".DS_Store")
 SKIPPED_FOLDERS = SECRET_FOLDERS | {
     *(".git", ".hg", ".svn", "node_modules", "dist", "__pycache__", ".venv", "site-packages", ".tox"),
     *(".mypy_cache", ".pytest_cache", ".ruff_cache", "__MACOSX"),
@@ -41,16 +43,33 @@ class Walk:
     folders: list[str] = field(default_factory=list)
 
     def files(self) -> Iterator[Found]:
-        return self._walk(self.top, "", ignoring_at(self.top) if self.honour_gitignore else Patterns())
+        top = short_form(self.top)
+        return self._walk(top, "", ignoring_at(top) if self.honour_gitignore else Patterns())
+
+    def _set_aside(self, entries: dict[str, os.DirEntry[str]], prefix: str) -> None:
+        """Takes out the files that are named after a document, but don't hold it."""
+        for name in sorted(name for name in entries if name[0] in ".~"):
+            absent = stands_for(name)
+            if (absent or name.startswith(_SIDE_FILES)) and entries[name].is_file():
+                del entries[name]
+                if self.wanted is not None and not self.wanted(prefix + (absent or name)):
+                    continue
+                if not absent:
+                    self.left_out["Office lock or Finder data"] += 1
+                elif is_secret_name(absent):
+                    self.left_out["secret"] += 1
+                else:
+                    self.unreadable.append((prefix + absent, "it is only in iCloud. Download it in the Finder."))
 
     def _walk(self, folder: str, prefix: str, rules: Ignoring) -> Iterator[Found]:
         report_progress(len(self.folders), None, "Listing folders")
         try:
-            with os.scandir(folder) as listing:
+            with os.scandir(long_form(folder)) as listing:
                 entries = {entry.name: entry for entry in listing}
         except OSError as error:
             self.unreadable.append((prefix, f"{error.strerror}."))
             return
+        self._set_aside(entries, prefix)
         if prefix and ("pyvenv.cfg" in entries or "conda-meta" in entries):
             self.left_out["virtual environment"] += 1
             return
@@ -67,26 +86,30 @@ class Walk:
                 continue
             elif name in SKIPPED_FOLDERS:
                 self.left_out[name + "/"] += 1
-            elif rules.ignores(entry.path, is_folder=True):
+            elif rules.ignores(short_form(entry.path), is_folder=True):
                 self.left_out[IGNORED] += 1
+            elif is_junction(entry):
+                self.left_out["linked folder"] += 1
             elif relative.count("/") >= MAX_NESTING:
                 self.unreadable.append((relative, f"folders are nested past the limit of {MAX_NESTING} levels."))
             else:
-                yield from self._walk(entry.path, relative + "/", rules)
+                yield from self._walk(short_form(entry.path), relative + "/", rules)
 
     def _file(self, entry: os.DirEntry[str], relative: str, rules: Ignoring) -> Found | None:
         linked = entry.is_symlink()
-        real_path = os.path.realpath(entry.path) if linked else entry.path
+        real_path = long_form(os.path.realpath(entry.path) if linked else entry.path)
         try:
             if is_secret_name(entry.name):
                 self.left_out["secret"] += 1
-            elif entry.name == ".git" or rules.ignores(entry.path, is_folder=False):
+            elif entry.name == ".git" or rules.ignores(short_form(entry.path), is_folder=False):
                 self.left_out[IGNORED] += 1
             elif linked and not is_within_roots(real_path):
                 self.left_out["linked outside --root"] += 1
             elif entry.is_file():
-                # On Windows an entry's own stat lacks the inode.
-                stamp = Stamp.of(os.stat(real_path))
+                if is_in_cloud(status := os.stat(real_path)):
+                    self.unreadable.append((relative, "it is only in the cloud. Name it, and it is downloaded."))
+                    return None
+                stamp = Stamp.of(real_path, status)
                 if not (is_secret(real_path) if linked else holds_secrets(real_path, stamp.ctime_ns)):
                     return Found(relative, real_path, stamp)
                 self.left_out["secret"] += 1

@@ -65,9 +65,10 @@ class Skipped(TypedDict):
 
 def disk_shortage(error: BaseException) -> str | None:
     """The system's words, if an error means that there was no room to write."""
-    reasons = [os.strerror(number) for number in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
+    numbers = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
     if isinstance(error, OSError):
-        return error.strerror if error.strerror in reasons else None
+        return error.strerror if error.errno in numbers else None
+    reasons = [*map(os.strerror, numbers), "There is not enough space on the disk"]
     # DuckDB gives no number, and its other errors may quote these same words from a log.
     if type(error).__name__ in ("IOException", "TransactionException", "FatalException"):
         return next((reason for reason in reasons if reason in str(error)), None)

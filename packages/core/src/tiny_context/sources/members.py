@@ -14,6 +14,7 @@ from tiny_context.model.context import active_call
 from tiny_context.model.errors import UnreadableFile
 from tiny_context.model.limits import STREAM_SIZE
 from tiny_context.sources.source import CHUNK_BYTES, Source, Stamp
+from tiny_context.sources.systems import composed
 from tiny_context.sources.writing import scratch_folder
 
 _IN_MEMORY_BYTES = 8 << 20
@@ -150,7 +151,7 @@ def unique_paths(names: Iterable[str]) -> Iterator[str]:
     found: set[str] = set()
     repeats: dict[str, int] = {}
     for name in names:
-        parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".", "..")]
+        parts = [part for part in composed(name).replace("\\", "/").split("/") if part not in ("", ".", "..")]
         path = wanted = "/".join(parts) or "unnamed"
         while path in found:
             repeats[wanted] = repeats.get(wanted, 1) + 1

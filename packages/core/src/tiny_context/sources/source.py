@@ -17,6 +17,7 @@ from tiny_context.reply.phrases import byte_size, one_line, printable
 from tiny_context.reply.tokens import estimate_tokens
 from tiny_context.sources.encodings import Encoding, detect_encoding
 from tiny_context.sources.roots import confined
+from tiny_context.sources.systems import names_share, open_for_reading, short_form
 
 if TYPE_CHECKING:
     from tiny_context.formats.declaration import Format
@@ -47,7 +48,14 @@ class Stamp(NamedTuple):
     inode: int
 
     @classmethod
-    def of(cls, status: os.stat_result) -> "Stamp":
+    def of(cls, path: str | os.PathLike[str], status: os.stat_result | None = None) -> "Stamp":
+        """`status` saves a look. It can't be a folder entry's, which on Windows may be stale and has no inode."""
+        status = status or os.stat(path)
+        if sys.platform == "win32":
+            from tiny_context.sources.windows import changed_ns
+
+            changed = changed_ns(os.fspath(path)) or status.st_mtime_ns
+            return cls(status.st_size, status.st_mtime_ns, changed, status.st_ino)
         return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
 
 
@@ -102,7 +110,7 @@ class Source:
         for suffix in claimed.companions.split() if (claimed := self.claimed_format) else self.formats.companions:
             if os.access(self.path + suffix, os.F_OK):
                 with suppress(OSError):
-                    other = Stamp.of(os.stat(self.path + suffix))
+                    other = Stamp.of(self.path + suffix)
                     mixed = hash((stamp, other)) % (1 << 63)
                     stamp = stamp._replace(ctime_ns=max(stamp.ctime_ns, other.ctime_ns), inode=mixed)
         return stamp
@@ -120,10 +128,12 @@ class Source:
 
     def beside(self, relative: str) -> "Source":
         """A file that this one refers to, such as a page's picture. Raises OSError if there is none."""
-        path = confined(os.path.join(os.path.dirname(self.path), relative))
+        if names_share(relative):
+            raise FileNotFoundError(relative)
+        path = confined(os.path.join(os.path.dirname(short_form(self.path)), relative))
         if not os.path.isfile(path):
             raise FileNotFoundError(path)
-        return Source(relative, path, Stamp.of(os.stat(path)), self.formats)
+        return Source(relative, path, Stamp.of(path), self.formats)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -155,11 +165,11 @@ class Source:
         # A virtual file has no size, and a new time at each look.
         if self.size:
             active_call().opened[self.name] = self._change
-        return open(self.path, "rb")
+        return open_for_reading(self.path)
 
     def _change(self) -> str | None:
         try:
-            now = Stamp.of(os.stat(self.path))
+            now = Stamp.of(self.path)
         except OSError:
             return "was deleted or moved while being read."
         if now.inode == self._own_stamp.inode and now.size > self.size:
@@ -196,7 +206,9 @@ class Source:
     @property
     def is_plain_file(self) -> bool:
         """Whether a library that opens `local_path` gets the same bytes as `open`."""
-        return self.content is None and not self.compressed and printable(self.local_path) == self.local_path
+        return (
+            self.content is None and not self.compressed and short_form(printable(self.local_path)) == self.local_path
+        )
 
     @contextmanager
     def open(self, *, start_only: bool = False) -> Iterator[IO[bytes]]:
@@ -346,7 +358,7 @@ class Source:
 
     def is_unchanged(self) -> bool:
         try:
-            return self._with_companions(Stamp.of(os.stat(self.path))) == self.stamp
+            return self._with_companions(Stamp.of(self.path)) == self.stamp
         except OSError:
             return False
 

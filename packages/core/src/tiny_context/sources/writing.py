@@ -12,6 +12,7 @@ from tiny_context.model.context import active_call, remove_if_killed
 from tiny_context.model.errors import ToolError
 from tiny_context.model.limits import STREAM_SIZE
 from tiny_context.sources.roots import confined
+from tiny_context.sources.systems import is_reserved, long_form
 
 
 @dataclass
@@ -36,13 +37,15 @@ class Output:
 @contextmanager
 def safe_output(given: str) -> Iterator[Output]:
     """The file appears whole or not at all, and never replaces another."""
+    if is_reserved(os.path.basename(given)):
+        raise ToolError(f"out can't be {given}, since Windows allows no file of that name. Choose another.")
     if given == "-" or given.endswith(("/", os.sep)) or os.path.isdir(confined(given)):
         raise ToolError(f"out must name a file, such as {os.path.join(given.strip('-'), 'result.jsonl')}.")
     if os.path.exists(real_path := confined(given)) and not os.path.isfile(real_path):
         raise ToolError(f"out must name a file, and {given} is a pipe, socket or device. Give a new file's name.")
     # Only the folder is resolved: a symlink at the name itself counts as taken, and is not written through.
     folder, file_name = Path(confined(os.path.dirname(given) or ".")), os.path.basename(given)
-    output = Output(folder / f".tiny-context-{os.urandom(6).hex()}.part", given)
+    output = Output(Path(long_form(str(folder / f".tiny-context-{os.urandom(6).hex()}.part"))), given)
     remove_if_killed(output.temporary)
     try:
         if not folder.exists():
@@ -82,7 +85,7 @@ def _shared_access(paths: list[str], group: int) -> int:
 def _publish(temporary: Path, file_name: str) -> str:
     stem, extension = os.path.splitext(file_name)
     for attempt in itertools.count():
-        target = temporary.with_name(f"{stem}-{attempt}{extension}" if attempt else file_name)
+        target = Path(long_form(str(temporary.with_name(f"{stem}-{attempt}{extension}" if attempt else file_name))))
         with suppress(FileExistsError):
             try:
                 os.link(temporary, target)

@@ -61,7 +61,7 @@ def _mark_as_used(database: Path, checksum: int) -> None:
 
 def _stamp(database: Path) -> Stamp:
     # Removing the scratch folder's link to the file moves its ctime.
-    return Stamp.of(database.stat())._replace(ctime_ns=0)
+    return Stamp.of(database)._replace(ctime_ns=0)
 
 
 def _checksum(database: Path) -> int:

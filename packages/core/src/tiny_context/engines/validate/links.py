@@ -19,6 +19,7 @@ from tiny_context.model.values import Position, Problem, Severity
 from tiny_context.reply.phrases import count, listing, one_line
 from tiny_context.sources.roots import absolute, is_within_roots
 from tiny_context.sources.source import Source
+from tiny_context.sources.systems import names_share
 from tiny_context.sources.text import text_pieces
 
 _REMOTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|[/\\]{2}")
@@ -114,7 +115,7 @@ class _Resolver:
     def resolve(self, target: str) -> LinkTarget | None:
         if self._is_served and not target.startswith("#") and (base := self.markup(self._source.path).base):
             target = target if _REMOTE.match(target) else _rebased(base, target)
-        if _REMOTE.match(target) or _TEMPLATE.search(target):
+        if _REMOTE.match(target) or names_share(unquote(target)) or _TEMPLATE.search(target):
             return None
         address, _, fragment = target.partition("#")
         name = address.partition("?")[0]
@@ -138,7 +139,7 @@ class _Resolver:
             raise ToolError("a file's name can't hold a NUL.")
         is_rooted = name.startswith("/")
         folders = self._site_roots() if is_rooted else [self._folder]
-        candidates = [os.path.realpath(os.path.join(folder, decoded.lstrip("/"))) for folder in folders]
+        candidates = [os.path.realpath(absolute(os.path.join(folder, decoded.lstrip("/")))) for folder in folders]
         if is_rooted:
             candidates.append(os.path.realpath(decoded))
         allowed = [each for each in candidates if is_within_roots(each)]
@@ -171,6 +172,8 @@ class _Resolver:
         similar = [each for each in names if each.startswith(name + ".")] or nearest(name, names, cutoff=0.7)
         for each in similar:
             if os.path.exists(found := os.path.join(folder, each, *below)):
+                if Path(found).drive != Path(self._folder).drive:
+                    return f" Did you mean {found}?"
                 return f" Did you mean {os.path.relpath(found, self._folder).replace(os.sep, '/')}?"
         return ""
 

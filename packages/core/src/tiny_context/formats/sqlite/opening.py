@@ -13,6 +13,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 from tiny_context.model.context import active_call
 from tiny_context.model.errors import UnreadableFile
@@ -44,7 +45,7 @@ def connected(source: Source) -> Iterator[sqlite3.Connection]:
         copy = _earlier_copy(source)
         if copy is None and (_log_of(source) or abs(time.time_ns() - source.stamp.mtime_ns) < _IN_USE_NS):
             copy = _new_copy(source)
-        address = copy.as_uri() if copy else f"{Path(source.local_path).as_uri()}?mode=ro&immutable=1"
+        address = _address(copy) if copy else f"{_address(source.local_path)}?mode=ro&immutable=1"
         try:
             with closing(sqlite3.connect(address, uri=True)) as connection:
                 connection.text_factory = partial(str, encoding="utf-8", errors="backslashreplace")
@@ -56,10 +57,15 @@ def connected(source: Source) -> Iterator[sqlite3.Connection]:
                 raise _busy(source)
 
 
+def _address(path: str | Path) -> str:
+    """`as_uri` would make a Windows share's server the host, which SQLite refuses."""
+    return f"file:{quote(os.fsencode(path), safe='')}"
+
+
 def _state(source: Source) -> object:
     """The header counts transactions, which tells apart two writes within one tick of the clock."""
     with open(source.local_path, "rb") as file:
-        return Stamp.of(os.fstat(file.fileno())), file.read(_HEADER_BYTES)
+        return Stamp.of(source.local_path), file.read(_HEADER_BYTES)
 
 
 def _busy(source: Source) -> UnreadableFile:

@@ -8,6 +8,7 @@ from tiny_context.inputs.selection import Selection, folder_prefix, select
 from tiny_context.sources.members import is_archive, members_of
 from tiny_context.sources.roots import absolute
 from tiny_context.sources.source import Source
+from tiny_context.sources.systems import composed
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,10 @@ class Tree:
 
     @property
     def files(self) -> dict[str, Source]:
-        return {source.name.removeprefix(self.prefix): source for source in self.selection.sources}
+        files = {source.name.removeprefix(self.prefix): source for source in self.selection.sources}
+        # A copy that has been on a Mac may spell its accents apart.
+        alike = {composed(path): source for path, source in files.items()}
+        return alike if len(alike) == len(files) else files
 
     @property
     def is_whole_archive(self) -> bool:

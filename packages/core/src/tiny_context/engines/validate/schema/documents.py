@@ -24,6 +24,7 @@ from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import KeyPath, Problem, Values, pointer_to, preview
 from tiny_context.sources.roots import is_within_roots
 from tiny_context.sources.source import Source
+from tiny_context.sources.systems import names_share, short_form
 from tiny_context.views.values import read_values
 
 _DEFAULT_DRAFT = "2020-12"
@@ -55,7 +56,7 @@ class SchemaFiles:
         if "://" in given:
             raise broken(given, "a remote schema is never fetched. Download it, and give the file's path.")
         source = self._open(given)
-        uri = Path(source.path).as_uri()
+        uri = Path(short_form(source.path)).as_uri()
         root = self._load(source, uri, _DEFAULT_DRAFT)
         self._follow_references()
         self.schema, self.draft = root.contents, self._files[uri].draft
@@ -121,8 +122,9 @@ class SchemaFiles:
         while self._references:
             file, base, reference = self._references.popleft()
             uri = base if reference.startswith("#") else urldefrag(urljoin(base, reference)).url
-            if uri not in self._registry and (local := _local_path(uri, base, file.source.path)):
-                relative = os.path.relpath(local, os.path.dirname(file.source.path))
+            if uri not in self._registry and (local := _local_path(uri, base, short_form(file.source.path))):
+                folder = os.path.dirname(short_form(file.source.path))
+                relative = os.path.relpath(local, folder) if Path(local).drive == Path(folder).drive else local
                 self._load(self._open(os.path.join(os.path.dirname(file.source.name), relative)), uri, file.draft)
             if uri not in self._registry:
                 unresolved.append(uri)
@@ -167,7 +169,10 @@ def _local_path(uri: str, base: str, path: str) -> str | None:
     """The file for a URI met in the file `path`. A set of schemas published under one address is found side by side."""
     wanted, home = urlsplit(uri), urlsplit(base)
     if wanted.scheme == "file":
-        return url2pathname(wanted.path) if wanted.netloc in ("", "localhost") else None
+        if wanted.netloc in ("", "localhost"):
+            return None if names_share(local := url2pathname(wanted.path)) else local
+        is_own_share = wanted.netloc == urlsplit(Path(path).as_uri()).netloc
+        return url2pathname(f"//{wanted.netloc}{wanted.path}") if is_own_share else None
     if not wanted.scheme and not wanted.netloc:
         # A base such as a URN has no folder for a relative reference to start from.
         relative = posixpath.relpath(wanted.path, "." if home.scheme else posixpath.dirname(home.path) or ".")
