@@ -1,42 +1,54 @@
-"""Seeded truncations and byte flips give a result or a clear error, and a long run of calls leaves memory flat."""
+"""Seeded damage gives a result or a clear error, and a long run of calls leaves memory flat."""
 
 import os
 import random
 import sys
 
 import pytest
+from mutations import ROUNDS, mutated
 from sample_files import EXTENSIONS, sample
+from samples import sample_of
 from serving import every_tool
-from workbook_files import unzipped, zipped
+
+from tiny_context.formats import REGISTRY
+
+FORMATS = {each.extensions.split()[0]: each.name for each in REGISTRY.formats if not each.is_picture}
+ROWS = [(1, "the delivery plan"), (2, "invoice 17 of 2026-01-05"), (3, "repaint the hall")]
 
 
-def spoilt(content, rng):
-    if rng.random() < 0.35:
-        return content[: rng.randrange(len(content))]
-    flipped = bytearray(content)
-    for _ in range(rng.choice([1, 3, 20])):
-        flipped[rng.randrange(len(content))] ^= 1 << rng.randrange(8)
-    return bytes(flipped)
+@pytest.fixture(scope="module")
+def settings():
+    return {"MAX_SECONDS": 30, "MAX_MEMORY_MB": 1000}
 
 
-def damaged_copy(extension, seed):
-    """A zip's checksums catch nearly every flip, so most seeds damage a part inside it instead."""
-    content, rng = sample(extension), random.Random(f"{extension} {seed}")
-    if not content.startswith(b"PK") or seed % 3 == 0:
-        return spoilt(content, rng)
-    parts = unzipped(content)
-    name = rng.choice(sorted(name for name in parts if parts[name] and "Layout" not in name))
-    return zipped(parts | {name: spoilt(parts[name], rng)})
-
-
-@pytest.mark.parametrize("extension", EXTENSIONS)
+@pytest.mark.parametrize("extension", sorted({*EXTENSIONS, *FORMATS}))
 def test_damage_gives_a_result_or_an_error_about_the_file(server, extension):
-    sound = server.write(f"sound.{extension}", sample(extension))
-    for seed in range(4):
-        name = server.write(f"damaged-{seed}.{extension}", damaged_copy(extension, seed))
+    content = sample(extension) if extension in EXTENSIONS else sample_of(FORMATS[extension], ROWS)
+    sound = server.write(f"sound.{extension}", content)
+    for seed in range(ROUNDS):
+        name = server.write(f"damaged-{seed}.{extension}", mutated(content, random.Random(f"{extension} {seed}")))
         for call in every_tool(name, sound):
             answer = server.call(*call)
             assert name in answer.text, (call, answer.text)
+
+
+RUN = 300_000
+LOGGED = "2026-01-05 10:00:00 ERROR "
+LONG_RUNS = {
+    "digits.lock": ("file_map", "[package]\nversion = " + "1" * 5000 + "\n"),
+    "indent.toml": ("validate_file", "a = 1\n" + " " * RUN + "!\n"),
+    "heading.md": ("validate_file", "# a" + " " * RUN + "b\n\n[up](#a)\n"),
+    "attribute.html": ("validate_file", "<!doctype html><a " + "a" * RUN + ' href="#">up</a>'),
+    "blank.h": ("file_map", "\n" * RUN + "int f(void);\n"),
+    "digits.log": ("summarize_log", "info: App[0]\n      started\n" * 9 + "1" * RUN + "\n"),
+    "words.log": ("file_map", "".join(f"{LOGGED}{name} {'a' * RUN}\n" for name in ["web", "db"] * 3)),
+}
+
+
+@pytest.mark.parametrize("name", LONG_RUNS)
+def test_a_long_run_of_one_character_stalls_no_pattern(server, name):
+    tool, content = LONG_RUNS[name]
+    assert name in server.call(tool, {"path": server.write(name, content)}).text
 
 
 def test_two_thousand_mixed_calls_leave_memory_flat(start_server):

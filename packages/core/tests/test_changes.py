@@ -112,6 +112,7 @@ def test_a_partial_clone_fetches_nothing(history, monkeypatch):
     assert not list(Path("..").rglob("ran"))
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs /dev/fd")
 def test_the_command_line_takes_process_substitution(executable):
     command = f"{executable('tiny-context')} diff <(echo 'port: 1') <(echo 'port: 2')"
     assert "[-1-]{+2+}" in subprocess.run(["bash", "-c", command], capture_output=True, text=True).stdout

@@ -160,7 +160,7 @@ def test_a_batch_goes_on_past_locked_and_damaged_mail(write, tmp_path):
     write("mail/box.mbox", mailbox(ENCRYPTED, message(CLAUSE)))
     found = query_file(path=str(tmp_path / "mail"), query="warranty").data
     assert [hit["locator"] for hit in found["hits"]] == [{"messages": "2"}]
-    reasons = {each["path"].partition("/mail/")[2]: each["reason"] for each in found["skipped"]}
+    reasons = {each["path"].partition("mail/")[2]: each["reason"] for each in found["skipped"]}
     assert "damaged" in reasons.pop("cut.msg")
     assert list(reasons) == ["box.mbox/1/encrypted body", "locked.eml"]
     assert all(reason.startswith("LOCKED") for reason in reasons.values())

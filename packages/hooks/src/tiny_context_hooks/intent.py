@@ -7,7 +7,7 @@ import re
 FILE = "\0"
 """Stands for each file's name in the prompt."""
 
-_CLAUSE_END = r"(?i)(?<=[.?!;？。])\s+|\n|,\s+|\s+(?:but|then|and then)\s+"
+_CLAUSE_END = r"(?i)(?<=[.?!;？。])\s+|\n|,\s+|(?<!\s)\s+(?:but|then|and then)\s+"
 _FORBIDS = (
     r"(?i)\b(?:do(?:es)? ?n[o'’]t|never|without|must ?n[o'’]t|should ?n[o'’]t|no need to|avoid|not to|stop)\b"
     r"(?: \w+){0,3}? (?:read|open|look|peek|touch|print|show|cat|inspect|access|view|load|quot|us(?:e|ing)\b)"
@@ -18,7 +18,8 @@ _HANDLES = (
     r"|unzip|untar|unpack|compress|archive|back ?up|chmod|chown|truncate|rotate|create|touch|overwrite|encrypt"
     r"|exclude|add|(?:git)?ignore|lösche|supprime|borra|elimina|sign|share|forward|fax)(?: \S+){0,4}? ?\0"
     r"|(?:\b(?:to|into)|>) \0\W*$(?<!\?)"
-    r"|\bextract (?:the archive )?\0|\0.*(?:gitignore|\b(?:exists?|tracked|committed|deleted|removed|renamed|moved)\b)"
+    r"|\bextract (?:the archive )?\0"
+    r"|\0[^\0]*(?:gitignore|\b(?:exists?|tracked|committed|deleted|removed|renamed|moved)\b)"
 )
 _ASKS = (
     r"(?i)[?？¿吗]|请问|什么|多少|\b(?:what|whats|why|who|whom|whose|when|where|which|how|whether|summar\w+|explain"

@@ -59,7 +59,7 @@ def further_header(rests: Sequence[str], *, has_level: bool) -> tuple[str, bool]
 
 def _one_for_each_kind(rests: list[str]) -> dict[str, float]:
     """So that one common message can't pass for a header. A line's end tells its kind, whatever its header is."""
-    kinds = {rest: re.sub(r"\S*\d\S*", "", rest)[-16:] for rest in rests}
+    kinds = {rest: re.sub(r"(?<!\S)\S*\d\S*", "", rest)[-16:] for rest in rests}
     sizes = Counter(kinds.values())
     return {rest: 1 / sizes[kind] for rest, kind in kinds.items()}
 
@@ -95,7 +95,7 @@ def _is_apart(fields: dict[str, re.Match[str]], messages: dict[str, str]) -> boo
     """Whether many a message comes with several values of a field, as with a host or a worker."""
     values = defaultdict(list)
     for rest, field in fields.items():
-        values[re.sub(r"\S*\d\S*", "", messages[rest])].append(re.sub(r"\d+", "", field[0]))
+        values[re.sub(r"(?<!\S)\S*\d\S*", "", messages[rest])].append(re.sub(r"\d+", "", field[0]))
     repeated = [set(each) for each in values.values() if len(each) > 3]
     return len(repeated) >= _FEWEST_OPENINGS and sum(len(each) > 1 for each in repeated) > 0.6 * len(repeated)
 

@@ -14,7 +14,7 @@ _SURELY_NAMED = re.compile(r"\[pod/|\S+(?:[-_]\d+ \||  +\|| \| (?:[{\[]|\d{4}\W\
 """A replica's number, Compose's padding or a whole record after it tells a name from a line's first field."""
 _REPLICA = re.compile(r"^pod/.*/|[-_]\d+$|\.\d+\.\w+@.*")
 _TIMESTAMPS = re.compile(r"(\d{4}-\d\d-\d\dT[\d:]{8}\.\d{9}(?:Z|[+-]\d\d:\d\d)) ")
-_CATEGORY = re.compile(r"(?:\S*\d\S* ){0,2}(?:trce|dbug|info|warn|fail|crit): [\w.`+]+\[\d+\]$")
+_CATEGORY = re.compile(r"(?:(?=\S*\d)\S++ ){0,2}(?:trce|dbug|info|warn|fail|crit): [\w.`+]+\[\d+\]$")
 
 
 class Unwrapped(NamedTuple):

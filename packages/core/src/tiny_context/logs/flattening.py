@@ -126,7 +126,7 @@ def _flat_w3c(lines: Iterable[str]) -> Iterator[str]:
 _BANNER = re.compile(r"\S.*, Version: .* started with:$|(?i:Tcp port): \d+|Time +Id Command +Argument$")
 _SHORT_DATE = re.compile(r"(\d\d)(\d\d)(\d\d) +(?=\d\d?:)")
 _ACCOUNT = re.compile(r"# User@Host: ([^\[]*)\[[^\]]*\] @ +([^\s\[]*) *\[([^\]]*)\]")
-_MEASURE = re.compile(r"(\w+): (?!\w+: )(\S+)")
+_MEASURE = re.compile(r"\b(\w+): (?!\w+: )(\S+)")
 _SETTING = re.compile(r"use (\S+);$|SET (?:\w+=\d+,)*timestamp=(\d{10})(?:\.\d+)?;$")
 
 

@@ -31,7 +31,7 @@ class Root(NamedTuple):
     def kind(self) -> str:
         """The same for every trace of one fault, whatever its message holds."""
         name, _, message = self.exception.partition(": ")
-        detail = re.sub(r"\S*\d\S*", "", message)[:40] if name in ("panic", "fatal error", "Error") else ""
+        detail = re.sub(r"(?<!\S)\S*\d\S*", "", message)[:40] if name in ("panic", "fatal error", "Error") else ""
         return f"{name[:80]} {detail} {self.frame}"
 
     def __str__(self) -> str:

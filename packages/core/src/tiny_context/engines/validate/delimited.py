@@ -18,7 +18,7 @@ from tiny_context.tables.delimited import Dialect, Header, find_header, named_de
 if TYPE_CHECKING:
     from tiny_context.engines.validate.schema import Schema
 
-_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?[0-9]+,(?:[0-9]{1,2}|[0-9]{4,})")
 _BOOLEANS = {"true": True, "false": False}
 _HEAD_RECORDS = 250

@@ -242,6 +242,6 @@ def grammar_for(language: str, file_name: str, code: bytes) -> Grammar | None:
     file_name = without_compression(file_name.lower())
     if file_name.endswith(".tsx"):
         return replace(_GRAMMARS["TypeScript"], entry_point="language_tsx")
-    if file_name.endswith(".h") and re.search(rb"(?m)^\s*(class|namespace|template)\b[ <]|\w::\w", code):
+    if file_name.endswith(".h") and re.search(rb"(?m)^[ \t]*(class|namespace|template)\b[ <]|\w::\w", code):
         return _GRAMMARS["C++"]
     return _GRAMMARS.get(language)

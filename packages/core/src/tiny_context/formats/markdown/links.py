@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _REFERENCE_USE = re.compile(r"(?<![\w\])])\[([^\[\]^][^\[\]]*)\]\[([^\[\]^][^\[\]]*)?\]")
 _SLUG_CATEGORIES = {"Ll", "Lu", "Lt", "Lm", "Lo", "Mn", "Mc", "Me", "Nd", "Nl", "Pc"}
 """Letters, marks, digits and the underscore."""
-_CUSTOM_ID = re.compile(r"\s*\{:?\s*#([\w:.-]+)\s*\}\s*$")
+_CUSTOM_ID = re.compile(r"\{:?\s*#([\w:.-]+)\s*\}\s*$")
 
 
 def github_slug(title: str) -> str:

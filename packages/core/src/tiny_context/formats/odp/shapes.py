@@ -21,7 +21,7 @@ from tiny_context.model.document import picture_line
 ROLES = {"title": "title", "header": "hdr", "footer": "ftr", "date-time": "dt", "page-number": "sldNum"}
 """PowerPoint's names for the classes of placeholder that matter."""
 _EMU = {"cm": 360_000, "mm": 36_000, "in": 914_400, "pt": 12_700, "pc": 152_400, "px": 9_525}
-_LENGTH = r"(-?\d*\.?\d+)(cm|mm|in|pt|pc|px)"
+_LENGTH = r"(-?(?<!\d)(?:\d++\.\d++|\.?\d++))(cm|mm|in|pt|pc|px)"
 _DAY_ZERO = date(1899, 12, 30)
 
 

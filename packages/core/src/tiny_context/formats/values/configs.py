@@ -44,6 +44,6 @@ def _is_toml(text: str, *, is_whole: bool) -> bool:
     import tomllib
 
     ends = [len(text)] if is_whole else [match.start() for match in re.finditer(r"(?m)^\[|^[\w-]+ = ", text)][-1:]
-    with suppress(tomllib.TOMLDecodeError, RecursionError):
+    with suppress(ValueError, RecursionError):
         return bool(tomllib.loads(text[: ends[0]]))
     return False

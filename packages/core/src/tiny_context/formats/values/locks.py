@@ -69,7 +69,7 @@ def _yarn(source: Source) -> Iterator[_Pin]:
 
 
 def _mix(source: Source) -> Iterator[_Pin]:
-    for name, rest in re.findall(r'(?m)^\s*"([^"]+)": \{(.*)', read_text(source)):
+    for name, rest in re.findall(r'(?m)^[ \t]*"([^"]+)": \{(.*)', read_text(source)):
         strings = re.findall(r'"([^"]*)"', rest.partition("[")[0])
         yield name, strings[0] if rest.startswith(":hex") else strings[-1][:12], " ".join(strings)
 

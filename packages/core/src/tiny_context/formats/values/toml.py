@@ -30,7 +30,7 @@ _TOKEN = re.compile(
     r'#.*|"""(?:\\(?s:.)|[^\\])*?"{3,5}|' r"'''(?s:.*?)'{3,5}|" r'"(?:\\.|[^"\\])*"|' r"'[^']*'|"
     r"[\[\]{},=\n]|[^\s\[\]{},=#\"']+"
 )  # fmt: skip
-_STATEMENT = re.compile(r"""(\s*)(?:([\w"'. -]+?)\s*=.*|\[.*\]\s*(?:#.*)?)""")
+_STATEMENT = re.compile(r"""(\s*+)(?:([\w"'. -]++)\s*=.*|\[.*\]\s*(?:#.*)?)""")
 
 
 def read_toml(source: Source, report: Report) -> Iterator[Values]:
@@ -72,7 +72,7 @@ def _explained(error: str, lines: list[str]) -> tuple[Problem, str | None]:
     if not statement or message.startswith("unclosed array"):
         return Problem(message, Position(line, column)), None
     if statement[2] and message.startswith("cannot overwrite"):
-        message, column = "duplicate key " + preview(statement[2].strip("\"'")), len(statement[1]) + 1
+        message, column = "duplicate key " + preview(statement[2].strip(" \"'")), len(statement[1]) + 1
     elif not statement[2] and message.startswith("cannot declare"):
         message, column = f"duplicate table {text.partition('#')[0].strip()}", len(statement[1]) + 1
     is_whole = text.count("[") == text.count("]") and not re.search("\"\"\"|'''", text)

@@ -21,7 +21,7 @@ _PYTEST_NOISE = re.compile(
 _FRAME = re.compile(r"\s*(?:at|❯) (.*?)\(?([^\s()]+\.\w+:\d+(?::\d+)?)\)?(?: ~?\[.*\]| \{)?$")
 _OTHER_FRAME = re.compile(r"\s*(?:at |❯ |\.\.\. \d+ (?:more|common))")
 _CAUSE = re.compile(r"\s*(?:Caused by:|Cause:|\[cause\]:) ?(.*)")
-_SOURCE_EXCERPT = re.compile(r"\s*>?\s*\d*\s*\|")
+_SOURCE_EXCERPT = re.compile(r"\s*+>?\s*+\d*\s*\|")
 _DIFF_NOISE = re.compile(r"[-+] (?:Expected|Received)\b[ \d+-]*$|(?:Object|Array)? ?[\[\]{}],?$")
 _SHORT_FRAME = re.compile(r"(.+) at ([\w$.-]+:\d+)$")
 """Gradle's whole trace: `java.lang.AssertionError at TillTest.java:6`."""
