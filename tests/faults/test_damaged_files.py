@@ -37,16 +37,24 @@ LOGGED = "2026-01-05 10:00:00 ERROR "
 LONG_RUNS = {
     "digits.lock": ("file_map", "[package]\nversion = " + "1" * 5000 + "\n"),
     "indent.toml": ("validate_file", "a = 1\n" + " " * RUN + "!\n"),
+    "key.toml": ("file_map", "a." * RUN + "b = 1\n"),
+    "key.lock": ("file_map", "[package]\n" + "a." * 15_000 + "b = 1\n"),
+    "tags.yaml": ("file_map", "a: &b 1\nc: " + "!" * RUN + "\n"),
+    "signs.py": ("validate_file", "a = " + "-" * RUN + "1\n"),
     "heading.md": ("validate_file", "# a" + " " * RUN + "b\n\n[up](#a)\n"),
     "attribute.html": ("validate_file", "<!doctype html><a " + "a" * RUN + ' href="#">up</a>'),
     "blank.h": ("file_map", "\n" * RUN + "int f(void);\n"),
     "digits.log": ("summarize_log", "info: App[0]\n      started\n" * 9 + "1" * RUN + "\n"),
+    "frame.log": (
+        "summarize_log",
+        f"FAIL ./a.test.js\n  ● adds\n\n    no total\n\n      at {'=' * RUN}\n\nTests: 1 failed\n",
+    ),
     "words.log": ("file_map", "".join(f"{LOGGED}{name} {'a' * RUN}\n" for name in ["web", "db"] * 3)),
 }
 
 
 @pytest.mark.parametrize("name", LONG_RUNS)
-def test_a_long_run_of_one_character_stalls_no_pattern(server, name):
+def test_a_long_run_costs_no_more_than_its_length(server, name):
     tool, content = LONG_RUNS[name]
     assert name in server.call(tool, {"path": server.write(name, content)}).text
 

@@ -24,6 +24,9 @@ SHOP = """
 """
 
 
+ODD = "odd #% folder" if os.name == "nt" else "odd ?#% folder"
+
+
 @pytest.fixture
 def database(write):
     def make(script, name="a.db"):
@@ -184,10 +187,10 @@ def test_a_log_is_read_in_an_archive_and_without_its_index(writer, write):
     files = {name: Path("live", name).read_bytes() for name in ("a.db", "a.db-wal")}
     assert answer(write("backup.zip", zipped(files)) + "/a.db", "FROM x") == [[7]]
     for name, content in files.items():
-        Path(write(f"odd ?#% folder/{name}", content)).chmod(0o444)
-    Path("odd ?#% folder").chmod(0o555)
-    assert answer("odd ?#% folder/a.db", "FROM x") == [[7]]
-    assert state_of("odd ?#% folder").keys() == files.keys()
+        Path(write(f"{ODD}/{name}", content)).chmod(0o444)
+    Path(ODD).chmod(0o555)
+    assert answer(f"{ODD}/a.db", "FROM x") == [[7]]
+    assert state_of(ODD).keys() == files.keys()
 
 
 def test_a_closed_database_in_wal_mode_gains_no_files(database):

@@ -239,3 +239,11 @@ def test_a_large_notebook_is_outlined_for_read_too(hook, write):
     cells = [{"cell_type": "markdown", "metadata": {}, "source": f"# {part * 5}"} for part in BIG.split("# ")[1:]]
     write("project/a.ipynb", json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells}))
     assert "Part 29" in hook(GUARD, read("a.ipynb"))["permissionDecisionReason"]
+
+
+def test_a_deny_rule_holds_however_accents_are_spelt(hook, project, write):
+    write("project/re\u0301sume\u0301.md", BIG)
+    write("project/.claude/settings.json", json.dumps({"permissions": {"deny": ["Read(./résumé.md)"]}}))
+    assert hook(GUARD, read(project / "re\u0301sume\u0301.md")) is None
+    write("project/.claude/settings.json", "{}")
+    assert hook(GUARD, read(project / "re\u0301sume\u0301.md"))

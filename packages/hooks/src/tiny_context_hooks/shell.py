@@ -7,6 +7,8 @@ _PRINTERS = {"cat", "bat", "batcat", "less", "more", "nl", "tac"}
 _HARMLESS_OPTIONS = {"--", "--number", "--plain", "--paging=never"}
 _HARMLESS_LETTERS = set("AabEenNpsTtuv")
 _SHELLS = {"bash", "sh", "zsh"}
+_LONGEST_COMMAND = 30_000
+"""shlex takes seconds over a much longer word."""
 _PLAIN_WORDS = r"""(?:'[^']*'|"(?:[^"$`\\]|\\.)*"|\\.|[^|&;<>`$*?\n'"\\])*+"""
 """Quoted or escaped, as in `'Q&A.md'`, the shell's signs are only part of a name."""
 _CHANGE_OF_FOLDER = r"""\s*cd +('[^']*'|"[^"$`\\]*"|[\w./~@+][\w./@+-]*) *(?:&&|;)"""
@@ -21,7 +23,8 @@ def files_printed_by(command: object) -> list[str]:
         return [os.path.join(folder, os.path.expanduser(path)) for path in files_printed_by(command[moved.end() :])]
     if isinstance(command, str):
         first, *_ = (command := command.strip()).split(maxsplit=1) or [""]
-        if _program(first) not in _PRINTERS | _SHELLS or not re.fullmatch(_PLAIN_WORDS, command):
+        is_printer = _program(first) in _PRINTERS | _SHELLS
+        if not is_printer or len(command) > _LONGEST_COMMAND or not re.fullmatch(_PLAIN_WORDS, command):
             return []
         import shlex
 

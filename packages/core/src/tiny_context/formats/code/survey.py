@@ -92,7 +92,8 @@ def _purpose(text: str) -> str:
 def declared_programs(source: Source) -> Iterator[str]:
     """Those that a package's manifest names, each as `name → where`."""
     import json
-    import tomllib
+
+    from tiny_context.formats.values.toml import parse_toml
 
     with suppress(ValueError, AttributeError, TypeError, KeyError, RecursionError):
         text = source.read_bytes().decode("utf-8-sig")
@@ -102,6 +103,6 @@ def declared_programs(source: Source) -> Iterator[str]:
             programs = {package.get("name", "bin"): programs} if isinstance(programs, str) else programs
             programs |= {"main": package["main"]} if "main" in package else {}
         else:
-            project = tomllib.loads(text)
+            project = parse_toml(text)
             programs = project.get("project", {}).get("scripts") or project["tool"]["poetry"]["scripts"]
         yield from (one_line(f"{name} → {target}", 120) for name, target in programs.items())

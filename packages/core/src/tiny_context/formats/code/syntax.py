@@ -31,7 +31,7 @@ def check_syntax(source: Source) -> Syntax:
     elif not grammar_for(language_of(source) or "", "", b""):
         return Syntax(is_checked=False)
     else:
-        problem = _python_problem(text) if language_of(source) == "Python" else _grammar_problem(source, text)
+        problem = _python_problem(source, text) if language_of(source) == "Python" else _grammar_problem(source, text)
     if language_of(source) != "Python":
         is_certain = problem is None or (language_of(source) in _FULLY_PARSED and _is_unbalanced(source, text))
     else:
@@ -52,12 +52,14 @@ def _parsed(source: Source, code: bytes) -> Node:
     return parse_forgivingly(grammar, code)
 
 
-def _python_problem(text: str) -> Problem | None:
+def _python_problem(source: Source, text: str) -> Problem | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             compile(text.replace("\0", " "), "<file>", "exec", dont_inherit=True)
     except SyntaxError as error:
         return Problem(error.msg, Position(min(error.lineno or 1, text.count("\n") + 1), error.offset or 1))
+    except (MemoryError, RecursionError):  # Either is how Python's parser says that its stack is full.
+        raise source.too_deep() from None
     return None
 
 

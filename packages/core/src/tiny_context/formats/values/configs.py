@@ -41,9 +41,9 @@ def _is_xml(start: str) -> bool:
 
 def _is_toml(text: str, *, is_whole: bool) -> bool:
     """An INI file looks much the same, so only parsing tells. The start of a file may end inside its last value."""
-    import tomllib
+    from tiny_context.formats.values.toml import parse_toml
 
     ends = [len(text)] if is_whole else [match.start() for match in re.finditer(r"(?m)^\[|^[\w-]+ = ", text)][-1:]
     with suppress(ValueError, RecursionError):
-        return bool(tomllib.loads(text[: ends[0]]))
+        return bool(parse_toml(text[: ends[0]]))
     return False

@@ -8,6 +8,7 @@ from datetime import date, time
 from functools import cached_property
 from typing import Any
 
+from tiny_context.model.limits import MAX_NESTING
 from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import (
     KeyPath,
@@ -30,7 +31,16 @@ _TOKEN = re.compile(
     r'#.*|"""(?:\\(?s:.)|[^\\])*?"{3,5}|' r"'''(?s:.*?)'{3,5}|" r'"(?:\\.|[^"\\])*"|' r"'[^']*'|"
     r"[\[\]{},=\n]|[^\s\[\]{},=#\"']+"
 )  # fmt: skip
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+"""
+_DEEP_KEY = re.compile(rf"(?m)^[ \t\[]*+(?:{_KEY_PART}){{{MAX_NESTING}}}")
 _STATEMENT = re.compile(r"""(\s*+)(?:([\w"'. -]++)\s*=.*|\[.*\]\s*(?:#.*)?)""")
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Raises RecursionError for a key of very many parts too, since tomllib's memory grows with their square."""
+    if _DEEP_KEY.search(text):
+        raise RecursionError
+    return tomllib.loads(text, parse_float=_number)
 
 
 def read_toml(source: Source, report: Report) -> Iterator[Values]:
@@ -39,7 +49,7 @@ def read_toml(source: Source, report: Report) -> Iterator[Values]:
     lines = text.split("\n")
     for attempt in range(_MOST_FAULTS):
         try:
-            value = tomllib.loads("\n".join(lines), parse_float=_number)
+            value = parse_toml("\n".join(lines))
         except RecursionError:
             raise source.too_deep() from None
         except ValueError as error:

@@ -13,7 +13,9 @@ _ESCAPED_PAIR = re.compile(r"\\\\|\\" + _PAIR.replace("BACKSLASH", r"\\"))
 _RESPELT_PAIR = re.compile(_BACKSLASH + _PAIR.replace("BACKSLASH", _BACKSLASH))
 _TAB_IN_BLOCK = re.compile(r"((?:^|[ \t])[|>][-+0-9]{0,2}[ ]*(?:#.*)?\n(?:[ ]*\n)*[ ]+)\t", re.MULTILINE)
 _NAME = r"[^\s,\[\]{}]+"
-_ODD_ANCHOR = re.compile(rf"(?:^|[-:?] +|[\[{{,] *|!\S* +)&(?![\w-]+(?:[\s,\]}}]|$))({_NAME})", re.MULTILINE | re.ASCII)
+_ODD_ANCHOR = re.compile(
+    rf"(?:^|[-:?] +|[\[{{,] *|(?<![^\s\[{{,])!\S* +)&(?![\w-]+(?:[\s,\]}}]|$))({_NAME})", re.MULTILINE | re.ASCII
+)
 
 
 class Respelling:

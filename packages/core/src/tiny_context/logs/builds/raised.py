@@ -18,7 +18,7 @@ _PYTHON_LINK = re.compile(r"The above exception was|During handling of the above
 _PYTEST_NOISE = re.compile(
     r"\+ +(?:where|and) |Use -v|Omitting \d|\.\.\.Full output|Full diff:|Differing items:|[\^~?+ -]*$"
 )
-_FRAME = re.compile(r"\s*(?:at|❯) (.*?)\(?([^\s()]+\.\w+:\d+(?::\d+)?)\)?(?: ~?\[.*\]| \{)?$")
+_FRAME = re.compile(r"\s*(?:at|❯) (.*?)\(?(?<![^\s()])([^\s()]+\.\w+:\d+(?::\d+)?)\)?(?: ~?\[.*\]| \{)?$")
 _OTHER_FRAME = re.compile(r"\s*(?:at |❯ |\.\.\. \d+ (?:more|common))")
 _CAUSE = re.compile(r"\s*(?:Caused by:|Cause:|\[cause\]:) ?(.*)")
 _SOURCE_EXCERPT = re.compile(r"\s*+>?\s*+\d*\s*\|")
