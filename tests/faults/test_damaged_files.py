@@ -9,6 +9,7 @@ from mutations import ROUNDS, mutated
 from sample_files import EXTENSIONS, sample
 from samples import sample_of
 from serving import every_tool
+from workbook_files import edited
 
 from tiny_context.formats import REGISTRY
 
@@ -49,6 +50,8 @@ LONG_RUNS = {
         "summarize_log",
         f"FAIL ./a.test.js\n  ● adds\n\n    no total\n\n      at {'=' * RUN}\n\nTests: 1 failed\n",
     ),
+    "address.xlsx": ("file_map", edited(sample("xlsx"), "xl/worksheets/sheet1.xml", ('r="B2"', f'r="{"B" * RUN}2"'))),
+    "secret.log": ("summarize_log", f"ERROR bad private_key={'a' * RUN}-93\n"),
     "words.log": ("file_map", "".join(f"{LOGGED}{name} {'a' * RUN}\n" for name in ["web", "db"] * 3)),
 }
 
@@ -57,6 +60,12 @@ LONG_RUNS = {
 def test_a_long_run_costs_no_more_than_its_length(server, name):
     tool, content = LONG_RUNS[name]
     assert name in server.call(tool, {"path": server.write(name, content)}).text
+
+
+def test_an_attachment_with_a_nul_in_its_name_is_searched(server):
+    attached = b"Content-Disposition: attachment; filename*=utf-8''a%00b\n\nThe heron.\n--x--\n"
+    start = b"From: a@example.org\nSubject: Plan\nContent-Type: multipart/mixed; boundary=x\n\n--x\n\nHello\n--x\n"
+    assert "The heron" in server.reply("query_file", path=server.write("a.eml", start + attached), query="heron")
 
 
 def test_two_thousand_mixed_calls_leave_memory_flat(start_server):

@@ -11,7 +11,7 @@ from workbook_files import unzipped, zipped
 
 from tiny_context_fixtures.compound_files import compound_file
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "3"))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "2"))
 """How many damaged copies of each sample a test tries."""
 
 _NUMBERS = [

@@ -111,7 +111,7 @@ _ALWAYS = (
 )
 _OUTSIDE_CODE = (
     _after_name(
-        rf" ?= ?{_NOT_A_REFERENCE}(?!\d{{1,5}}\b(?![-.])|[A-Za-z_]+(?:\.[A-Za-z_.]+;|[\w.]*\())({_BARE_VALUE}{{3,}})"
+        rf" ?= ?{_NOT_A_REFERENCE}(?!\d{{1,5}}\b(?![-.])|[A-Za-z_]++(?:\.[A-Za-z_.]+;|[\w.]*\())({_BARE_VALUE}{{3,}})"
     ),
     _Rule(
         r"(?m)(?i:passw(?:or)?d|passphrase|secret|key|_token|_pass)(?<!\bkey)(?<!\bKey)"

@@ -151,7 +151,8 @@ def unique_paths(names: Iterable[str]) -> Iterator[str]:
     found: set[str] = set()
     repeats: dict[str, int] = {}
     for name in names:
-        parts = [part for part in composed(name).replace("\\", "/").split("/") if part not in ("", ".", "..")]
+        spelt = composed(name).replace("\\", "/").replace("\0", "\ufffd")
+        parts = [part for part in spelt.split("/") if part not in ("", ".", "..")]
         path = wanted = "/".join(parts) or "unnamed"
         while path in found:
             repeats[wanted] = repeats.get(wanted, 1) + 1

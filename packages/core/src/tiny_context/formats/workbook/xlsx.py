@@ -34,7 +34,14 @@ _TRUE = ("1", "true")
 _MARGINS = [f"{pages}{edge}" for edge in ("Header", "Footer") for pages in ("odd", "even", "first")]
 _LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*,')
 _SHEET_TAGS = [f"{{*}}{name}" for name in ("row", "col", "mergeCell", "hyperlink", *_MARGINS)]
-_column_number = lru_cache(maxsize=LAST_COLUMN)(lambda letters: column_number(letters.strip("$").upper()))
+_LONGEST_COLUMN_NAME = 10
+
+
+@lru_cache(maxsize=LAST_COLUMN)
+def _column_number(letters: str) -> int:
+    if len(letters) > _LONGEST_COLUMN_NAME:
+        raise ValueError("a cell's address names no column")
+    return column_number(letters.strip("$").upper())
 
 
 class XlsxBook:
