@@ -14,6 +14,7 @@ class Code(StrEnum):
     NO_TEXT_LAYER = auto()
     RECOGNISED = auto()
     NOT_YET_RECOGNISED = auto()
+    NOT_YET_READ = auto()
     NOT_READ = auto()
     SKIPPED = auto()
     INVALID_BYTES = auto()
@@ -45,11 +46,13 @@ class Code(StrEnum):
     """How something was counted, compared or checked."""
 
 
+LEFT_FOR_LATER = (Code.NOT_YET_READ, Code.NOT_YET_RECOGNISED)
+"""Calling again reads more."""
 _SEVERITIES: dict[Code, Severity] = {
     **dict.fromkeys([Code.DAMAGED, Code.CHANGED_WHILE_READ], "error"),
     **dict.fromkeys([Code.NO_TEXT_LAYER, Code.NOT_READ, Code.SKIPPED, Code.INVALID_BYTES, Code.MALFORMED], "warning"),
     **dict.fromkeys([Code.UNEVEN_ROWS, Code.UNSAVED_FORMULA, Code.DOUBTFUL, Code.LIMIT], "warning"),
-    Code.NOT_YET_RECOGNISED: "warning",
+    **dict.fromkeys(LEFT_FOR_LATER, "warning"),
 }
 
 

@@ -10,7 +10,7 @@ from tiny_context.model.context import report_progress
 from tiny_context.model.document import Document
 from tiny_context.model.errors import UnsupportedFile
 from tiny_context.model.limits import STREAM_SIZE
-from tiny_context.model.notes import Code, Note, notes_from
+from tiny_context.model.notes import LEFT_FOR_LATER, Code, Note, notes_from
 from tiny_context.reply.phrases import byte_size, listing
 from tiny_context.reply.tokens import estimate_tokens
 from tiny_context.sources.colours import without_colour, without_logged_colour
@@ -56,7 +56,7 @@ def require_whole(*sources: Source) -> None:
     """Ask after reading, where an answer from part of a file would be wrong."""
     for source in sources:
         if source.is_partly_read:
-            unread = next(note for note in first_part(source).notes if note.code is Code.NOT_YET_RECOGNISED)
+            unread = next(note for note in first_part(source).notes if note.code in LEFT_FOR_LATER)
             raise source.error(f"it is not all read. {unread.text}")
 
 

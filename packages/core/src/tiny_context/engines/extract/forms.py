@@ -11,7 +11,7 @@ from tiny_context.formats import REGISTRY, Format, ocr_advice
 from tiny_context.model.document import ILLEGIBLE, NO_TEXT_LAYER, UNSURE, Document
 from tiny_context.model.errors import UnreadableFile, nearest
 from tiny_context.model.locator import Locator
-from tiny_context.model.notes import Code, Note
+from tiny_context.model.notes import LEFT_FOR_LATER, Code, Note
 from tiny_context.model.values import preview
 from tiny_context.reply.phrases import listing, number_ranges
 from tiny_context.sources.source import Source
@@ -70,12 +70,12 @@ class _Form:
         self._counts = dict.fromkeys(profile.fields, 0)
         self._missing_anchors = dict.fromkeys(profile.anchors)
         self._unread_pages: list[int] = []
-        self._waiting: list[str] = []
+        self._waiting: list[Note] = []
         self._first_lines: list[str] = []
 
     def read(self, part: Document) -> None:
         self._unread_pages += [number for number, mark in part.marks.items() if NO_TEXT_LAYER in mark]
-        self._waiting += [note.place for note in part.notes if note.code is Code.NOT_YET_RECOGNISED]
+        self._waiting += [note for note in part.notes if note.code in LEFT_FOR_LATER]
         labels = tuple(each.label for each in self.profile.fields)
         table_lines = {
             start + line.start()
@@ -101,8 +101,9 @@ class _Form:
         if self._unread_pages:
             pages = number_ranges(self._unread_pages)
             yield f"{NO_TEXT_LAYER} on pages {pages}, which may hold a label.{ocr_advice()}".rstrip(".")
-        for place in self._waiting:
-            yield f"OCR has yet to read {place}. Repeat the call to go on"
+        for note in self._waiting:
+            cause = "OCR has yet to read" if note.code is Code.NOT_YET_RECOGNISED else "time ran out before"
+            yield f"{cause} {note.place}. Repeat the call to go on"
         for anchor in self._missing_anchors:
             yield f"anchor {preview(anchor)} is missing{_nearest(anchor, self._first_lines)}"
         for each, found in self.places.items():

@@ -4,7 +4,7 @@ import re
 from heapq import nlargest
 
 from tiny_context.formats import Layout
-from tiny_context.model.document import NO_TEXT_LAYER, NOT_YET_RECOGNISED, Document, Heading
+from tiny_context.model.document import NO_TEXT_LAYER, NOT_YET_READ, NOT_YET_RECOGNISED, Document, Heading
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.notes import Code, Note
 from tiny_context.model.outline import Entry, Outline
@@ -107,7 +107,7 @@ def openings(document: Document) -> list[Entry]:
             start = furniture_ends[start] + (document.text[furniture_ends[start] : furniture_ends[start] + 1] == "\n")
         line = one_line(document.text[start : min(stop, start + 2_000)].lstrip().partition("\n")[0], 80)
         mark = document.marks.get(index + 1, "")
-        if not line and (NO_TEXT_LAYER in mark or NOT_YET_RECOGNISED in mark):
+        if not line and any(each in mark for each in (NO_TEXT_LAYER, NOT_YET_READ, NOT_YET_RECOGNISED)):
             line, mark = mark, ""
         entries.append(Entry(line or "(blank)", 1, Locator.of(document.unit, index + 1, max(end, 1)), mark))
     return entries

@@ -16,7 +16,7 @@ from tiny_context.model.locator import CellRange, Locator, Unit, parse_numbers, 
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count, listing, one_line
 from tiny_context.sources.source import Source
-from tiny_context.views.documents import document_parts, first_part, line_parts
+from tiny_context.views.documents import document_parts, first_part, line_parts, require_whole
 from tiny_context.views.key_paths import has_key_paths
 
 _NEAR_LINES, _REACH_LINES = 15, 55
@@ -230,6 +230,8 @@ def _section(source: Source, locator: Locator, view: Document | None) -> Place:
     if not matches and source.format.layout.is_prose and document.unit is not Unit.SLIDES:
         matches = clauses_named(document, wanted)
     if not matches:
+        if any(note.code is Code.NOT_YET_READ for note in document.notes):
+            require_whole(source)
         raise _no_such_heading(source, document, wanted)
     best = matches[0]
     if best.kind == "sheet":

@@ -6,7 +6,7 @@ from tiny_context.model.notes import Code
 from tiny_context.model.values import Problem
 from tiny_context.reply.phrases import count
 from tiny_context.sources.source import Source
-from tiny_context.views.documents import first_part, raw_tokens
+from tiny_context.views.documents import first_part, raw_tokens, require_whole
 
 
 def check_opens(source: Source, findings: Findings) -> tuple[str, int]:
@@ -19,6 +19,8 @@ def check_opens(source: Source, findings: Findings) -> tuple[str, int]:
             raise
         findings.add(Problem(error.reason.removesuffix(".")))
         return "", 0
+    if any(note.code is Code.NOT_YET_READ for note in document.notes):
+        require_whole(source)
     for note in document.notes:
         if note.code is Code.DAMAGED:
             findings.add(Problem(note.text.removesuffix(".")))

@@ -23,9 +23,9 @@ _NARROWEST_PAGE = 700
 
 def read_document(source: Source) -> Document:
     with _recognised(source) as (pdf, pages):
-        from tiny_context.formats.pdf.document import build_document
+        from tiny_context.formats.pdf.document import document_of_pages
 
-        return build_document(pdf, pages)
+        return document_of_pages(pdf, pages)
 
 
 def read_grids(source: Source) -> list[Grid]:
@@ -49,7 +49,9 @@ def _recognised(source: Source) -> Iterator[tuple["Pdf", list["Page"]]]:
             raise UnsupportedFile(source.name, "this is an image, which OCR reads if it is named by its path.")
         with blank(page_count(image)) as pdf:
             pages = [blank_page(pdf, at + 1) for at in range(pdf.page_count)]
-            recognise_pages(pages, source, lambda area: Greys.of(page_of(image, area.page.number)))
+            recognise_pages(
+                [(page, [None]) for page in pages], source, lambda area: Greys.of(page_of(image, area.page.number))
+            )
             yield pdf, pages
 
 

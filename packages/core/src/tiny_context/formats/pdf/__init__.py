@@ -2,7 +2,8 @@
 
 `opening` opens the file. `pieces`, `recovery`, `glyphs`, `strikes` and `overlays` gather what `pages` holds.
 `furniture` sets the margins aside, `columns` finds the reading order, and `tables` and `paragraphs` make lines.
-`document` and `grids` are the two views. Positions are in points from the top left corner.
+`drafting` spreads that over cores and calls. `document` and `grids` are the two views.
+Positions are in points from the top left corner.
 """
 
 from tiny_context.formats.declaration import Format, Layout, Pages, late

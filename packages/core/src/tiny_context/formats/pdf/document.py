@@ -10,7 +10,7 @@ from tiny_context.formats.pdf import headings
 from tiny_context.formats.pdf.furniture import mark_contents, set_margins_aside
 from tiny_context.formats.pdf.hyphens import BREAK, Speller
 from tiny_context.formats.pdf.opening import PAGE_FAULTS
-from tiny_context.formats.pdf.pages import Page, body_size, on_pages, read_page
+from tiny_context.formats.pdf.pages import Page, body_size, on_pages, read_page, type_sizes
 from tiny_context.formats.pdf.paragraphs import Line, lines_of
 from tiny_context.formats.pdf.pieces import plain_line, row_text
 from tiny_context.formats.pdf.scans import scan_mark, scan_notes
@@ -20,6 +20,7 @@ from tiny_context.model.context import report_progress
 from tiny_context.model.document import (
     DOUBTFUL_TABLE,
     NO_TEXT_LAYER,
+    NOT_YET_READ,
     PICTURE_MARK,
     Document,
     DocumentBuilder,
@@ -35,10 +36,16 @@ _UNMAPPED = re.compile("[\ufffd\ue000-\uf8ff]")
 _UNREADABLE_RUN = re.compile("\ufffd[\ufffd ]{3,}\ufffd")
 
 
-def build_document(pdf: pymupdf.Document, pages: list[Page]) -> Document:
-    size = body_size(pages)
+def document_of_pages(pdf: pymupdf.Document, pages: list[Page]) -> Document:
+    """For pages that are all at hand, and not yet laid out."""
+    size = body_size(list(map(type_sizes, pages)))
     set_margins_aside(pages, size)
-    laid_out = lay_out(pages)
+    return build_document(pdf, pages, list(map(lines_of, pages)), size)
+
+
+def build_document(pdf: pymupdf.Document, pages: list[Page], laid_out: list[list[Line]], size: float) -> Document:
+    """`size` is that of the body's type."""
+    _finish_lines(pages, laid_out)
     builder = DocumentBuilder(Unit.PAGES)
     starts: list[list[int]] = []
     furniture: list[Span] = []
@@ -68,6 +75,12 @@ def lay_out(pages: list[Page]) -> list[list[Line]]:
     for page in pages:
         report_progress(page.number, len(pages), "Laying out pages")
         laid_out.append(lines_of(page))
+    _finish_lines(pages, laid_out)
+    return laid_out
+
+
+def _finish_lines(pages: list[Page], laid_out: list[list[Line]]) -> None:
+    """With what only the whole document can settle."""
     speller = Speller(line.text for lines in laid_out for line in lines)
     for page, lines in zip(pages, laid_out, strict=True):
         for line in lines:
@@ -78,7 +91,6 @@ def lay_out(pages: list[Page]) -> list[list[Line]]:
             if page.strikes:
                 line.text = worded(line.text)
     mark_contents(laid_out)
-    return laid_out
 
 
 def _table_spans(pages: list[list[Line]], starts: list[list[int]]) -> list[TableSpan]:
@@ -143,7 +155,9 @@ def _marks(pages: list[Page], doubtful: set[int]) -> dict[int, str]:
         said = [f"printed {page.label}"] if page.label not in ("", str(page.number)) else []
         said += [f"lines numbered {page.line_numbers}"] if page.line_numbers else []
         said += [DOUBTFUL_TABLE] if page.number in doubtful else []
-        if mark := scan_mark(page):
+        if page.is_unread:
+            said.append(NOT_YET_READ)
+        elif mark := scan_mark(page):
             said.append(mark)
         elif not page.has_text:
             said.append("damaged" if page.damaged else NO_TEXT_LAYER if page.pictured else f"blank, {NO_TEXT_LAYER}")
@@ -153,9 +167,12 @@ def _marks(pages: list[Page], doubtful: set[int]) -> dict[int, str]:
 
 
 def reading_notes(pdf: pymupdf.Document, pages: list[Page]) -> list[Note]:
-    """On damage, scans and struck text, which bear on the text and the tables alike."""
+    """On what is unread, damaged or scanned, which bears on the text and the tables alike."""
     notes = []
-    if pdf.is_repaired:
+    if unread := [page.number for page in pages if page.is_unread]:
+        text = f"INCOMPLETE: time ran out, and this leaves out {on_pages(unread)}. Repeat the call to go on."
+        notes.append(Note(Code.NOT_YET_READ, text, on_pages(unread)))
+    if pdf.is_repaired or any(page.is_repaired for page in pages):
         notes.append(
             Note(
                 Code.DAMAGED,

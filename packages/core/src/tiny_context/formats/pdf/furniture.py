@@ -10,6 +10,9 @@ from tiny_context.formats.pdf.pages import Page
 from tiny_context.formats.pdf.paragraphs import Line
 from tiny_context.formats.pdf.pieces import Row, row_text
 
+EDGE_ROWS = 6
+"""At the top and at the bottom. The rows between have no say in what is furniture."""
+
 _MARGIN = 0.14
 """The share of a page's height, at the top and at the bottom, in which furniture may lie."""
 _NUMERAL = r"(\d{1,4}|[ivx]{1,6})"
@@ -29,6 +32,7 @@ _CONTENTS = re.compile(
     r"|contenido|sumário|inhoud(sopgave)?|spis treści|содержание|оглавление|目\s*[录錄次]|목\s*차",
     re.IGNORECASE,
 )
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
 
 class _Numbering(NamedTuple):
@@ -39,12 +43,16 @@ class _Numbering(NamedTuple):
     is_arabic: bool
 
 
-def set_margins_aside(pages: list[Page], body_size: float) -> None:
-    """Move the rows that recur in the same place, apart from the body, to each page's headers and footers."""
+def set_margins_aside(pages: list[Page], body_size: float, seen: Counter[Hashable] | None = None) -> None:
+    """Move the rows that recur in the same place, apart from the body, to each page's headers and footers.
+
+    `seen` gathers what recurs, where the pages come a few at a time.
+    """
     edges = [(page, at_top, _margin_rows(page, at_top, body_size)) for page in pages for at_top in (True, False)]
     signs = [[_signs(row, page, at_top) for row in rows] for page, at_top, rows in edges]
-    seen = Counter(sign for edge in signs for row in edge for sign in row)
-    least = 2 if len(pages) < 5 else 3
+    least = 2 if len(pages) < 5 and not seen else 3
+    seen = Counter() if seen is None else seen
+    seen.update(sign for edge in signs for row in edge for sign in row)
     for (page, at_top, rows), edge in zip(edges, signs, strict=True):
         count = 0
         for row, its_signs in zip(rows, edge, strict=True):
@@ -57,15 +65,12 @@ def set_margins_aside(pages: list[Page], body_size: float) -> None:
             numbers = [sign for sign in its_signs if isinstance(sign, _Numbering) and seen[sign] >= least]
             if page.label in ("", str(page.number)) and len(numbers) == 1 and numbers[0].is_arabic:
                 page.label = str(page.number - numbers[0].offset)
-        if count and at_top:
-            page.headers, page.rows = page.rows[:count], page.rows[count:]
-        elif count:
-            page.footers, page.rows = page.rows[-count:], page.rows[:-count]
+        page.set_aside(count if at_top else 0, 0 if at_top else count)
 
 
 def _margin_rows(page: Page, at_top: bool, body_size: float) -> list[Row]:
     """The outermost rows, as far as a gap that parts them from the body."""
-    rows = page.rows[:6] if at_top else page.rows[:-7:-1]
+    rows = page.rows[:EDGE_ROWS] if at_top else page.rows[: -EDGE_ROWS - 1 : -1]
     steps = [abs(b[0].baseline - a[0].baseline) for a, b in pairwise(rows)]
     count = 0
     for index, row in enumerate(rows[:3]):
@@ -160,4 +165,6 @@ def _may_be_title(line: Line) -> bool:
 
 def title_key(text: str) -> str:
     """A title's letters alone, which a bookmark, an entry and the heading itself have in common."""
+    if text.isascii():
+        return text.encode().translate(None, _NOT_LETTERS).decode().lower()
     return "".join(filter(str.isalpha, text)).casefold()

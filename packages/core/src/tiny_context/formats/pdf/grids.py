@@ -11,7 +11,7 @@ from tiny_context.formats.pdf.document import lay_out, reading_notes
 from tiny_context.formats.pdf.furniture import set_margins_aside
 from tiny_context.formats.pdf.group_labels import Column
 from tiny_context.formats.pdf.hyphens import Speller
-from tiny_context.formats.pdf.pages import Page, body_size
+from tiny_context.formats.pdf.pages import Page, body_size, type_sizes
 from tiny_context.formats.pdf.paragraphs import Line
 from tiny_context.formats.pdf.pieces import rows_of
 from tiny_context.formats.pdf.scans import note_recognised, require_scans
@@ -48,7 +48,7 @@ class _Found:
 def find_grids(pdf: pymupdf.Document, pages: list[Page], source: Source) -> list[Grid]:
     """The source gains notes on the pages that could not be searched for tables."""
     require_scans(pages, source)
-    set_margins_aside(pages, body_size(pages))
+    set_margins_aside(pages, body_size(list(map(type_sizes, pages))))
     for page in pages:
         _part_at_spaces(page)
     laid_out = lay_out(pages)

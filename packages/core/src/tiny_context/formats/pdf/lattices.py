@@ -60,7 +60,8 @@ def _parted_at_walls(page: Page, walls: list[Rule]) -> list[Piece]:
     whole: list[Piece] = []
     crossing: list[Piece] = []
     for row in page.rows:
-        crossed = sorted(wall.at for wall in walls if wall.start < row[0].baseline - row[0].size / 3 < wall.end)
+        height = row[0].baseline - row[0].size / 3
+        crossed = sorted([at for at, start, end, _ in walls if start < height < end])
         for piece in row:
             spans_wall = bisect_left(crossed, piece.left + 2) < bisect_left(crossed, piece.right - 2)
             (crossing if spans_wall else whole).append(piece)
@@ -91,20 +92,25 @@ def _lattices(page: Page) -> list[_Lattice]:
 
 def _whole_lines(rules: list[Rule]) -> list[Rule]:
     """Producers draw a line cell by cell, and a thick one as a box."""
-    tracks: list[list[Rule]] = []
-    for rule in sorted({rule for rule in rules if not rule.is_shading}):
-        if not tracks or rule.at - tracks[-1][0].at > _SNAP:
-            tracks.append([])
-        tracks[-1].append(rule)
+    tracks: dict[float, set[tuple[float, float]]] = {}
+    by_place: dict[float, list[tuple[float, float]]] = defaultdict(list)
+    for at, start, end, is_shading in rules:
+        if not is_shading:
+            by_place[at].append((start, end))
+    first = float("-inf")
+    for at in sorted(by_place):
+        first = at if at - first > _SNAP else first
+        tracks.setdefault(first, set()).update(by_place[at])
     lines: list[Rule] = []
-    for track in tracks:
-        (start, end), *others = sorted([rule[1:3] for rule in track])
+    for at, lengths in tracks.items():
+        (start, end), *others = sorted(lengths)
         for next_start, next_end in others:
             if next_start > end + _SNAP:
-                lines.append(Rule(track[0].at, start, end))
+                lines.append(Rule(at, start, end))
                 start = next_start
-            end = max(end, next_end)
-        lines.append(Rule(track[0].at, start, end))
+            if next_end > end:
+                end = next_end
+        lines.append(Rule(at, start, end))
     return lines
 
 
@@ -125,12 +131,16 @@ def _table(lattice: _Lattice, xs: list[float], ys: list[float], pieces: list[Pie
     crowded = 0
     lists: Counter[tuple[int, int]] = Counter()
     for slots in _cells(lattice, xs, ys, held):
-        if inside := [piece for slot in slots for piece in held.get(slot, ())]:
-            lines = rows_of(inside) if len(inside) > 1 else [inside]
+        inside = held.get(slots[0], []) if len(slots) == 1 else [e for slot in slots for e in held.get(slot, ())]
+        if len(inside) == 1:
+            texts[slots[0]] = inside[0].text.strip()
+        elif inside:
+            lines = rows_of(inside)
             crowded += _is_crowded(lines)
             if len(lines) > 3 and not any(line[0].text.lstrip()[:1].islower() for line in lines):
                 lists[slots[0][0], len(lines)] += 1
             texts[slots[0]] = reduce(join_wrapped, map(row_text, lines))
+        if inside and len(slots) > 1:
             spans.append((slots[0], max(slots)))
     rows, columns = (sorted({slot[axis] for slot in texts}) for axis in (0, 1))
     is_chart = 2 * sum(len(text) > 1 for text in texts.values()) < len(columns) or 4 * len(texts) < len(rows) * len(
@@ -188,8 +198,6 @@ def _under_ruled_header(
 
 def _is_crowded(lines: list[Row]) -> bool:
     """Whether a box holds several rows or columns that no lines divide."""
-    if len(lines) == 1 and len(lines[0]) == 1:
-        return False
     numbers = sum(bool(NUMBER.fullmatch(row_text(line))) for line in lines)
     spread = sum(any(b.left - a.right > 3 * a.size and len(a.text) > 3 for a, b in pairwise(line)) for line in lines)
     labels = sum(is_label(line[0]) for line in lines)
@@ -235,4 +243,7 @@ def _are_labels(rows: list[list[_Slot]], held: dict[_Slot, list[Piece]], width: 
 
 
 def _covers(rules: list[Rule], position: float) -> bool:
-    return any(rule.start <= position <= rule.end for rule in rules)
+    for rule in rules:  # noqa: SIM110 - a generator would treble the time
+        if rule.start <= position <= rule.end:
+            return True
+    return False

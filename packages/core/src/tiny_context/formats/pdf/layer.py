@@ -25,7 +25,6 @@ class Shape(NamedTuple):
     argb: int | None
     """None for a picture."""
     is_stroked: bool = False
-    is_rectangle: bool = False
 
 
 def walk(layer: Any, blocks: list[Any]) -> tuple[list[Any], list[Shape]]:
@@ -40,9 +39,9 @@ def walk(layer: Any, blocks: list[Any]) -> tuple[list[Any], list[Shape]]:
                 lines.append(line)
                 line = line.next
         elif len(shapes) < MOST_SHAPES:
-            box = block.bbox
-            paint = each.get("argb"), each.get("stroked", False), each.get("rectangle", False)
-            shapes.append(Shape(box.x0, box.y0, box.x1, box.y1, len(lines), *paint))
+            box, paint = block.bbox, each.get
+            shape = box.x0, box.y0, box.x1, box.y1, len(lines), paint("argb"), paint("stroked", False)
+            shapes.append(tuple.__new__(Shape, shape))
         block = block.next
     return lines, shapes
 

@@ -1,5 +1,6 @@
 """Opening a PDF with PyMuPDF, which must print nothing and serve one thread at a time."""
 
+import gc
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,18 +39,31 @@ def opened(source: Source) -> Iterator[pymupdf.Document]:
             yield pdf
 
 
+def opened_for_helper(stored: str | bytes) -> pymupdf.Document:
+    """A path or the bytes of a file that `opened` has accepted. A helper process ends before it would need closing."""
+    _quieten()
+    gc.disable()
+    pdf = pymupdf.open(stored, filetype="pdf") if isinstance(stored, str) else pymupdf.open("pdf", stored)
+    set_tags_aside(pdf)
+    return pdf
+
+
 def take_complaints() -> str:
     """The errors and warnings that MuPDF has recovered from since it was last asked."""
     return str(pymupdf.TOOLS.mupdf_warnings(reset=True))
+
+
+def _quieten() -> None:
+    pymupdf.TOOLS.mupdf_display_errors(False)
+    pymupdf.TOOLS.mupdf_display_warnings(False)
+    pymupdf.no_recommend_layout()
 
 
 @contextmanager
 def _silence() -> Iterator[None]:
     tools = pymupdf.TOOLS
     errors, warnings = tools.mupdf_display_errors(), tools.mupdf_display_warnings()
-    tools.mupdf_display_errors(False)
-    tools.mupdf_display_warnings(False)
-    pymupdf.no_recommend_layout()
+    _quieten()
     try:
         yield
     finally:

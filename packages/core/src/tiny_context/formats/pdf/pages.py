@@ -84,11 +84,26 @@ class Page:
     """Whether OCR has been over the whole page, though it may have found nothing."""
     waiting: bool = False
     """Whether the call had no time left to recognise it, or a picture on it."""
+    is_unread: bool = False
+    """Whether the call had no time left to read it at all."""
     damaged: bool = False
+    is_repaired: bool = False
+    """Whether the file had needed repair by the time that it was read."""
     has_rules: bool = False
     has_uprights: bool = False
     strikes: list[Strike] = field(default_factory=list)
     """Empty unless some of its text is struck out."""
+
+    @property
+    def margins(self) -> tuple[int, int]:
+        return len(self.headers), len(self.footers)
+
+    def set_aside(self, headers: int, footers: int) -> None:
+        """Move so many rows from the top to the headers, and from the bottom to the footers."""
+        if headers:
+            self.headers, self.rows = self.rows[:headers], self.rows[headers:]
+        if footers:
+            self.footers, self.rows = self.rows[-footers:], self.rows[:-footers]
 
     @cached_property
     def rules(self) -> Rules:
@@ -153,6 +168,7 @@ def read_page(pdf: pymupdf.Document, number: int) -> Page:
         _fill(page, stored, text)
     except PAGE_FAULTS:
         page.damaged = True
+    page.is_repaired = pdf.is_repaired
     return page
 
 
@@ -254,10 +270,21 @@ def on_pages(numbers: list[int]) -> str:
     return f"{'page' if len(numbers) == 1 else 'pages'} {number_ranges(numbers, 8)}"
 
 
-def body_size(pages: list[Page]) -> float:
+def type_sizes(page: Page) -> Counter[float]:
+    """How much of the page is set in each size of type."""
+    sizes: Counter[float] = Counter()
+    for row in page.rows:
+        sizes[round(row[0].size * 2) / 2] += len(row[0].text)
+    return sizes
+
+
+def body_size(sizes_by_page: list[Counter[float]]) -> float:
     """The size of type in which most of the text is set, from a sample of the pages."""
     sizes: Counter[float] = Counter()
-    for page in pages[:: len(pages) // 40 + 1]:
-        for row in page.rows:
-            sizes[round(row[0].size * 2) / 2] += len(row[0].text)
+    for each in sizes_by_page[:: len(sizes_by_page) // 40 + 1]:
+        sizes.update(each)
+    return commonest_size(sizes)
+
+
+def commonest_size(sizes: Counter[float]) -> float:
     return max(sizes, key=sizes.__getitem__, default=10)

@@ -279,7 +279,8 @@ def rows_of(pieces: list[Piece]) -> list[Row]:
     rows: list[Row] = []
     baseline = size = float("-inf")
     for piece in sorted(pieces, key=attrgetter("baseline")):
-        if piece.baseline - baseline < 0.45 * min(max(size, piece.size), 1.6 * min(size, piece.size)):
+        em = size if size == piece.size else min(max(size, piece.size), 1.6 * min(size, piece.size))
+        if piece.baseline - baseline < 0.45 * em:
             rows[-1].append(piece)
             if piece.size > 1.1 * size:
                 baseline, size = piece.baseline, piece.size

@@ -7,11 +7,11 @@ from tiny_context.sources.source import Source
 
 def read_document(source: Source) -> Document:
     from tiny_context.formats.pdf.document import build_document
+    from tiny_context.formats.pdf.drafting import laid_out_pages
     from tiny_context.formats.pdf.opening import opened
-    from tiny_context.formats.pdf.scans import recognised_pages
 
     with opened(source) as pdf:
-        return build_document(pdf, recognised_pages(pdf, source))
+        return build_document(pdf, *laid_out_pages(pdf, source))
 
 
 def read_grids(source: Source) -> list[Grid]:

@@ -1,6 +1,7 @@
 """The level and upright lines that are drawn on a page."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import pymupdf
@@ -20,24 +21,37 @@ class Rule(NamedTuple):
     """The edge of a filled area, which may as well lie within a cell."""
 
 
+_rule = partial(tuple.__new__, Rule)
+"""Half the cost of `Rule(…)`, and a page can have thousands."""
+
+
 class Rules(NamedTuple):
     across: list[Rule]
     down: list[Rule]
 
 
 def read_rules(page: pymupdf.Page, mirror_width: float | None) -> Rules:
-    rules = Rules([], [])
+    across, down = rules = Rules([], [])
     turn = page.rotation_matrix if page.rotation else None
     for path in page.get_cdrawings():
+        is_filled = path["type"] == "f"
         for box in _boxes(path):
-            shading = path["type"] == "f" and (_thickness(box) or _thickness(path["rect"])) > _THICKEST
-            x0, y0, x1, y1 = pymupdf.Rect(box).normalize() * turn if turn else box
-            left, right = sorted((mirror_width - x0, mirror_width - x1) if mirror_width else (x0, x1))
-            top, bottom = sorted((y0, y1))
+            shading = is_filled and (_thickness(box) or _thickness(path["rect"])) > _THICKEST
+            left, top, right, bottom = pymupdf.Rect(box).normalize() * turn if turn else box
+            if mirror_width:
+                left, right = mirror_width - left, mirror_width - right
+            if left > right:
+                left, right = right, left
+            if top > bottom:
+                top, bottom = bottom, top
             if right - left > _SHORTEST:
-                rules.across.extend([Rule(y, left, right, shading) for y in {top, bottom}])
+                across.append(_rule((top, left, right, shading)))
+                if bottom != top:
+                    across.append(_rule((bottom, left, right, shading)))
             if bottom - top > _SHORTEST:
-                rules.down.extend([Rule(x, top, bottom, shading) for x in {left, right}])
+                down.append(_rule((left, top, bottom, shading)))
+                if right != left:
+                    down.append(_rule((right, top, bottom, shading)))
     return rules
 
 

@@ -1,6 +1,6 @@
 """Scanned pages and pictures of text, recognised and put on their pages as pieces."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -42,20 +42,23 @@ class _Area(NamedTuple):
 
 def recognised_pages(pdf: pymupdf.Document, source: Source) -> list[Page]:
     pages = read_pages(pdf)
-    recognise_pages(pages, source, _draw)
+    recognise_pages([(page, scanned_boxes(page)) for page in pages], source)
     return pages
 
 
-def recognise_pages(pages: list[Page], source: Source, draw: Callable[[_Area], Greys]) -> None:
-    """Fill in what OCR reads, if it is installed. A page that has to wait for another call is marked as waiting."""
-    if not ocr.is_installed() or not (areas := [area for page in pages for area in _areas(page)]):
+def recognise_pages(
+    scanned: list[tuple[Page, list[Box | None]]], source: Source, draw: Callable[[_Area], Greys] | None = None
+) -> None:
+    """Fill in what OCR reads in each page's boxes. A page that has to wait for another call is marked as waiting."""
+    if not (areas := [_Area(page, box) for page, boxes in scanned for box in boxes]):
         return
     from tiny_context.formats.ocr.batch import recognise_all
 
     asked = [area for area in areas if any(area.page.number in pages for pages in active_call().pages_asked)]
     # Someone who asks for one page of a long scan should not wait for the others.
     wanted = asked if asked and len(areas) > _FEW_PAGES else asked + sorted(areas, key=lambda area: bool(area.box))
-    known = recognise_all(source, {area.name: partial(draw, area) for area in areas}, [area.name for area in wanted])
+    pictures = {area.name: partial(draw or _draw, area) for area in areas}
+    known = recognise_all(source, pictures, [area.name for area in wanted])
     for area in areas:
         if area.name not in known:
             area.page.waiting = source.is_partly_read = True
@@ -70,14 +73,17 @@ def blank_page(pdf: pymupdf.Document, number: int) -> Page:
     return Page(pdf, number, width=_USUAL_AREA**0.5, height=_USUAL_AREA**0.5, pictured=True)
 
 
-def _areas(page: Page) -> Iterator[_Area]:
+def scanned_boxes(page: Page) -> list[Box | None]:
+    """What OCR should read, if it is installed. None is the whole page."""
+    if not (page.pictured or page.pictures) or not ocr.is_installed():
+        return []
     if page.pictured:
-        yield _Area(page, None)
-    elif page.direction == UPRIGHT and not page.mirrored:
-        for box in page.pictures:
-            with suppress(*PAGE_FAULTS):
-                if _may_hold_text(page, box):
-                    yield _Area(page, box)
+        return [None]
+    boxes: list[Box | None] = []
+    for box in page.pictures if page.direction == UPRIGHT and not page.mirrored else ():
+        with suppress(*PAGE_FAULTS):
+            boxes += [box] if _may_hold_text(page, box) else []
+    return boxes
 
 
 def _may_hold_text(page: Page, box: Box) -> bool:
@@ -166,8 +172,8 @@ def scan_notes(pages: list[Page]) -> list[Note]:
             place = on_pages([page.number for page in about])
             notes.append(Note(code, text.format(place), place))
 
-    no_text = not any(page.has_text or page.waiting for page in pages)
-    unread = [page for page in pages if not (page.has_text or page.damaged or page.waiting)]
+    no_text = not any(page.has_text or page.waiting or page.is_unread for page in pages)
+    unread = [page for page in pages if not (page.has_text or page.damaged or page.waiting or page.is_unread)]
     advice = ", and OCR found no text. View as images." if ocr.is_installed() else f". View as images. {ocr.HOW_TO_ADD}"
     scanned = [page for page in unread if page.pictured or no_text]
     note(Code.NO_TEXT_LAYER, scanned, f"{NO_TEXT_LAYER} on {{}} (scanned or image-only){advice}")

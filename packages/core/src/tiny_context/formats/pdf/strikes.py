@@ -65,7 +65,7 @@ def _drawn_lines(shapes: list[Shape]) -> list[Strike]:
     """Thin level shapes. A rule that is drawn in lengths, cell by cell or dash by dash, is one line."""
     lengths = [
         Strike(round((top + bottom) / 2, 1), left, right)
-        for left, top, right, bottom, *_ in shapes
+        for left, top, right, bottom, _, _, _ in shapes
         if bottom - top <= _THICKEST and right - left > 1.5 * (bottom - top)
     ]
     lines: list[Strike] = []

@@ -18,11 +18,12 @@ def add_ticks(page: pymupdf.Page, shapes: list[Shape], pieces: list[Piece]) -> N
     """Write `[x]` or `[ ]` where each box stands, joined to the nearer label."""
     if not _may_have_boxes(shapes):
         return
-    paths = [(pymupdf.Rect(path["rect"]) * page.rotation_matrix, path) for path in page.get_cdrawings()]
-    small = [(rect, path) for rect, path in paths if max(rect.width, rect.height) < 1.5 * _MOST]
-    if len(small) > _MOST_SMALL_PATHS:
+    paths = [path for path in page.get_cdrawings() if _is_small(*path["rect"])]
+    if len(paths) > _MOST_SMALL_PATHS:
         return
-    fields = [field.rect * page.rotation_matrix for field in page.widgets()]
+    turn, is_turned = page.rotation_matrix, bool(page.rotation)
+    small = [(pymupdf.Rect(path["rect"]) * turn if is_turned else pymupdf.Rect(path["rect"]), path) for path in paths]
+    fields = [field.rect * turn for field in page.widgets()]
     boxes = _distinct([*(rect for rect, path in small if _is_outline(rect, path)), *_boxes_of_lines(small)])
     found: list[tuple[pymupdf.Rect, bool]] = []
     has_swatches = False
@@ -39,6 +40,10 @@ def add_ticks(page: pymupdf.Page, shapes: list[Shape], pieces: list[Piece]) -> N
     if not has_swatches or len(found) > 1:
         for box, is_ticked in found:
             _write(box, is_ticked, pieces)
+
+
+def _is_small(left: float, top: float, right: float, bottom: float) -> bool:
+    return right - left < 1.5 * _MOST and bottom - top < 1.5 * _MOST
 
 
 def _grown(box: pymupdf.Rect, across: float, down: float) -> pymupdf.Rect:
@@ -74,8 +79,8 @@ def _is_outline_of(rect: pymupdf.Rect, box: pymupdf.Rect) -> bool:
 
 
 def _boxes_of_lines(paths: list[tuple[pymupdf.Rect, Any]]) -> Iterator[pymupdf.Rect]:
-    level = [rect for rect, _ in paths if rect.height < 1.5 and rect.width >= _LEAST]
-    upright = [rect for rect, _ in paths if rect.width < 1.5 and rect.height >= _LEAST - 1]
+    level = [rect for rect, _ in paths if rect.y1 - rect.y0 < 1.5 and rect.x1 - rect.x0 >= _LEAST]
+    upright = [rect for rect, _ in paths if rect.x1 - rect.x0 < 1.5 and rect.y1 - rect.y0 >= _LEAST - 1]
     for side in upright:
         ends = [each for each in level if abs(each.x0 - side.x0) < 1.5]
         top, bottom = (next((e for e in ends if abs(e.y0 - y) < 1.5), None) for y in (side.y0, side.y1))

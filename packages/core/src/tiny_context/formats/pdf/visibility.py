@@ -102,7 +102,7 @@ class _Sheet:
     def __init__(self, page: pymupdf.Page, spans: list[Any], lines: list[Any], shapes: list[Shape]) -> None:
         self._page, self._spans, self._lines = page, spans, lines
         self.colours: list[int] = [last.argb if (last := line.last_char) else 0 for line in lines]
-        areas = [e for e in shapes if not e.is_stroked and min(e.right - e.left, e.bottom - e.top) > _THICKEST_LINE]
+        areas = [e for e in shapes if not e.is_stroked and e.right - e.left > _THICKEST_LINE < e.bottom - e.top]
         self._under: dict[int, Shape] = {}
         self._over: dict[int, list[Shape]] = {}
         self._partly_lost: set[int] = set()

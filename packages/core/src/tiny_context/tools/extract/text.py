@@ -9,7 +9,7 @@ from tiny_context.engines.extract.matches import Match
 from tiny_context.inputs.selection import Selection
 from tiny_context.model.context import hint
 from tiny_context.model.limits import MAX_DATA_ENTRIES
-from tiny_context.model.notes import Code, Note, by_file
+from tiny_context.model.notes import LEFT_FOR_LATER, Code, Note, by_file
 from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import clip, count, one_line
 from tiny_context.reply.tokens import budget_cost
@@ -35,6 +35,8 @@ def matches_reply(result: Matches) -> Draft[ExtractData]:
         found += f", {'over ' if tally.overflowed else ''}{tally.total:,} distinct" + (
             ", commonest first" if ranked else ""
         )
+    if any(note.code in LEFT_FOR_LATER for _, (notes, _) in read for note in notes):
+        found += " SO FAR"
     what = "" if request.way == "kind" else f" · {request.way} {one_line(request.argument, 80)}"
     page = Page(
         f"{count(len(read), 'file') if selection.is_batch else read[0][0].name}{what} · {found}", closing_tokens=300

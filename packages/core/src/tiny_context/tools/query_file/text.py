@@ -31,6 +31,7 @@ _BEAR_ON_A_HIT = (
 _UNSEARCHED = {
     Code.NO_TEXT_LAYER: f"pages with {NO_TEXT_LAYER} were not searched.",
     Code.NOT_YET_RECOGNISED: "pages that OCR has yet to read were not searched. Repeat the call to go on.",
+    Code.NOT_YET_READ: "time ran out, so some pages were not searched. Repeat the call to go on.",
     Code.DAMAGED: "damaged parts were not searched.",
 }
 _WORTH_REFERRING = 200
