@@ -1,7 +1,8 @@
 """The Values view: a JSON, YAML or TOML document as plain Python values, and where each of them was written.
 
 A value is a dict with str keys, a list, str, bool, None, int or Decimal. Only NaN and the infinities are floats. Dates
-are strings. Lines and columns count from one, and columns count characters.
+are strings. In large JSON, a dict or a list may be one of `large_values`.
+Lines and columns count from one, and columns count characters.
 """
 
 import json
@@ -12,6 +13,7 @@ from collections.abc import Callable, Hashable, Iterable
 from decimal import Decimal, InvalidOperation
 from typing import Any, Literal, NamedTuple
 
+from tiny_context.model.large_values import LargeArray, LargeObject
 from tiny_context.model.limits import MAX_NESTING
 
 KeyPath = tuple[str | int, ...]
@@ -70,16 +72,16 @@ class LineIndex:
 
     __slots__ = ("_first_line", "_starts", "_text")
 
-    def __init__(self, text: str, first_line: int = 1) -> None:
+    def __init__(self, text: str, first_line: int = 1, first_column: int = 1) -> None:
         self._text, self._first_line = text, first_line
-        self._starts = array("q", [0])
+        self._starts = array("q", [1 - first_column])
 
     def position(self, offset: int) -> Position:
         starts = self._starts
         if len(starts) == 1 and self._text:
             starts.extend(match.end() for match in re.finditer("\n", self._text))
             self._text = ""
-        index = bisect_right(starts, offset) - 1
+        index = bisect_right(starts, offset, 1) - 1
         return Position(index + self._first_line, offset - starts[index] + 1)
 
     def spot(self, key: int, start: int, end: int) -> Spot:
@@ -108,7 +110,9 @@ def type_name(value: Any) -> str:
 
 TYPE_NAMES: dict[type, str] = {
     dict: "object",
+    LargeObject: "object",
     list: "array",
+    LargeArray: "array",
     str: "string",
     BooleanWord: "string",
     bool: "boolean",
@@ -142,9 +146,10 @@ class ElementListener:
         """The open element closes."""
 
 
-def is_too_deep(value: Any) -> bool:
-    level = [value] if isinstance(value, dict | list) else []
-    for _ in range(MAX_NESTING):
+def is_too_deep(value: Any, levels: int = MAX_NESTING) -> bool:
+    """A large value was checked as it was read."""
+    level = [value] if type(value) in (dict, list) else []
+    for _ in range(levels):
         level = [
             child
             for parent in level
@@ -153,7 +158,7 @@ def is_too_deep(value: Any) -> bool:
         ]
         if not level:
             return False
-    return True
+    return bool(level)
 
 
 class Syntax(NamedTuple):

@@ -6,12 +6,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tiny_context.database import file_literal, identifier, literal
 from tiny_context.inputs.selection import Selection
+from tiny_context.model.context import hint
 from tiny_context.model.errors import ToolError
+from tiny_context.model.large_values import PLAIN_KINDS, Large, most_text_to_hold, whole
+from tiny_context.model.limits import CALL_MEMORY
 from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import BooleanWord, Problem, pointer_to
 from tiny_context.reply.phrases import count, listing, number_ranges
@@ -148,7 +152,8 @@ def stage_json(selection: Selection, choice: Choice, folder: Path) -> tuple[str,
 
     with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
         for source, values in selection.each(values_in):
-            for value in values:
+            may_be_large = source.likely_size > most_text_to_hold() and not source.format.value_per_line
+            for value in map(partial(_in_memory, source), values) if may_be_large else values:
                 record = value if type(value) is dict else _as_record(value)
                 shape.add(record)
                 line = encode([record, source.name] if selection.is_batch else [record])
@@ -189,6 +194,19 @@ def _converted(cell: str, sql_type: str) -> str:
 
 def _printable(text: str) -> str:
     return text.encode("utf-8", "replace").decode()
+
+
+def _in_memory(source: Source, record: Any) -> Any:
+    """A record, or a field that was put in one, may be large itself."""
+    fields = record.values() if type(record) is dict else [record]
+    if PLAIN_KINDS.keys().isdisjoint(map(type, fields)):
+        return record
+    if sum(each.weight for each in fields if isinstance(each, Large)) > CALL_MEMORY.bytes:
+        raise source.error(
+            f"one row would take more memory than {CALL_MEMORY}. Give sheet the pointer to an array inside it. "
+            f"To see those: {hint('file_map', path=source.name)}"
+        )
+    return {key: whole(each) for key, each in record.items()} if type(record) is dict else whole(record)
 
 
 def _as_record(value: Any) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from tiny_context import cache
+from tiny_context.model.large_values import Large, kind_of
 from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import pointer_to
 from tiny_context.reply.phrases import clip, count, listing, one_line
@@ -148,10 +149,10 @@ def _root(source: Source) -> Any:
 
 def _of_values(source: Source, choice: Choice) -> Records:
     root = _root(source)
-    if type(root) is not dict:
-        return _of_array(root, choice) if type(root) is list else Records([root])
+    if kind_of(root) is not dict:
+        return _of_array(root, choice) if kind_of(root) is list else Records([root])
     found = dict(_containers(root, "", enters_keyed=False))
-    sets = {pointer: each for pointer, each in found.items() if pointer and (type(each) is list or _is_keyed(each))}
+    sets = {pointer: each for pointer, each in found.items() if pointer and (kind_of(each) is list or _is_keyed(each))}
     sizes = {pointer: len(each) for pointer, each in sets.items()}
     if choice.sheet is not None:
         sets = dict(_containers(root, ""))
@@ -161,7 +162,7 @@ def _of_values(source: Source, choice: Choice) -> Records:
         chosen = _the_one(source, likely, sizes, None)
     else:
         return Records(_records_of_object(root))
-    if type(rows := sets[chosen]) is list:
+    if kind_of(rows := sets[chosen]) is list:
         records, _, notes, _ = _of_array(rows, choice)
         return Records(records, chosen, (_said(f"the array at {chosen}", chosen, sizes), *notes))
     return Records(
@@ -170,10 +171,12 @@ def _of_values(source: Source, choice: Choice) -> Records:
 
 
 def _likely_sets(root: dict[str, Any], sets: dict[str, Any]) -> list[str]:
-    arrays = [at for at, each in sets.items() if type(each) is list and (not each or type(each[0]) in (dict, list))]
-    keyed = [at for at, each in sets.items() if type(each) is dict]
+    arrays = [
+        at for at, each in sets.items() if kind_of(each) is list and (not each or kind_of(each[0]) in (dict, list))
+    ]
+    keyed = [at for at, each in sets.items() if kind_of(each) is dict]
     # A record may have a small map of its own, such as its addresses.
-    if keyed and 2 * sum(len(repr(sets[at])) for at in keyed) < len(repr(root)):
+    if keyed and 2 * sum(_length(sets[at]) for at in keyed) < _length(root):
         keyed = []
     if not any(sets[at] for at in arrays + keyed):
         return []
@@ -181,10 +184,14 @@ def _likely_sets(root: dict[str, Any], sets: dict[str, Any]) -> list[str]:
     return [at for at in likely if sets[at]] or likely
 
 
+def _length(value: Any) -> int:
+    return value.length if isinstance(value, Large) else len(repr(value))
+
+
 def _containers(value: Any, pointer: str, *, enters_keyed: bool = True) -> Iterator[tuple[str, Any]]:
-    if type(value) in (list, dict):
+    if kind_of(value) in (list, dict):
         yield pointer, value
-    is_record = type(value) is dict and len(value) <= MOST_FIELDS and (enters_keyed or not _is_keyed(value))
+    is_record = kind_of(value) is dict and len(value) <= MOST_FIELDS and (enters_keyed or not _is_keyed(value))
     if is_record and pointer.count("/") < _DEEPEST:
         for key, each in value.items():
             yield from _containers(each, pointer + pointer_to([key]), enters_keyed=enters_keyed)
@@ -195,7 +202,7 @@ def _is_keyed(value: dict[str, Any]) -> bool:
     if len(value) > MOST_FIELDS:
         return True
     records = [each for each in value.values() if each is not None]
-    if len(records) < 2 or any(type(each) is not dict for each in records):
+    if len(records) < 2 or any(kind_of(each) is not dict for each in records):
         return False
     if len(value) < _ENVELOPE_KEYS and any(_THE_RECORDS.fullmatch(k) or _ABOUT_THE_RECORDS.fullmatch(k) for k in value):
         return False
@@ -205,33 +212,34 @@ def _is_keyed(value: dict[str, Any]) -> bool:
 
 def _of_array(rows: list[Any], choice: Choice) -> Records:
     """An array of arrays may start with its header."""
-    header = rows[0] if rows and type(rows[0]) is list and choice.header_rows != 0 else []
+    header = rows[0] if rows and kind_of(rows[0]) is list and choice.header_rows != 0 else []
     if not header or not all(type(name) is str for name in header):
         return Records(rows)
-    if not all(type(row) is list and len(row) <= len(header) for row in rows):
+    if not all(kind_of(row) is list and len(row) <= len(header) for row in rows):
         return Records(rows)
     names = unique_names(header)
     note = Note(Code.HEADER, "The first array was taken as the header; header_rows 0 overrules that.")
-    records = [dict(zip(names, row, strict=False)) for row in rows[1:]]
+    records = (dict(zip(names, row, strict=False)) for row in islice(rows, 1, None))
     return Records(records, notes=(note,) if choice.header_rows is None else ())
 
 
-def _records_of_object(root: dict[str, Any]) -> list[Any]:
+def _records_of_object(root: dict[str, Any]) -> Iterable[Any]:
     """Columns under their names, or records under their IDs, or else one record."""
-    values = list(root.values())
-    if values and all(type(each) is dict and list(each) == list(map(str, range(len(each) or 1))) for each in values):
-        # As pandas writes a table by default.
-        values = [list(each.values()) for each in values]
-    if 0 < len(values) <= MOST_FIELDS and all(type(each) is list and len(each) == len(values[0]) for each in values):
-        return [dict(zip(root, cells, strict=True)) for cells in zip(*values, strict=True)]
+    values = list(root.values()) if len(root) <= MOST_FIELDS else []
+    is_by_column = all(map(_is_numbered, values))  # As pandas writes a table by default.
+    if values and (is_by_column or all(kind_of(each) is list for each in values)) and len(set(map(len, values))) == 1:
+        columns = [each.values() for each in values] if is_by_column else values
+        return (dict(zip(root, cells, strict=True)) for cells in zip(*columns, strict=True))
     return _keyed_records(root) if _is_keyed(root) else [root]
 
 
-def _keyed_records(keyed: dict[str, Any]) -> list[Any]:
+def _is_numbered(value: Any) -> bool:
+    return kind_of(value) is dict and bool(value) and all(key == str(at) for at, key in enumerate(value))
+
+
+def _keyed_records(keyed: dict[str, Any]) -> Iterator[Any]:
     name = "key"
-    while any(type(each) is dict and name in each for each in keyed.values()):
+    while any(kind_of(each) is dict and name in each for each in keyed.values()):
         name = f"_{name}"
-    return [
-        {name: key} | (each if type(each) is dict else {} if each is None else {"value": each})
-        for key, each in keyed.items()
-    ]
+    for key, each in keyed.items():
+        yield {name: key, **(each if kind_of(each) is dict else {} if each is None else {"value": each})}

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from tiny_context.model.errors import ToolError
+from tiny_context.model.large_values import members_of
 from tiny_context.model.values import KeyPath, Position, Values
 from tiny_context.sources.source import Source
 from tiny_context.views.values import read_values
@@ -54,20 +55,32 @@ def steps_of(text: str) -> list[str]:
     return steps
 
 
-def paths_named(value: Any, steps: list[str], at: KeyPath = ()) -> Iterator[KeyPath]:
-    """A key may hold dots of its own, and `*` stands for any key."""
-    if not steps:
-        yield at
-    elif steps[0] == "*" and not (isinstance(value, dict) and "*" in value):
-        for key in children(value):
-            yield from paths_named(value[key], steps[1:], (*at, key))
+def first_steps(value: Any, steps: list[str]) -> Iterator[tuple[str | int | None, list[str]]]:
+    """Each key or index that a path may start with, or None for any, and the steps that are left.
+
+    A key may hold dots of its own, and `*` stands for any key.
+    """
+    if steps[0] == "*" and not (isinstance(value, dict) and "*" in value):
+        yield None, steps[1:]
     elif isinstance(value, dict):
         for taken in range(1, len(steps) + 1):
             if (key := ".".join(steps[:taken])) in value:
-                yield from paths_named(value[key], steps[taken:], (*at, key))
+                yield key, steps[taken:]
     elif isinstance(value, list) and re.fullmatch(r"-?\d{1,9}", steps[0]) and -len(value) <= int(steps[0]) < len(value):
-        index = int(steps[0]) % len(value)
-        yield from paths_named(value[index], steps[1:], (*at, index))
+        yield int(steps[0]) % len(value), steps[1:]
+
+
+def paths_named(value: Any, steps: list[str], at: KeyPath = ()) -> Iterator[KeyPath]:
+    if not steps:
+        yield at
+        return
+    for first, rest in first_steps(value, steps):
+        for key, member in members_of(value) if first is None else [(first, value[first])]:
+            yield from paths_named(member, rest, (*at, key))
+
+
+def has_path(value: Any, steps: list[str]) -> bool:
+    return next(paths_named(value, steps), None) is not None
 
 
 class KeyPaths:

@@ -82,7 +82,7 @@ def _by_meaning(old: Source, new: Source, scope: Scope) -> Comparison | None:
 
 def _is_minified(source: Source) -> bool:
     is_one_line = "\n" not in source.sample.strip() and len(source.sample) > _LONGEST_READABLE_LINE
-    return is_one_line and source.likely_size <= _LARGEST_TO_PARSE
+    return is_one_line and (source.format.is_json_text or source.likely_size <= _LARGEST_TO_PARSE)
 
 
 def _advice_on_values(old: Source, new: Source) -> list[Note]:

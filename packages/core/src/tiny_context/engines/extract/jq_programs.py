@@ -6,16 +6,18 @@ import re
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
-from functools import cached_property, partial
-from itertools import islice
+from contextlib import closing, contextmanager
+from functools import cache, cached_property, partial
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from tiny_context.engines.extract.jq_streaming import Job, Streamer, TooLarge, require_room
 from tiny_context.engines.extract.matches import Place, Tally
 from tiny_context.formats import Format, names_of, values_format
 from tiny_context.model.context import deadline, hint
 from tiny_context.model.errors import ToolError, UnsupportedFile
-from tiny_context.model.limits import RUNAWAY_SECONDS
+from tiny_context.model.large_values import Large
+from tiny_context.model.limits import CALL_MEMORY, RUNAWAY_SECONDS
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import Values, type_name
@@ -38,6 +40,7 @@ _STRINGS_AND_COMMENTS = re.compile(r'"(?:[^"\\]|\\[^(])*"|#.*')
 _LONG_NUMBER = re.compile(r"\d(?:\.?\d){15,}")
 _RECORDS_IN_A_BATCH = 5_000
 _CHARACTERS_PARSED_IN_A_SECOND = 5 << 20
+_KEYS_LISTED = 30
 _MOST_LOCATED = 10_000
 _LARGEST_LOCATED_INPUT = 16 << 20
 _ROUNDED = Note(Code.METHOD, "jq's arithmetic keeps about 16 digits, so a computed number may be rounded.")
@@ -47,9 +50,12 @@ _compiling = threading.Lock()
 
 
 class _Input(NamedTuple):
+    program: str
     text: str
     values: Values
     last: Values
+    is_located: bool = True
+    """Whether to find each result's own lines."""
 
 
 class JqProgram:
@@ -58,8 +64,9 @@ class JqProgram:
         if re.match(r"\s*(?:\"\"\s*)*(import|include|module)\b", code):
             raise ToolError("jq can't import or include other files here. Put the definitions in the program itself.")
         self._slurps = re.search(r"(?<![\w.$])inputs\b(?!\s*:)", code) is not None
-        self._run = _compiled(program.strip() or ".")
-        self._paths = _compiled_paths(program)
+        self._program = program.strip() or "."
+        self._compiled, self._compiled_paths = cache(_compiled), cache(_compiled_paths)
+        self._compiled(self._program)
         self._reads_environment = re.search(r"\$ENV\b|(?<![\w.$])env\b(?!\s*:)", code) is not None
         self.shape = ""
         """What the first input is, for a reply that found nothing."""
@@ -67,16 +74,47 @@ class JqProgram:
     def scan(self, source: Source, tally: Tally) -> tuple[list[Note], int]:
         """Add the results for a file to a tally. Returns the file's notes and its tokens."""
         notes = dict.fromkeys([Note(Code.METHOD, "jq sees an empty environment.")] if self._reads_environment else [])
-        inputs = self._inputs(source)
-        while batch := list(islice(inputs, _RECORDS_IN_A_BATCH)):
-            # jq parses its input as it runs, and loading is not what the limit is for.
-            seconds = RUNAWAY_SECONDS + sum(len(each.text) for each in batch) / _CHARACTERS_PARSED_IN_A_SECOND
-            ends = time.monotonic() + seconds
-            with deadline(_OVERRUN, seconds):
+        for batch in self._batches(source, tally):
+            with _running(batch) as ends:
                 for each in batch:
                     if self._add_results(source, each, tally, ends):
                         notes[_ROUNDED] = None
         return [*source.notes, *notes], source.estimated_tokens()
+
+    def _batches(self, source: Source, tally: Tally) -> Iterator[list[_Input]]:
+        if source.format.elements:
+            records = iter([element_values(source, masks=not source.is_named)])
+        else:
+            records = load_values(source, _format_for_jq(source))
+        for first in islice(records, 1):
+            self.shape = self.shape or _shape(first.value)
+            if isinstance(first.value, Large):
+                yield from self._parts_of_large(source, first, tally)
+                return
+            inputs = self._inputs(source, chain([first], records))
+            while batch := list(islice(inputs, _RECORDS_IN_A_BATCH)):
+                yield batch
+
+    def _parts_of_large(self, source: Source, document: Values, tally: Tally) -> Iterator[list[_Input]]:
+        def given(job: Job) -> _Input:
+            is_located = job.is_selected and tally.occurrences < _MOST_LOCATED
+            return _Input(job.program, f"[{job.text}]", job.values, job.values, is_located)
+
+        def results(job: Job) -> Generator[str, None, None]:
+            with _running([part := given(job)]) as ends, closing(self._results(source, part)) as found:
+                for result in found:
+                    _keep_to(ends)
+                    yield result
+
+        try:
+            if source.is_named:
+                yield from ([given(job)] for job in Streamer(results).jobs(self._program, document))
+            else:
+                # Masking needs each value's surroundings, and makes a second copy.
+                require_room(2 * document.value.weight)
+                yield list(self._inputs(source, iter([document])))
+        except TooLarge:
+            raise source.error(_too_large(source, document.value)) from None
 
     def _add_results(self, source: Source, given: _Input, tally: Tally, ends: float) -> bool:
         """Returns whether a result may have been rounded."""
@@ -84,11 +122,12 @@ class JqProgram:
         # The binding complains on stderr if a run that was left unfinished reaches the garbage collector.
         with (
             closing(self._results(source, given)) as results,
-            closing(_Locating(source, given, self._paths)) as locating,
+            closing(
+                _Locating(source, given, self._compiled_paths(given.program) if given.is_located else None)
+            ) as locating,
         ):
             for index, result in enumerate(results):
-                if time.monotonic() > ends:
-                    raise ToolError(_OVERRUN)
+                _keep_to(ends)
                 is_string = result.startswith('"')
                 tally.add(
                     json.loads(result) if is_string else result, partial(locating.place, index), is_string=is_string
@@ -96,21 +135,16 @@ class JqProgram:
                 rounded = rounded or (index < 10 and _may_be_rounded(result, given.text))
         return rounded
 
-    def _inputs(self, source: Source) -> Iterator[_Input]:
-        if source.format.elements:
-            records = iter([element_values(source, masks=not source.is_named)])
-        else:
-            records = load_values(source, _format_for_jq(source))
+    def _inputs(self, source: Source, records: Iterator[Values]) -> Iterator[_Input]:
         for first in records:
-            self.shape = self.shape or _shape(first.value)
             last, texts = first, [_input_text(source, first)]
             for last in records if self._slurps else ():
                 texts.append(_input_text(source, last))
-            yield _Input(f"[{','.join(texts)}]", first, last)
+            yield _Input(self._program, f"[{','.join(texts)}]", first, last)
 
     def _results(self, source: Source, given: _Input) -> Generator[str, None, None]:
         try:
-            yield from self._run(given.text)
+            yield from self._compiled(given.program)(given.text)
         except ValueError as error:
             line = given.values.locate(()).value.line
             advice = f"The input is {_shape(given.values.value)}."
@@ -123,6 +157,33 @@ class JqProgram:
             raise source.error(
                 f"jq failed on the value at line {line}: {one_line(str(error), 300)}. {advice}"
             ) from error
+
+
+@contextmanager
+def _running(batch: list[_Input]) -> Iterator[float]:
+    """Yields when the time is up. jq parses its input as it runs, and loading is not what the limit is for."""
+    seconds = RUNAWAY_SECONDS + sum(len(each.text) for each in batch) / _CHARACTERS_PARSED_IN_A_SECOND
+    with deadline(_OVERRUN, seconds):
+        yield time.monotonic() + seconds
+
+
+def _keep_to(ends: float) -> None:
+    if time.monotonic() > ends:
+        raise ToolError(_OVERRUN)
+
+
+def _too_large(source: Source, value: Any) -> str:
+    path = ""
+    while isinstance(value, dict) and (inner := [e for e in islice(value.items(), 200) if isinstance(e[1], Large)]):
+        key, value = max(inner, key=lambda each: each[1].weight)
+        path += f".{key}" if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) else f".{json.dumps(key)}"
+    example = f"limit(3; {path or '.'}[])"
+    cause = "this program needs all of it at once" if source.is_named else "a folder's files are masked whole"
+    return (
+        f"{cause}, which would take more memory than {CALL_MEMORY}. Start with a path and [] to take "
+        f"one item at a time: {hint('extract', path=source.name, jq=example)}. "
+        f"To sort, group or sum: {hint('query_table', path=source.name)}"
+    )
 
 
 def _input_text(source: Source, record: Values) -> str:
@@ -223,9 +284,14 @@ def _may_be_rounded(result: str, given: str) -> bool:
     return any("." not in number and number not in given for number in _LONG_NUMBER.findall(result[:2_000])[:3])
 
 
+def _some_keys(value: dict[str, Any]) -> str:
+    keys = list(islice(value, _KEYS_LISTED))
+    return listing(keys, _KEYS_LISTED) + (f" and {len(value) - len(keys):,} more" if len(value) > len(keys) else "")
+
+
 def _shape(value: Any) -> str:
     if isinstance(value, dict):
-        return f"an object with keys {listing(list(value), 30)}" if value else "an empty object"
+        return f"an object with keys {_some_keys(value)}" if value else "an empty object"
     if isinstance(value, list):
         return f"an array of {count(len(value), 'item')}" + (f", the first {_shape(value[0])}" if value else "")
     return f"a single {type_name(value)}"

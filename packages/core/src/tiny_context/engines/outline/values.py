@@ -11,6 +11,7 @@ from itertools import chain, islice
 from typing import Any
 
 from tiny_context.model.context import hint
+from tiny_context.model.large_values import PLAIN_KINDS, kind_of
 from tiny_context.model.limits import MAX_DATA_ENTRIES
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.notes import Code, Note
@@ -25,6 +26,7 @@ _SEPARATE_DOCUMENTS = 50
 _KEYED_RECORDS = 200
 """An object that holds more like objects than this is a table keyed by ID, and its values are merged."""
 _ANY_KEY = "*"
+_CONTAINERS = {dict, list, *PLAIN_KINDS}
 
 
 def outline_values(source: Source) -> Outline:
@@ -56,7 +58,7 @@ class _Shape:
         self.shortest, self.longest = 1 << 62, 0
 
     def add(self, value: Any, document: Values, path: list[str | int]) -> None:
-        kind = type(value)
+        kind = kind_of(value)
         self.types[kind] = self.types.get(kind, 0) + 1
         if kind is dict:
             is_table = len(value) > _KEYED_RECORDS and _are_alike(value.values())
@@ -66,7 +68,7 @@ class _Shape:
                         shape = self.keyed = self.keyed or _Shape(document, (*path, key))
                     else:
                         shape = self.keys[key] = _Shape(document, (*path, key))
-                if (kind := type(member)) is dict or kind is list:
+                if (kind := type(member)) in _CONTAINERS:
                     shape.add(member, document, [*path, key])
                 else:
                     shape.types[kind] = shape.types.get(kind, 0) + 1
@@ -75,7 +77,7 @@ class _Shape:
             if value:
                 items = self.items = self.items or _Shape(document, (*path, 0))
                 for index, item in enumerate(value):
-                    if (kind := type(item)) is dict or kind is list:
+                    if (kind := type(item)) in _CONTAINERS:
                         items.add(item, document, [*path, index])
                     else:
                         items.types[kind] = items.types.get(kind, 0) + 1
@@ -127,7 +129,7 @@ class _Shape:
 
 def _are_alike(values: Iterable[Any]) -> bool:
     sample = list(islice(values, _KEYED_RECORDS))
-    return all(type(each) is dict for each in sample) and len(set(chain(*sample))) <= _KEYED_RECORDS // 2
+    return all(isinstance(each, dict) for each in sample) and len(set(chain(*sample))) <= _KEYED_RECORDS // 2
 
 
 def _merged(documents: Iterable[Values]) -> _Shape | None:

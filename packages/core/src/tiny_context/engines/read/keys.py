@@ -1,27 +1,30 @@
 """The place that a key path names in JSON, YAML or TOML."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import replace
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import Any
 
 from tiny_context.model.errors import nearest
+from tiny_context.model.large_values import members_of
+from tiny_context.model.limits import MAX_NESTING
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import KeyPath, Values
 from tiny_context.reply.phrases import count, listing, one_line
 from tiny_context.sources.source import Source
-from tiny_context.views.key_paths import children, paths_named, steps_of, written
+from tiny_context.views.key_paths import paths_named, steps_of, written
 from tiny_context.views.values import load_values
 
 _MOST_OTHERS = 6
+_MOST_FOUND = 100
 
 
 def find_key(source: Source, wanted: str) -> tuple[str, Locator, list[Note]]:
     """Its whole path, where it is, and any other matches. The path may leave out its start."""
     documents, steps = list(load_values(source)), steps_of(wanted)
-    found = [(each, path) for each in documents for path in islice(paths_named(each.value, steps), 100)]
-    found = found or [(each, path) for each in documents for path in islice(_anywhere(each.value, steps, wanted), 100)]
+    found = [(each, path) for each in documents for path in islice(paths_named(each.value, steps), _MOST_FOUND)]
+    found = found or [(each, path) for each in documents for path in _anywhere(each.value, steps, wanted)]
     if not found or not steps:
         raise source.error(_not_found(documents, steps, wanted))
     others = [f"{written(path)} (line {each.locate(path).key.line})" for each, path in found[1:]]
@@ -29,19 +32,26 @@ def find_key(source: Source, wanted: str) -> tuple[str, Locator, list[Note]]:
     return written(found[0][1]), _locator(*found[0]), notes
 
 
-def _anywhere(value: Any, steps: list[str], whole: str) -> Iterator[KeyPath]:
-    """The shallowest first."""
-    level: list[tuple[KeyPath, Any]] = [((), value)]
-    while level:
-        for path, each in level:
-            if isinstance(each, dict):
-                yield from [(*path, whole)] if whole in each else paths_named(each, steps, path)
-        level = [
-            ((*path, key), each[key])
-            for path, each in level
-            for key in children(each)
-            if isinstance(each[key], dict | list)
-        ]
+def _anywhere(value: Any, steps: list[str], whole: str) -> list[KeyPath]:
+    """The shallowest first. One walk finds them, and goes no deeper than it must once there are enough."""
+    by_depth: dict[int, list[KeyPath]] = defaultdict(list)
+    too_deep = MAX_NESTING + 1
+
+    def walk(each: Any, path: KeyPath) -> None:
+        nonlocal too_deep
+        if isinstance(each, dict):
+            matches = [(*path, whole)] if whole in each else list(islice(paths_named(each, steps, path), _MOST_FOUND))
+            by_depth[len(path)] += matches
+            if matches and sum(len(found) for at, found in by_depth.items() if at <= len(path)) >= _MOST_FOUND:
+                too_deep = len(path)
+        for key, member in members_of(each):
+            if len(path) + 1 >= too_deep:
+                return
+            if isinstance(member, dict | list):
+                walk(member, (*path, key))
+
+    walk(value, ())
+    return [path for depth in sorted(by_depth) for path in by_depth[depth]][:_MOST_FOUND]
 
 
 def _locator(document: Values, path: KeyPath) -> Locator:
@@ -50,8 +60,8 @@ def _locator(document: Values, path: KeyPath) -> Locator:
     inner = document.value
     later = []
     for end, step in enumerate(path):
-        keys = children(inner)
-        later += [document.locate((*path[:end], each)).key for each in keys[keys.index(step) + 1 :][:1]]  # type: ignore[arg-type]
+        onward = range(step, len(inner)) if isinstance(step, int) else dropwhile(step.__ne__, inner)
+        later += [document.locate((*path[:end], each)).key for each in islice(onward, 1, 2)]
         inner = inner[step]
     locator = Locator.of(Unit.LINES, key.line, max(last_line, key.line))
     # In minified text, other values share its line.

@@ -6,6 +6,7 @@ from functools import partial
 from tiny_context.formats.values import allows_comments
 from tiny_context.formats.values.json_parser import JsonParser, scan_strictly
 from tiny_context.model.context import report_progress
+from tiny_context.model.large_values import most_text_to_hold
 from tiny_context.model.limits import DOCUMENT_SIZE, MAX_NESTING
 from tiny_context.model.values import KeyPath, Position, Problem, Report, Spot, Values, is_too_deep
 from tiny_context.sources.source import Source
@@ -13,7 +14,14 @@ from tiny_context.sources.text import read_text, text_pieces
 
 
 def read_json(source: Source, report: Report) -> Iterator[Values]:
-    parser = JsonParser(source, read_text(source), with_comments=allows_comments(source))
+    parser: JsonParser
+    if source.likely_size > most_text_to_hold():
+        from tiny_context.formats.values.large_json import LargeJsonParser
+
+        source.check_size(DOCUMENT_SIZE)
+        parser = LargeJsonParser(source, with_comments=allows_comments(source))
+    else:
+        parser = JsonParser(source, read_text(source), with_comments=allows_comments(source))
     yield from parser.parse(report)
 
 

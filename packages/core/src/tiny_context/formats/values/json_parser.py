@@ -14,6 +14,7 @@ from tiny_context.model.limits import MAX_NESTING
 from tiny_context.model.values import (
     KeyPath,
     LineIndex,
+    Position,
     Problem,
     Report,
     Spot,
@@ -40,18 +41,18 @@ _SHORTCUT_FAILURES = 100
 """The C parser counts lines from the start of the text whenever it fails, so it is not tried for ever."""
 
 
-def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members = dict(pairs)
     if len(members) < len(pairs):
         raise ValueError("duplicate key")
     return members
 
 
-def _refuse(constant: str) -> None:
+def refuse_constant(constant: str) -> None:
     raise ValueError(constant)
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_without_duplicates, parse_float=Decimal, parse_constant=_refuse)
+_DECODER = json.JSONDecoder(object_pairs_hook=without_duplicates, parse_float=Decimal, parse_constant=refuse_constant)
 scan_strictly: Callable[[str, int], tuple[Any, int]] = _DECODER.scan_once  # type: ignore[attr-defined]
 """The value at an offset, and where it ends. Raises at anything that the parser below would report."""
 
@@ -63,11 +64,13 @@ class _Extent(NamedTuple):
 
 
 class JsonParser:
-    def __init__(self, source: Source, text: str, *, line: int | None = None, with_comments: bool = False) -> None:
-        """`line` is given for a record of a JSONL file."""
+    def __init__(
+        self, source: Source, text: str, *, line: int | None = None, column: int = 1, with_comments: bool = False
+    ) -> None:
+        """`line` is given for a part of a file, such as a record of JSONL."""
         self._source, self._text, self._with_comments = source, text, with_comments
         self._whole = "line" if line else "file"
-        self._lines = LineIndex(text, line or 1)
+        self._lines = LineIndex(text, line or 1, column)
         self._report: Report | None = None
         self._at = 0
         self._path: list[str | int] = []
@@ -82,7 +85,7 @@ class JsonParser:
         if not self._peek():
             self._break(f"the {self._whole} holds no JSON value", 0)
             return
-        value = self._value()
+        value = self._document()
         if self._peek():
             more = self._text[self._at] in "{[" and self._whole == "file"
             advice = "; several values need an array, or the name .jsonl" if more else ""
@@ -105,6 +108,14 @@ class JsonParser:
                 break
             extent = self._extents[extent.start][step]
         return self._lines.spot(*extent)
+
+    def keys(self) -> Iterator[tuple[str, Position]]:
+        """Every use of a key in the object that the text is."""
+        self._at = 0
+        return ((str(key), self._lines.position(extent.key)) for key, _, extent in self._members())
+
+    def _document(self) -> Any:
+        return self._value()
 
     def _slip(
         self,
@@ -177,16 +188,26 @@ class JsonParser:
             key = index if closer == "]" else self._key()
             self._path.append(key)
             if isinstance(key, str) and first_uses.setdefault(key, key_at) != key_at:
-                first = self._lines.position(first_uses[key]).line
-                where = f" (first at line {first})" if self._whole == "file" else ""
-                self._slip(f"duplicate key {preview(key)}{where}", key_at, group=f"duplicate {key}", harmless=True)
-            if (character := self._peek()) and character in ",]}":
-                self._break(f"expected a value, found {self._next_word()}")
-            elif character:
+                self._duplicate(key, self._lines.position(key_at), self._lines.position(first_uses[key]))
+            if self._has_value():
                 start = self._at
                 yield key, self._value(), _Extent(key_at, start, self._at)
             self._path.pop()
         self._awaited.pop()
+
+    def _has_value(self) -> bool:
+        if (character := self._peek()) and character in ",]}":
+            self._break(f"expected a value, found {self._next_word()}")
+        return character not in ",]}"
+
+    def _duplicate(self, key: str, position: Position, first: Position) -> None:
+        if self._report and not self._recovering:
+            where = f" (first at line {first.line})" if self._whole == "file" else ""
+            message, pointer = f"duplicate key {preview(key)}{where}", pointer_to(self._path)
+            self._report(Problem(message, position, pointer, group=f"duplicate {key}", harmless=True))
+
+    def _opened_at(self, opened: int) -> Position:
+        return self._lines.position(opened)
 
     def _member_starts(self, opened: int, closer: str) -> Generator[int, None, None]:
         """Read the punctuation of a container, stopping at the start of each member."""
@@ -213,7 +234,7 @@ class JsonParser:
         self._at += 1
 
     def _unclosed(self, opened: int, closer: str, found: str) -> None:
-        what = f'"{closer}" for the "{self._text[opened]}" at {self._lines.position(opened)}'
+        what = f'"{closer}" for the "{"{" if closer == "}" else "["}" at {self._opened_at(opened)}'
         if not found:
             end = len(self._text.rstrip())
             self._break(f"the {self._whole} ends with no {what}", end, group="unclosed")

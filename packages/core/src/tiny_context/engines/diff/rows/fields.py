@@ -40,9 +40,9 @@ def steps_of(pointer: str) -> Steps:
 
 def value_at(value: Any, steps: Steps) -> Any:
     for step in steps:
-        if type(value) is dict:
+        if isinstance(value, dict):
             value = value.get(step, MISSING)
-        elif type(value) is list and re.fullmatch("0|[1-9][0-9]{0,9}", step) and int(step) < len(value):
+        elif isinstance(value, list) and re.fullmatch("0|[1-9][0-9]{0,9}", step) and int(step) < len(value):
             value = value[int(step)]
         else:
             return MISSING
@@ -85,5 +85,5 @@ def _is_same_number(before: bytes, after: bytes) -> bool:
 
 def leaves(value: Any, depth: int, steps: Steps = ()) -> Iterator[Steps]:
     """The paths to an object's fields that are not objects themselves."""
-    for name, inner in value.items() if type(value) is dict and depth else ():
-        yield from leaves(inner, depth - 1, (*steps, name)) if type(inner) is dict else [(*steps, name)]
+    for name, inner in value.items() if isinstance(value, dict) and depth else ():
+        yield from leaves(inner, depth - 1, (*steps, name)) if isinstance(inner, dict) else [(*steps, name)]

@@ -3,14 +3,16 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice, starmap
 from typing import Any, NoReturn
 
 from tiny_context.engines.diff.rows.fields import MISSING, Steps, field_changes, leaves, steps_of, value_at
 from tiny_context.formats import Format, parse_json, values_format
 from tiny_context.model.context import hint, report_progress
+from tiny_context.model.large_values import LargeArray, most_text_to_hold
 from tiny_context.model.limits import MAX_NESTING
 from tiny_context.model.notes import Code, Note
-from tiny_context.model.values import Problem, Report, is_too_deep, pointer_to
+from tiny_context.model.values import KeyPath, Problem, Report, Spot, is_too_deep, pointer_to
 from tiny_context.reply.exact_json import exact_json
 from tiny_context.reply.phrases import listing
 from tiny_context.sources.source import Source
@@ -23,6 +25,7 @@ RawRecord = tuple[int, str, Any]
 _SPACE = re.compile(r"[ \t\r\n]*")
 _AFTER_MEMBER = re.compile(r"[ \t\r\n]*(?:(,)[ \t\r\n]*|(?=[\]}]))")
 _COLON = re.compile(r"[ \t\r\n]*:[ \t\r\n]*")
+_FIELDS_TO_ADVISE_FROM = 100_000
 _UNSOUND = (ValueError, StopIteration, RecursionError, IndexError)
 
 
@@ -87,7 +90,8 @@ def raw_records(source: Source, records_path: str | None) -> Iterator[RawRecord]
         if steps:
             source.note(Note(Code.ARGUMENT, "records_path doesn't apply to JSONL, where each line is a record."))
         return _lines(source)
-    if not read_as.is_json_text or read_as.name_of(source) != read_as.name:
+    is_large = not read_as.value_per_line and source.likely_size > most_text_to_hold()
+    if is_large or not read_as.is_json_text or read_as.name_of(source) != read_as.name:
         return _converted(source, read_as, steps)
     return _array_items(source, steps)
 
@@ -189,24 +193,46 @@ class _Walk:
 
 
 def _converted(source: Source, read_as: Format, steps: Steps) -> Iterator[RawRecord]:
-    """YAML, TOML and JSON with comments. Several YAML documents may each be a record."""
+    """YAML, TOML, and JSON that is large or has comments. Several YAML documents may each be a record."""
     documents = list(read_values(source, read_as, _refusing(source)))
     for value, locate in documents:
         records = value_at(value, steps)
-        if type(records) is list:
-            path = [int(step) if type(value_at(value, steps[:at])) is list else step for at, step in enumerate(steps)]
-            for index, record in enumerate(records):
-                yield locate((*path, index)).value.line, exact_json(record), MISSING
+        if isinstance(records, list):
+            path = [
+                int(step) if isinstance(value_at(value, steps[:at]), list) else step for at, step in enumerate(steps)
+            ]
+            yield from _items(source, records, path, locate)
         elif len(documents) > 1 and not steps:
             yield locate(()).value.line, exact_json(value), MISSING
         else:
             raise _no_array(source, value, steps)
 
 
+def _items(
+    source: Source, records: list[Any], path: list[Any], locate: Callable[[KeyPath], Spot]
+) -> Iterator[RawRecord]:
+    def rewritten(index: int, record: Any) -> RawRecord:
+        spot, text = locate((*path, index)), exact_json(record)
+        if isinstance(records, LargeArray) and text[0] in "[{":
+            # It spans as many lines as it did, like its neighbours that keep their own text.
+            text = text[0] + "\n" * (spot.last_line - spot.value.line) + text[1:]
+        return spot.value.line, text, MISSING
+
+    if not isinstance(records, LargeArray):
+        yield from starmap(rewritten, enumerate(records))
+        return
+    for first, run in zip(records.firsts, records.runs, strict=False):
+        if text := run.text():
+            yield from ((line + run.line - 1, own, value) for line, own, value in _Walk(source, text).records(()))
+        else:
+            yield from starmap(rewritten, enumerate(run.members(), first))
+
+
 def _no_array(source: Source, document: Any, steps: Steps) -> Exception:
-    arrays = [pointer_to(path) for path in leaves(document, 4) if type(value_at(document, path)) is list]
+    paths = islice(leaves(document, 4), _FIELDS_TO_ADVISE_FROM)
+    arrays = [pointer_to(path) for path in paths if isinstance(value_at(document, path), list)]
     problem = f"records_path {pointer_to(steps)} is not an array here" if steps else "this is not an array of records"
-    if type(document) is list:
+    if isinstance(document, list):
         return source.error(f"{problem}. The whole file is an array, so leave records_path out.")
     if arrays:
         return source.error(f"{problem}. Set records_path to {listing(arrays, 10, ' or ')}.")

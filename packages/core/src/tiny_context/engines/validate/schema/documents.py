@@ -20,6 +20,7 @@ from tiny_context.engines.validate.schema.patterns import compiled
 from tiny_context.formats import schema_format
 from tiny_context.inputs import paths
 from tiny_context.model.errors import ToolError, UnreadableFile, nearest
+from tiny_context.model.large_values import whole
 from tiny_context.model.notes import Code, Note
 from tiny_context.model.values import KeyPath, Problem, Values, pointer_to, preview
 from tiny_context.sources.roots import is_within_roots
@@ -162,7 +163,7 @@ def _parsed(source: Source) -> Values:
         raise broken(source.name, error.reason) from error
     if len(documents) != 1 or not isinstance(documents[0].value, dict | bool):
         raise broken(source.name, "a JSON Schema is one object, or true or false.")
-    return documents[0]
+    return documents[0]._replace(value=whole(documents[0].value))
 
 
 def _local_path(uri: str, base: str, path: str) -> str | None:

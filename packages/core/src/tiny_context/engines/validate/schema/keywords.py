@@ -16,6 +16,7 @@ from referencing.exceptions import Unresolvable
 from tiny_context.engines.validate.schema.patterns import Matcher
 from tiny_context.engines.validate.schema.shortcuts import Shortcuts
 from tiny_context.engines.validate.schema.string_formats import FORMATS
+from tiny_context.model.large_values import kind_of
 from tiny_context.model.values import BooleanWord
 
 Errors = Iterator[ValidationError]
@@ -122,18 +123,18 @@ class Dialects:
 
     def _pattern_properties(self, validator: Any, patterns: Any, instance: Any, _schema: Any) -> Errors:
         for pattern, schema in patterns.items() if isinstance(instance, dict) else ():
-            for key in instance:
+            for key, member in instance.items():
                 if self.matches(pattern, key):
-                    yield from self._descend(validator, instance[key], schema, key)
+                    yield from self._descend(validator, member, schema, key)
 
     def _is_declared(self, key: str, schema: Any) -> bool:
         patterns = schema.get("patternProperties", ())
         return key in schema.get("properties", ()) or any(self.matches(pattern, key) for pattern in patterns)
 
     def _additional_properties(self, validator: Any, others: Any, instance: Any, schema: Any) -> Errors:
-        for key in instance if isinstance(instance, dict) else ():
+        for key, member in instance.items() if isinstance(instance, dict) else ():
             if not self._is_declared(key, schema):
-                yield from self._descend(validator, instance[key], others, key)
+                yield from self._descend(validator, member, others, key)
 
     def _unevaluated_properties(self, validator: Any, others: Any, instance: Any, schema: Any) -> Errors:
         if isinstance(instance, dict):
@@ -185,7 +186,7 @@ def _is_number(_checker: Any, value: Any) -> bool:
 
 
 def _type(usual: Any, validator: Any, types: Any, instance: Any, schema: Any) -> Errors:
-    for _ in usual(validator, types, type(instance)() if isinstance(instance, dict | list) else instance, schema):
+    for _ in usual(validator, types, kind_of(instance)() if isinstance(instance, dict | list) else instance, schema):
         yield (Remark if isinstance(instance, BooleanWord) and "boolean" in types else ValidationError)("")
 
 
@@ -256,9 +257,13 @@ def _digits(number: int | Decimal) -> tuple[int, int]:
 
 
 def _unique_items(_validator: Any, unique: Any, instance: Any, _schema: Any) -> Errors:
-    first: dict[Hashable, int] = {}
+    """Only hashes are kept, since the items may not all fit in memory. One that is taken gives way to the next."""
+    first: dict[int, int] = {}
     for index, item in enumerate(instance) if unique and isinstance(instance, list) else ():
-        if (earlier := first.setdefault(_frozen(item), index)) != index:
+        slot = hash(frozen := _frozen(item))
+        while (earlier := first.setdefault(slot, index)) != index and _frozen(instance[earlier]) != frozen:
+            slot += 1
+        if earlier != index:
             yield ValidationError("", path=[index], instance=item, validator_value=earlier)
 
 

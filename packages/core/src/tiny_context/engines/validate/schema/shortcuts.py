@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from tiny_context.engines.validate.schema.string_formats import FORMATS
+from tiny_context.model.large_values import PLAIN_KINDS
 from tiny_context.model.values import TYPE_NAMES
 
 Test = Callable[[Any], object]
@@ -25,6 +26,8 @@ class Shortcuts:
 
     def passes(self, schema: Any, value: Any) -> bool:
         """True only if the value is valid with no remark. False says nothing."""
+        if type(value) in PLAIN_KINDS:
+            return False
         if (known := self._tests.get(id(schema))) is None:
             known = self._tests[id(schema)] = schema, self._tests_for(schema)
         for test in known[1]:  # noqa: SIM110 - a generator would double the time
