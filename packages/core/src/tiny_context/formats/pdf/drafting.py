@@ -68,6 +68,7 @@ def _read_again(edges: Page) -> Page:
     page = read_page(edges.pdf, edges.number)
     page.damaged |= edges.damaged
     page.set_aside(*edges.margins)
+    page.drawings = []  # Many scanned pages may be held at once.
     return page
 
 

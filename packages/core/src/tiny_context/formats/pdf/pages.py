@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
+from typing import Any
 
 import pymupdf
 from pymupdf import mupdf
@@ -32,7 +33,7 @@ from tiny_context.formats.pdf.recovery import best_text
 from tiny_context.formats.pdf.rules import Rules, read_rules
 from tiny_context.formats.pdf.seams import part_at_seams
 from tiny_context.formats.pdf.strikes import STROKE, Strike, find_strikes, strike_glyphs, strike_pieces
-from tiny_context.formats.pdf.ticks import add_ticks
+from tiny_context.formats.pdf.ticks import add_ticks, may_have_boxes
 from tiny_context.formats.pdf.turned_headers import stood_upright
 from tiny_context.model.context import report_progress
 from tiny_context.model.pictures import Box
@@ -93,6 +94,8 @@ class Page:
     has_uprights: bool = False
     strikes: list[Strike] = field(default_factory=list)
     """Empty unless some of its text is struck out."""
+    drawings: list[Any] = field(default_factory=list)
+    """Kept for `rules`, if they had to be read anyway."""
 
     @property
     def margins(self) -> tuple[int, int]:
@@ -110,7 +113,7 @@ class Page:
         """Finding them costs as much as the text did, so they are asked for only where they settle a doubt."""
         if not self.has_rules:
             return Rules([], [])
-        return read_rules(self.pdf[self.number - 1], self.width if self.mirrored else None)
+        return read_rules(self.pdf[self.number - 1], self.drawings, self.width if self.mirrored else None)
 
     def rules_through(self, x: float, top: float, bottom: float) -> list[float]:
         """The heights at which lines cross an upright strip, from the top down. A double line counts once."""
@@ -155,6 +158,7 @@ def read_pages(pdf: pymupdf.Document) -> list[Page]:
     while len(pages) < (total := pdf.page_count):
         report_progress(len(pages), total, "Reading pages")
         pages.append(read_page(pdf, len(pages) + 1))
+        pages[-1].drawings = []  # Those of every page might not fit in memory.
     return pages
 
 
@@ -244,7 +248,9 @@ def _distinct_pictures(boxes: list[Box], page_area: float) -> list[Box]:
 def _add_overlays(page: Page, stored: pymupdf.Page, text: PageText) -> None:
     pieces = text.by_direction[UPRIGHT]
     page.remarks = text.set_apart + overlays.add_links(stored, text.layer, pieces)
-    add_ticks(stored, text.shapes, pieces)
+    if may_have_boxes(text.shapes):
+        page.drawings = stored.get_cdrawings()
+        add_ticks(stored, page.drawings, pieces)
     own = mupdf.pdf_page_from_fz_page(stored.this)
     if mupdf.pdf_first_widget(own).m_internal:
         pieces[:] = [piece for row in tidy_rows(pieces) for piece in row]

@@ -30,10 +30,11 @@ class Rules(NamedTuple):
     down: list[Rule]
 
 
-def read_rules(page: pymupdf.Page, mirror_width: float | None) -> Rules:
+def read_rules(page: pymupdf.Page, drawings: list[Any], mirror_width: float | None) -> Rules:
+    """`drawings` are the page's, if they are at hand."""
     across, down = rules = Rules([], [])
     turn = page.rotation_matrix if page.rotation else None
-    for path in page.get_cdrawings():
+    for path in drawings or page.get_cdrawings():
         is_filled = path["type"] == "f"
         for box in _boxes(path):
             shading = is_filled and (_thickness(box) or _thickness(path["rect"])) > _THICKEST

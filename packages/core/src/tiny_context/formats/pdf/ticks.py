@@ -14,11 +14,9 @@ TYPED_TICKS = frozenset("xX×✓✔✗✘☓√•●■")
 _MOST_SMALL_PATHS = 1_500
 
 
-def add_ticks(page: pymupdf.Page, shapes: list[Shape], pieces: list[Piece]) -> None:
+def add_ticks(page: pymupdf.Page, drawings: list[Any], pieces: list[Piece]) -> None:
     """Write `[x]` or `[ ]` where each box stands, joined to the nearer label."""
-    if not _may_have_boxes(shapes):
-        return
-    paths = [path for path in page.get_cdrawings() if _is_small(*path["rect"])]
+    paths = [path for path in drawings if _is_small(*path["rect"])]
     if len(paths) > _MOST_SMALL_PATHS:
         return
     turn, is_turned = page.rotation_matrix, bool(page.rotation)
@@ -54,7 +52,7 @@ def _is_square(width: float, height: float) -> bool:
     return _LEAST <= width <= _MOST and abs(width - height) <= 0.2 * width
 
 
-def _may_have_boxes(shapes: list[Shape]) -> bool:
+def may_have_boxes(shapes: list[Shape]) -> bool:
     """Whether there is a small square shape, or both a level and an upright stroke of such a square's length."""
     sizes = {(round(e.right - e.left), round(e.bottom - e.top)) for e in shapes if e.argb is not None}
     level = {width for width, height in sizes if height <= 2 and _LEAST <= width <= _MOST}
