@@ -1,4 +1,4 @@
-"""JSON that is too large to hold. A tiny limit on memory makes small files large, and must change no answer."""
+"""JSON that is too large to hold. Counting small files as large must change no answer."""
 
 import json
 import random
@@ -91,24 +91,29 @@ def test_every_tool_gives_the_same_answer(start, both_ways, write):
         replied("diff_files", **files, **scope)
 
 
-PROGRAMS = [
-    *("@[] | select(.price > 89) | .id", "@ | length", "@ | map(.price) | add", "@[].to.city", "@ | keys | .[3]"),
-    *(
-        "[@[] | select(.id > 7)] | length",
-        "@ | map(.to) | map(.city) | unique",
-        "@ | map(.id) | .[]",
-        "@[70].lines[-1]",
-    ),
-    *("limit(2; @[] | .id) | . + 1", "first(@[] | .tags[])", "@[3:5] | map(.id)", "@ | to_entries[] | .key", "@.k7"),
-    *(
-        '@[] | "\\(.id)|\\("a|b")"',
-        "[@[].id] + [1] | length",
-        "@[] |= 1 | length",
-        "@ | type",
-        "@[9999]",
-        "@[], 1 | type",
-    ),
-]
+PROGRAMS = r"""
+@[] | select(.price > 89) | .id
+@ | length
+@ | map(.price) | add
+@[]?.to?.city
+@.k7?
+@ | keys | .[3]
+[@[] | select(.id > 7)] | length
+@ | map(.to) | map(.city) | unique
+@ | map(.id) | .[]
+@[70].lines[-1]
+limit(2; @[] | .id) | . + 1
+first(@[] | .tags[])
+@[3:5] | map(.id)
+@ | to_entries[] | .key
+@.k7
+@[] | "\(.id)|\("a|b")"
+[@[].id] + [1] | length
+@[] |= 1 | length
+@ | type
+@[9999]
+@[], 1 | type
+""".strip().splitlines()
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -161,3 +166,11 @@ def test_faults_are_found_in_the_same_places(both_ways, write, at, removed, slip
     # After a break in the structure, the window may find its footing sooner.
     both_ways("validate_file", lambda reply: reply[1]["problems"][:2], path="a.json")
     both_ways("file_map", path="a.json")
+
+
+def test_rows_of_long_nested_arrays_load_in_order_in_little_memory(write, monkeypatch):
+    ring = json.dumps([[at, at + 1] for at in range(500)])
+    write("a.json", "[" + ",".join(f'{{"id": {at}, "ring": {ring}}}' for at in range(1_500)) + "]")
+    monkeypatch.setenv("TINY_CONTEXT_MAX_MEMORY_MB", "400")
+    sql = "SELECT list(id) = range(1500) AS in_order, sum(len(ring)) FROM t"
+    assert "true | 750000" in call("query_table", {"path": "a.json", "sql": sql}).text

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from decimal import Decimal
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,8 @@ _DEEPEST_STRUCT = 8
 _SHORT_NUMBER = 12
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d{1,6})?Z?)?", re.ASCII)
 _SAMPLED_STRINGS = 100
+_CHARACTERS_IN_A_FILE = 1 << 20
+"""DuckDB parses up to 2,048 rows of a file at once, and nested arrays take up to 100 times the memory of their text."""
 
 
 class _Shape:
@@ -133,9 +136,9 @@ def _exactly(number: Decimal) -> float | str:
 
 def stage_json(selection: Selection, choice: Choice, folder: Path) -> tuple[str, Table]:
     """A query that selects the records of these files, and what is known of them."""
-    path, shape, table = folder / "records.jsonl", _Shape(), Table(row_unit="record", row_runs=[(0, 1)])
+    shape, table = _Shape(), Table(row_unit="record", row_runs=[(0, 1)])
     encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"), default=_exactly).encode
-    longest, places = 1 << 18, dict[str, tuple[str, bool]]()
+    places = dict[str, tuple[str, bool]]()
 
     def values_in(source: Source) -> Iterable[Any]:
         with source.reading():
@@ -150,16 +153,16 @@ def stage_json(selection: Selection, choice: Choice, folder: Path) -> tuple[str,
         table.notes += [note for note in found.notes if len(table.notes) < 2 and note not in table.notes]
         return found.records
 
-    with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
+    def lines() -> Iterator[str]:
         for source, values in selection.each(values_in):
             may_be_large = source.likely_size > most_text_to_hold() and not source.format.value_per_line
             for value in map(partial(_in_memory, source), values) if may_be_large else values:
                 record = value if type(value) is dict else _as_record(value)
                 shape.add(record)
-                line = encode([record, source.name] if selection.is_batch else [record])
-                longest = max(longest, len(line))
-                file.write(line + "\n")
+                yield encode([record, source.name] if selection.is_batch else [record])
             table.raw_tokens += source.estimated_tokens()
+
+    scan = _staged(lines(), folder)
     if not shape.fields:
         raise selection.sources[0].error(
             "it holds no records, so there is no table. "
@@ -176,12 +179,25 @@ def stage_json(selection: Selection, choice: Choice, folder: Path) -> tuple[str,
     if selection.is_batch:
         selected.append(f"cells[-1] ->> '$' AS {identifier(names[-1])}")
     pointers = ", ".join(literal(_printable(pointer_to([0, key]))) for key in shape.fields)
-    options = f"hive_partitioning = false, maximum_object_size = {4 * longest + 16}"
     cells = f"SELECT json_extract(json, [{pointers}, '/1']) AS cells"
-    return (
-        f"SELECT {', '.join(selected)} FROM ({cells} FROM read_ndjson_objects({file_literal(path)}, {options}))",
-        table,
-    )
+    return f"SELECT {', '.join(selected)} FROM ({cells} FROM {scan})", table
+
+
+def _staged(lines: Iterator[str], folder: Path) -> str:
+    """Write them, and give the SQL that reads them back in order."""
+    paths: list[str] = []
+    longest = 1 << 18
+    for first in lines:
+        path, room = folder / f"records-{len(paths)}.jsonl", _CHARACTERS_IN_A_FILE
+        paths.append(file_literal(path))
+        with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
+            for line in chain([first], lines):
+                file.write(line + "\n")
+                longest, room = max(longest, len(line)), room - len(line)
+                if room < 0:
+                    break
+    options = f"hive_partitioning = false, maximum_object_size = {4 * longest + 16}"
+    return f"read_ndjson_objects([{', '.join(paths)}], {options})"
 
 
 def _converted(cell: str, sql_type: str) -> str:

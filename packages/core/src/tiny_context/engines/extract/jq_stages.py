@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 _STRING = r'"(?:[^"\\]|\\[^(])*"'
 _STEP = re.compile(
-    rf"\.(?P<name>[A-Za-z_]\w*)|\.(?P<quoted>{_STRING})"
-    rf"|\.?\[\s*(?:(?P<index>{_STRING}|-?\d+)|(?P<start>-?\d+)?\s*(?P<colon>:)\s*(?P<end>-?\d+)?)?\s*\]",
+    rf"(?:\.(?P<name>[A-Za-z_]\w*)|\.(?P<quoted>{_STRING})"
+    rf"|\.?\[\s*(?:(?P<index>{_STRING}|-?\d+)|(?P<start>-?\d+)?\s*(?P<colon>:)\s*(?P<end>-?\d+)?)?\s*\])\??",
     re.ASCII,
 )
 _PATH = re.compile(rf"(?=\.)(?:{re.sub(r'[?]P<[a-z]+>', '?:', _STEP.pattern)})+", re.ASCII)
