@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from tiny_context.model.context import deadline
-
 if TYPE_CHECKING:
     from tiny_context.logs.records import Batch
 
@@ -38,8 +36,7 @@ class Filter:
         if not is_regex(self.focus):
             return [at for at in kept if keyword in whole(at).lower()]
         search = re.compile(self.focus, re.IGNORECASE | re.MULTILINE).search
-        with deadline("The focus regex ran too long. Remove nested repeats such as (a+)+, or use a keyword."):
-            return [at for at in kept if search(text := whole(at)) or keyword in text.lower()]
+        return [at for at in kept if search(text := whole(at)) or keyword in text.lower()]
 
 
 def regex_fault(focus: str) -> str | None:

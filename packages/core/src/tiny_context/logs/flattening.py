@@ -6,11 +6,11 @@ other lines become empty, so that every line keeps its number.
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from itertools import repeat, takewhile
-from typing import NamedTuple
+from typing import Protocol
 
 from tiny_context.logs.layouts import Entry, Layout
 from tiny_context.logs.levels import level_of_status
@@ -19,11 +19,13 @@ from tiny_context.logs.stamps import MONTHS
 from tiny_context.logs.times import Calendar, learn_clock, moment
 
 
-class Flattener(NamedTuple):
+class Flattener(Protocol):
     name: str
-    flatten: Callable[[Iterable[str]], Iterator[str]]
     filler: re.Pattern[str]
     """Matches a line that is part of no record."""
+
+    def flatten(self, lines: Iterable[str], *, is_last: bool) -> list[str]:
+        """Lines of a record that may run on are held back for the next call."""
 
 
 class FlatLayout(Layout):
@@ -56,8 +58,11 @@ _W3C_DATE = re.compile(r"(\d{4}-\d\d-\d\d)|(\d\d?)-([A-Z][a-z]{2})-(\d{4})")
 _REQUEST_FIELDS = ("cs-method", "cs-uri-stem", "cs-uri")
 
 
-class _Directives:
-    """What a W3C log's directives say of the lines below them."""
+class _W3C:
+    """It remembers what the directives say of the lines below them."""
+
+    name = "W3C"
+    filler = _DIRECTIVE
 
     def __init__(self) -> None:
         self._names: list[str] = []
@@ -67,7 +72,10 @@ class _Directives:
         self._hour = 0
         self._has_turned = False
 
-    def read(self, line: str) -> None:
+    def flatten(self, lines: Iterable[str], *, is_last: bool) -> list[str]:
+        return list(map(self._flat, lines))
+
+    def _obey(self, line: str) -> None:
         name, _, value = line.partition(":")
         if name == "#Fields":
             self._has_commas = "," in value
@@ -79,7 +87,12 @@ class _Directives:
             with suppress(ValueError):
                 self._day = date.fromisoformat(found[1] or f"{found[4]}-{MONTHS.index(found[3]) + 1:02}-{found[2]:0>2}")
 
-    def flat(self, line: str) -> str:
+    def _flat(self, line: str) -> str:
+        if _DIRECTIVE.match(line):
+            self._obey(line)
+            return ""
+        if not line.strip():
+            return ""
         values = self._values(line)
         fields = dict(zip(self._names, values, strict=False))
         time = fields.pop("date-time", "") or self._time(fields.pop("date", ""), fields.pop("time", ""))
@@ -111,16 +124,6 @@ class _Directives:
 
 def _hour_of(time: str) -> int:
     return int(hour[1]) if (hour := re.match(r"(\d\d?):", time)) else 12
-
-
-def _flat_w3c(lines: Iterable[str]) -> Iterator[str]:
-    directives = _Directives()
-    for line in lines:
-        if _DIRECTIVE.match(line):
-            directives.read(line)
-            yield ""
-        else:
-            yield directives.flat(line) if line.strip() else ""
 
 
 _BANNER = re.compile(r"\S.*, Version: .* started with:$|(?i:Tcp port): \d+|Time +Id Command +Argument$")
@@ -170,21 +173,29 @@ class _SlowQuery:
             yield from repeat("", self.lines - 1)
 
 
-def _flat_slow_queries(lines: Iterable[str]) -> Iterator[str]:
-    entry, previous = _SlowQuery(""), ""
-    for line in lines:
-        if line.startswith("# Time: ") or (line.startswith("# User@Host: ") and not previous.startswith("# Time: ")):
-            yield from entry.flat()
-            entry = _SlowQuery(entry.time)
-        entry.add(line)
-        previous = line
-    yield from entry.flat()
+class _SlowQueries:
+    name = "slow query"
+    filler = _BANNER
+
+    def __init__(self) -> None:
+        self._entry = _SlowQuery("")
+        self._follows_time = False
+
+    def flatten(self, lines: Iterable[str], *, is_last: bool) -> list[str]:
+        flat: list[str] = []
+        for line in lines:
+            if line.startswith("# Time: ") or (line.startswith("# User@Host: ") and not self._follows_time):
+                flat += self._entry.flat()
+                self._entry = _SlowQuery(self._entry.time)
+            self._entry.add(line)
+            self._follows_time = line.startswith("# Time: ")
+        return [*flat, *self._entry.flat()] if is_last else flat
 
 
 def find_flattener(head: Sequence[str]) -> Flattener | None:
     opening = takewhile(lambda line: line[:1] in "#", head)
     if any(line.startswith("#Fields:") for line in opening):
-        return Flattener("W3C", _flat_w3c, _DIRECTIVE)
+        return _W3C()
     if any(map(_ACCOUNT.match, head[:30])) and any(line.startswith("# Query_time: ") for line in head[:35]):
-        return Flattener("slow query", _flat_slow_queries, _BANNER)
+        return _SlowQueries()
     return None

@@ -17,11 +17,16 @@ from tiny_context.logs.traces import continues
 from tiny_context.reply.masking import masked
 
 _SAMPLE_LINES = 400
+_STATUS_TOKENS = 4
+"""A subject's last: a space, `status`, `=` and the number."""
 _ACCESS = re.compile(
     r'(?:\S+ )??(?P<client>\S+) \S+ (?P<user>\S+) \[[^\]]+\] "(?P<request>(?:[^"\\]++|\\.)*+)" (?P<status>\d{3}) '
     r'(?P<bytes>\d+|-)(?: "(?P<referer>(?:[^"\\]++|\\.)*+)" "(?P<user_agent>(?:[^"\\]++|\\.)*+)")?(?P<extra>.*)'
 )
 _EARLY_LEVEL = re.compile(rf"(?:\S+ +){{0,3}}?[\[<(]?(?=[A-Z]{{3}}|(?<=\[))({LEVEL_WORD})[\]>):]*")
+_RUN = r"[-+./$@_0-9A-Za-z]++"
+_SKELETON_PART = re.compile(rf"((?=[-+./$@_]*+[0-9A-Za-z]){_RUN})|( +)|(.)")
+_JSON_PAIR = re.compile(r'"((?:[^"\\]++|\\.)*+)": ?("(?:[^"\\]++|\\.)*+"|-?[0-9][-+.eE0-9]*+)')
 _EMPTIED = re.compile(r"\[\s*\]:?")
 _AUTH_COMPONENT = re.compile(r"(?i)auth:? +$")
 _TRACE_KEY = re.compile(r"(?i)stack|trace(?:back)?$|exc_info|exception$|^@x$|^err(?:or)?$")
@@ -91,9 +96,31 @@ class Layout:
         header = match[0][: match.start(1)] + match[0][match.end(1) :] if has_level else match[0]
         return _untimed_header_fields(self._stamp.sub(" ", header, 1) if self._stamp else header, has_level)
 
+    def line_pattern(self, line: str, message: list[str]) -> list[str] | None:
+        """Pieces of a regex for lines of this one's build and level, given those for its subject, a piece a token."""
+        if not (match := self.header.match(line) if self.header and not line.startswith('{"') else None):
+            return None
+        end = len(line) - len(line[match.end() :].lstrip(" \t"))
+        start, stop = match.span(1) if match[1] else (end, end)
+        lead = _skeleton(line[:start])
+        if match[1] and lead[-1:] == [_RUN]:
+            lead[-1] = _RUN.removesuffix("+")
+        return [
+            *lead,
+            re.escape(line[start:stop]),
+            *_skeleton(line[stop:end]),
+            *message,
+            *_skeleton(line[len(line.rstrip()) :]),
+        ]
+
     def essence(self, line: str) -> str | None:
         """All of a line that decides its template, where that is quicker to find than `parse` is to run."""
         return None
+
+
+def _skeleton(text: str) -> list[str]:
+    """Pieces of a regex for text with the same punctuation."""
+    return [_RUN if run else " ++" if spaces else re.escape(mark) for run, spaces, mark in _SKELETON_PART.findall(text)]
 
 
 @lru_cache(maxsize=4096)
@@ -108,6 +135,11 @@ class AccessLayout(Layout):
 
     def parse(self, line: str) -> Entry:
         return _access_entry(line) or _stray_entry(line)
+
+    def line_pattern(self, line: str, message: list[str]) -> list[str] | None:
+        if not (self._ESSENCE.search(line) and _ACCESS.match(line)) or len(message) != 5:
+            return None
+        return [r'[^"\n]*+(?<=\] )"', *message[:3], ' HTTP/[0-9.]++" ', message[4], " [-0-9].*+"]
 
     def essence(self, line: str) -> str | None:
         match = self._ESSENCE.search(line)
@@ -168,6 +200,30 @@ class FieldLayout(Layout):
             level or (level_of_status(status) if status else leading_level(message)), message, fields, "", status
         )
 
+    def line_pattern(self, line: str, message: list[str]) -> list[str] | None:
+        """The keys, the level and the status stay as they are, and any other value may be any of its kind."""
+        entry, is_json = self.parse(line), self.name == "JSON"
+        if self._fields_of(line) is None or (entry.status and not entry.message[-1:].isalnum()):
+            return None
+        fixed, worded = (_last_parts(keys) for keys in (self._level_keys + self._status_keys, self._message_keys))
+        pieces, done, places = [], 0, 0
+        for pair in (_JSON_PAIR if is_json else structured.PAIR).finditer(line):
+            key, value, quote = pair[1], pair[2], '"' * pair[2].startswith('"')
+            between = line[done : pair.start()]
+            pieces += [re.escape(between)] if is_json else _skeleton(between)
+            pieces.append(re.escape(line[pair.start() : pair.start(2)]))
+            if key in worded and value == quote + entry.message + quote:
+                pieces += [quote, *(message[:-_STATUS_TOKENS] if entry.status else message), quote]
+                places += 1
+            elif key in fixed:
+                pieces.append(re.escape(value))
+            elif quote:
+                pieces.append(r'"(?:[^"\\\n]++|\\.)*+"' if "\\" in value else r'"[^"\\\n]*+"')
+            else:
+                pieces.append("-?[0-9][-+.eE0-9]*+" if is_json else r'[^\x00- "]*+')
+            done = pair.end()
+        return [*pieces, re.escape(line[done:])] if places == 1 else None
+
     def essence(self, line: str) -> str | None:
         found = "".join(self._deciding.findall(" " + line))
         return found if self._worded.search(found) and (self.name != "JSON" or line.endswith("}")) else None
@@ -182,7 +238,12 @@ def as_text(value: object) -> str:
 
 
 def _last_names(keys: list[str]) -> str:
-    return "|".join(dict.fromkeys(re.escape(name) for key in keys for name in (key, key.rpartition(".")[2])))
+    return "|".join(map(re.escape, _last_parts(keys)))
+
+
+def _last_parts(keys: list[str]) -> dict[str, None]:
+    """Each key, and what a nested one is called in its own object."""
+    return dict.fromkeys(name for key in keys for name in (key, key.rpartition(".")[2]))
 
 
 def _take(fields: Fields, keys: list[str]) -> object:

@@ -24,6 +24,7 @@ _LETTERS = {"V": "VERBOSE", "D": "DEBUG", "I": "INFO", "W": "WARN", "E": "ERROR"
 SYSLOG_LEVELS = ("EMERG", "ALERT", "CRIT", "ERROR", "WARN", "NOTICE", "INFO", "DEBUG")
 _TENS = ("TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL")
 
+LEVEL_NAMES = (*_SEVERITIES, *_ONLY_IN_CAPITALS, "NOTE")
 _SPELLINGS = [*_SEVERITIES, *_ONLY_IN_CAPITALS, *map(str.lower, _SEVERITIES), *map(str.title, _SEVERITIES), "Note"]
 # Common words, which are levels only ahead of a logger's name or a message's code.
 _SPELLINGS += [r"fail(?=: [\w.`+]+\[)", r"System(?=\] \[[A-Z]+-\d)"]

@@ -18,30 +18,40 @@ _JUNK = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
 _JUNK_SIGNS = "\x00\x01\x02\x03\x04\x05\x06\ufffd"
 
 
-class Lines:
-    """Iterating yields (the first line's number, lines). A line that is all junk stays as a blank one."""
+def texts(source: Source) -> Iterator[tuple[str, int, bool]]:
+    """About a megabyte of whole lines at a time, the offset of its end, and whether it is the last.
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    Only the last can change when the file grows, and only it can end in mid-line.
+    """
+    held, unfinished, end = "", "", 0
+    for piece in text_pieces(source):
+        report_progress(piece.end, None if source.compressed else source.size, source.name)
+        text = unfinished + piece.text
+        if text.endswith("\n"):
+            if held:
+                yield held, piece.start, False
+            held, unfinished = text, ""
+        else:
+            unfinished = without_logged_colour(text)[: LONGEST_LINE + 1]
+        end = piece.end
+    yield held + unfinished, end, True
+
+
+class Lines:
+    """Counts the lines that it splits. A line that is all junk stays as a blank one."""
+
+    def __init__(self) -> None:
         self.total = 0
         self.ends_mid_line = False
         self._junk = _Places()
         self._huge = _Places()
 
-    def __iter__(self) -> Iterator[tuple[int, list[str]]]:
-        unfinished = ""
-        for piece in text_pieces(self._source):
-            report_progress(piece.end, None if self._source.compressed else self._source.size, self._source.name)
-            text = without_logged_colour(unfinished + piece.text)
-            lines = text.split("\n")
-            unfinished = lines.pop()[: LONGEST_LINE + 1]
-            if lines:
-                yield self._cleaned(lines, text)
-        if unfinished:
-            self.ends_mid_line = True
-            yield self._cleaned([unfinished], unfinished)
-
-    def _cleaned(self, lines: list[str], text: str) -> tuple[int, list[str]]:
+    def split(self, text: str) -> list[str]:
+        text = without_logged_colour(text)
+        lines = text.split("\n")
+        self.ends_mid_line = bool(lines[-1])
+        if not self.ends_mid_line:
+            lines.pop()
         first = self.total + 1
         self.total += len(lines)
         if any(sign in text for sign in _JUNK_SIGNS):
@@ -52,7 +62,13 @@ class Lines:
                 if len(line) > LONGEST_LINE:
                     self._huge.add(first + at)
                     lines[at] = line[:LONGEST_LINE]
-        return first, lines
+        return lines
+
+    def extend(self, later: "Lines") -> None:
+        self._junk.extend(later._junk, self.total)
+        self._huge.extend(later._huge, self.total)
+        self.total += later.total
+        self.ends_mid_line = later.ends_mid_line
 
     def _without_junk(self, line: str, number: int) -> str:
         if not _JUNK.search(line):
@@ -88,6 +104,10 @@ class _Places:
     def add(self, line: int) -> None:
         self.total += 1
         self._first = self._first or line
+
+    def extend(self, later: "_Places", lines_before: int) -> None:
+        self.total += later.total
+        self._first = self._first or (later._first and later._first + lines_before)
 
     def __str__(self) -> str:
         return f"line {self._first}" if self.total == 1 else f"{count(self.total, 'line')}, from line {self._first}"

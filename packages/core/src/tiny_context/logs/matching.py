@@ -1,26 +1,31 @@
 """Giving every record its template, quickly. Three ways are tried, the cheapest first.
 
-1. A line's shape, which is the line without its numbers, has been seen before.
-2. The line fits one regex made of the busiest templates, or the fields that matter have been seen before.
-3. The line is parsed and goes to the miner.
+1. The line fits a sieve, which is one regex for the commonest kinds of line.
+2. Its shape, which is the line without its numbers, or else the fields that matter, has been seen before.
+3. It is parsed and goes to the miner.
 """
 
 import re
-from collections import Counter
-from collections.abc import Iterator
-from itertools import chain
+from itertools import compress
+from operator import not_
+from typing import Any
 
 from tiny_context.logs.layouts import Layout
-from tiny_context.logs.levels import Severity, level_name, severity_of
+from tiny_context.logs.levels import Severity, severity_of
 from tiny_context.logs.records import Batch
+from tiny_context.logs.sieves import Sieve, sieve_for
 from tiny_context.logs.templates import Miner, Template
 from tiny_context.logs.traces import Root, root_of
 from tiny_context.logs.variables import STATUS_LEADS
 
-_STEP = 1_000
+_STEP = 200
 _EXACT_SHAPES = 2_500
-_REMEMBERED_BYTES = 24 << 20
-_MOST_ALTERNATIVES = 120
+_REMEMBERED_BYTES = 8 << 20
+_MOST_SIEVES = 8
+_MOST_EXAMPLES = 3_000
+_MINING_COST = 50
+"""Against finding a line by its shape."""
+_FIRST_SIEVE_COST = 8_000
 
 _ZEROED = bytes.maketrans(b"123456789", b"000000000")
 _IS_HEX = bytes(0xFF if chr(byte) in "0123456789abcdef" else 0 for byte in range(256))
@@ -52,16 +57,17 @@ class Matcher:
         self._kept_numbers: list[re.Pattern[str]] = []
         self._new_numbers: dict[re.Pattern[str], None] = {}
         self._spelt = _Spelt()
-        self._mined = 0
-        self._next_compile = _EXACT_SHAPES + _STEP
-        self._busy: Counter[Template] = Counter()
-        self._regex: re.Pattern[str] | None = None
-        self._alternatives: dict[int, dict[str | None, Template]] = {}
-        """By the number of the regex's group that ends it, then by the level as written."""
+        self.mined = 0
+        """Lines that took the slowest way."""
+        self._sieves: list[Sieve] = []
+        self._examples: list[tuple[str, Template]] = []
+        """Of the latest lines that passed every sieve."""
+        self._spent = 0
+        self._worth_a_sieve = _FIRST_SIEVE_COST
 
     def match(self, batch: Batch) -> tuple[list[Template], dict[int, Root]]:
         """Each record's template, and the root of each stack trace. Take `current` of a template before use."""
-        templates = list(chain.from_iterable(map(self._match_lines, _steps(batch.lines))))
+        templates = self._sifted(batch.lines, 0)
         roots = {}
         embedding = [at for at, line in enumerate(batch.lines) if "\\n" in line] if self._layout.has_fields else []
         for at in dict.fromkeys([*batch.traces, *embedding]):
@@ -76,23 +82,39 @@ class Matcher:
         self._miner.merge()
         return templates, roots
 
-    def _match_lines(self, lines: list[str]) -> list[Template]:
+    def _sifted(self, lines: list[str], stage: int) -> list[Template]:
+        found: list[Any] = []
+        while stage == len(self._sieves) and len(found) < len(lines):
+            found += self._by_their_shapes(lines[len(found) : len(found) + _STEP])
+            if self._spent > self._worth_a_sieve and len(lines) - len(found) > _STEP:
+                self.add_sieve()
+        if not (lines := lines[len(found) :] if found else lines):
+            return found
+        sifted: list[Any] = self._sieves[stage].sift(lines)
+        missed = list(compress(range(len(lines)), map(not_, sifted)))
+        for at, template in zip(missed, self._sifted([lines[at] for at in missed], stage + 1), strict=True):
+            sifted[at] = template
+        return found + sifted if found else sifted
+
+    def add_sieve(self) -> None:
+        """For the lines that have passed the others. Each must be worth twice what the last was."""
+        self._miner.merge()
+        if len(self._sieves) < _MOST_SIEVES and (sieve := sieve_for(self._examples, self._layout)):
+            self._sieves.append(sieve)
+        self._examples, self._spent = [], 0
+        self._worth_a_sieve *= 2
+
+    def _by_their_shapes(self, lines: list[str]) -> list[Template]:
         self._adapt()
         shapes = self._shapes(lines)
         try:
-            return list(map(self._by_shape.__getitem__, shapes))
+            found = list(map(self._by_shape.__getitem__, shapes))
         except KeyError:
-            pass
-        known = list(map(self._by_shape.get, shapes))
-        if self._regex:
-            fit, alternatives = self._regex.match, self._alternatives
-            known = [
-                template or (alternatives[match.lastindex or 0].get(match[1]) if (match := fit(line)) else None)
-                for template, line in zip(known, lines, strict=True)
-            ]
-        return [
-            template or self._match_new(line, shape) for template, line, shape in zip(known, lines, shapes, strict=True)
-        ]
+            found = list(map(self._match_new, lines, shapes))
+        self._spent += len(lines)
+        self._examples += zip(lines, found, strict=True)
+        del self._examples[:-_MOST_EXAMPLES]
+        return found
 
     def _shapes(self, lines: list[str]) -> list[bytes]:
         text = "\n".join(lines)
@@ -111,8 +133,8 @@ class Matcher:
         if not (template := self._by_essence.get(key)):
             entry = self._layout.parse(line)
             template = self._miner.template_for(entry.level, entry.masked_subject(line))
-            self._mined += 1
-            self._busy[template] += 1
+            self.mined += 1
+            self._spent += _MINING_COST
             if template.is_other or self._shape_lacks_a_number(line):
                 return template
             if key:
@@ -136,31 +158,9 @@ class Matcher:
     def _adapt(self) -> None:
         self._kept_numbers += self._new_numbers
         self._new_numbers.clear()
-        if self._remembered_bytes > _REMEMBERED_BYTES or (self._mined > _EXACT_SHAPES and not self._is_coarse):
+        if self._remembered_bytes > _REMEMBERED_BYTES or (self.mined > _EXACT_SHAPES and not self._is_coarse):
             self._is_coarse = True
             self._forget_shapes()
-        if self._mined > self._next_compile:
-            self._next_compile = self._mined + min(self._mined // 2, 200_000)
-            self._compile()
-
-    def _compile(self) -> None:
-        self._miner.merge()
-        busy: Counter[Template] = Counter()
-        for template, lines in self._busy.items():
-            busy[template.current] += lines
-        self._busy = busy
-        if self._layout.header is None:
-            return
-        by_pattern: dict[str, dict[str | None, Template]] = {}
-        for template, lines in busy.most_common(_MOST_ALTERNATIVES):
-            if lines >= 20 and 0 < len(template.shown) < 60:
-                by_pattern.setdefault(template.pattern(), {}).update(
-                    dict.fromkeys(_spellings(template.level), template)
-                )
-        if by_pattern:
-            alternatives = "|".join(f"{pattern} *$()" for pattern in by_pattern)
-            self._regex = re.compile(f"(?>{self._layout.header.pattern})[ \t]*+(?:{alternatives})", re.ASCII)
-            self._alternatives = dict(enumerate(by_pattern.values(), 2))
 
 
 def _without_hex_numbers(data: bytes) -> bytes:
@@ -175,13 +175,3 @@ def _without_hex_numbers(data: bytes) -> bytes:
         cleared |= cleared >> bits & runs
         runs &= runs >> bits
     return (whole ^ (whole & cleared)).to_bytes(len(data), "little").translate(None, b"\0")
-
-
-def _spellings(level: str | None) -> list[str | None]:
-    """How a header may write a level. With none in the header, the message alone decides it."""
-    written = [level, level.lower(), level.title(), level[0]] if level else []
-    return ["", *(each for each in written if level_name(each) == level)]
-
-
-def _steps(lines: list[str]) -> Iterator[list[str]]:
-    return (lines[start : start + _STEP] for start in range(0, len(lines), _STEP))

@@ -2,24 +2,24 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field
-from itertools import chain, compress, filterfalse, islice
+from itertools import compress, filterfalse
+from typing import NamedTuple
 
 from tiny_context.logs.containers import Unwrapped, find_wrapper, service_of
 from tiny_context.logs.flattening import FlatLayout, find_flattener
 from tiny_context.logs.journal import JOURNAL_MARKS, bare_journal_traces
 from tiny_context.logs.layouts import Layout, learn_layout, sample_of
 from tiny_context.logs.levels import leading_level
-from tiny_context.logs.lines import LONGEST_LINE, Lines, last_lines
+from tiny_context.logs.lines import LONGEST_LINE, Lines
 from tiny_context.logs.services import Services
 from tiny_context.logs.stamps import ISO
-from tiny_context.logs.times import NO_TIME, Calendar, Clock, StrayClocks, is_undated
+from tiny_context.logs.times import DAY, NO_TIME, Calendar, Clock, StrayClocks, is_undated
 from tiny_context.logs.traces import TRACE_MARKS, continues
-from tiny_context.model.notes import Code, Note, by_file
+from tiny_context.model.notes import Code, Note
 from tiny_context.sources.colours import without_logged_colour
-from tiny_context.sources.source import Source
 
-_FLAT_BATCH_LINES = 10_000
 _PLAIN_SPACES = dict.fromkeys(map(ord, "\xa0\u202f\u2007\u2009"), " ")
 _LONGEST_TRACE = 2_000
 _LONGEST_TRACE_LINE = 4_000
@@ -37,47 +37,69 @@ class Batch:
     """The lines that continue a record, by the record's index."""
     last_line: int = 0
     """Where the last record ends."""
+    written: Sequence[str] = ()
+    """The file's own lines, from the first record's to the last, if the reader was asked for them."""
 
-    fraction: Callable[[str], float] | None = None
+    clock: Clock | None = None
     """Finds the part of a second that a time in `times` may lack."""
 
     def exact_time(self, index: int) -> float:
         time = self.times[index]
-        return time + self.fraction(self.lines[index]) if self.fraction and time.is_integer() else time
+        return time + self.clock.fraction(self.lines[index]) if self.clock and time.is_integer() else time
 
     def whole(self, index: int) -> str:
         container = f"{self.containers[index]} | " if self.containers and self.containers[index] else ""
         return "\n".join([container + self.lines[index].removeprefix(container), *self.traces.get(index, ())])
 
 
-class LogFile:
-    def __init__(self, source: Source, date_order: str | None = None) -> None:
-        self.source = source
-        self.lines = Lines(source)
-        self.calendar = Calendar(source.stamp.mtime_ns / 1e9, date_order)
-        self.untimed = 0
-        """Records with no time of their own in a log that has times."""
-        self._cut_traces = 0
+@dataclass
+class Counts:
+    """What reading has met, for the notes."""
+
+    lines: Lines = field(default_factory=Lines)
+    untimed: int = 0
+    """Records with no time of their own in a log that has times."""
+    cut_traces: int = 0
+
+
+class Trail(NamedTuple):
+    """What a copy of a reader leaves for the reader itself to go on from."""
+
+    counts: Counts
+    calendar: Calendar
+    last_time: float
+    bearings: object
+
+
+class Reader:
+    """Of one file's text, in order. It holds no file, so it can be copied to another process, or stored."""
+
+    def __init__(self, head: list[str], read_tail: Callable[[], list[str]], known: Calendar) -> None:
+        self.calendar = known
+        self.counts = Counts()
+        self.written: list[str] | None = None
+        """Set it to a list to have each batch say what was written."""
+        self._held: Batch | None = None
+        self._numbered = 0
         self._last_time = NO_TIME
         self._last_line = ""
 
-        head = [line for _, lines in islice(Lines(source), 2 if source.size < 1 << 20 else 1) for line in lines]
         self._flattener = find_flattener(head)
-        head = list(self._flattener.flatten(head)) if self._flattener else head
+        head = deepcopy(self._flattener).flatten(head, is_last=True) if self._flattener else head
         self._unwrap = None if self._flattener else find_wrapper([line for line in head[:100] if line])
         head, wrappers = self._unwrapped(head)
         self._outer_clock = Clock(ISO, "", self.calendar)
         self._is_timed_outside = any(each.time for each in wrappers)
         # Under a wrapper's time, the program's own only marks where a record starts.
-        inner = Calendar(self.calendar.modified) if self._is_timed_outside else self.calendar
-        self._strays = StrayClocks(inner)
-        self.layout = self._learn_layout(head, wrappers, inner)
+        self._inner_calendar = Calendar(known.modified) if self._is_timed_outside else known
+        self._strays = StrayClocks(self._inner_calendar)
+        self.layout = self._learn_layout(head, wrappers, read_tail)
         self.first_time = NO_TIME
         if self._is_timed_outside:
             self.first_time = self._outer_clock.first_in([each.time for each in wrappers[:200]])
         elif self.layout.clock is not None:
             if not isinstance(self.layout, Services):
-                self.layout.clock.settle(head, lambda: self._unwrapped(last_lines(source))[0])
+                self.layout.clock.settle(head, lambda: self._unwrapped(read_tail())[0])
             self.first_time = self.layout.clock.first_in(head[:200])
         self.is_undated = (
             bool(self.layout.clock and not self.layout.clock.stamp.has_date) and not self._is_timed_outside
@@ -94,14 +116,17 @@ class LogFile:
             not any(match and match[1] for match in map(header.match, head[:50]))
             or _has_marks_outside(head, [at for at, line in enumerate(head) if not header.match(line)])
         )
+        # What has been settled so far shows in the bearings.
+        self._inner_calendar.rests_on_modified = False
 
-    def _learn_layout(self, head: list[str], wrappers: list[Unwrapped], known: Calendar) -> Layout:
+    def _learn_layout(self, head: list[str], wrappers: list[Unwrapped], read_tail: Callable[[], list[str]]) -> Layout:
+        known = self._inner_calendar
         if self._flattener:
             return FlatLayout(self._flattener.name, sample_of(head), known)
         containers = [each.container for each in wrappers]
         if any(containers):
             # Without --follow, one service's lines may all come before the next one's.
-            last = [each.container for each in self._unwrapped(last_lines(self.source))[1]]
+            last = [each.container for each in self._unwrapped(read_tail())[1]]
             if len({service_of(each) for each in containers + last if each}) > 1:
                 return Services(head, containers, known)
         return learn_layout(sample_of(head), known)
@@ -115,52 +140,108 @@ class LogFile:
     @property
     def notes(self) -> list[Note]:
         """Ask after reading."""
-        notes = [*self.source.notes, *self.lines.notes, *self.calendar.notes]
-        if self.lines.ends_mid_line:
-            notes.append(
-                Note(
-                    Code.MALFORMED,
-                    f"The last line ({self.lines.total}) has no line end, so it may be half-written.",
-                    f"lines {self.lines.total}",
-                )
-            )
-        if self._cut_traces:
-            notes.append(
-                Note(
-                    Code.LIMIT,
-                    f"Records of over {_LONGEST_TRACE:,} lines lost their middle: {self._cut_traces:,} lines.",
-                )
-            )
+        lines, untimed, cut_traces = self.counts.lines, self.counts.untimed, self.counts.cut_traces
+        notes = [*lines.notes, *self.calendar.notes]
+        if lines.ends_mid_line:
+            text = f"The last line ({lines.total}) has no line end, so it may be half-written."
+            notes.append(Note(Code.MALFORMED, text, f"lines {lines.total}"))
+        if cut_traces:
+            text = f"Records of over {_LONGEST_TRACE:,} lines lost their middle: {cut_traces:,} lines."
+            notes.append(Note(Code.LIMIT, text))
         if self.is_undated and self.is_among_dated:
             notes.append(Note(Code.NOT_READ, "Its times have no date, so beside dated files it counts as untimed."))
-        elif self.untimed:
+        elif untimed:
             notes.append(
-                Note(Code.TIME_ASSUMED, f"Records with no time take that of the one above, if any: {self.untimed:,}.")
+                Note(Code.TIME_ASSUMED, f"Records with no time take that of the one above, if any: {untimed:,}.")
             )
         return notes
 
-    def batches(self) -> Iterator[Batch]:
-        """Once only. Each batch is held back until the next begins, since its last record may run on."""
-        held: Batch | None = None
-        for first, lines in self._flat_lines():
-            batch = self._gathered(first, lines, held)
-            if batch.lines:
-                if held:
-                    held.last_line = batch.numbers[0] - 1
-                    yield held
-                held = batch
-        if held:
-            held.last_line = self.lines.total
-            yield held
+    @property
+    def can_start_anywhere(self) -> bool:
+        """Whether a copy can take up the file at any record. Directives and a running day need every line above."""
+        return not (self._flattener or self.is_undated)
 
-    def _flat_lines(self) -> Iterator[tuple[int, list[str]]]:
-        if self._flattener is None:
-            yield from self.lines
-            return
-        flat, first = self._flattener.flatten(chain.from_iterable(lines for _, lines in self.lines)), 1
-        while lines := list(islice(flat, _FLAT_BATCH_LINES)):
-            yield first, lines
-            first += len(lines)
+    @property
+    def bearings(self) -> object:
+        """All that it has concluded from earlier lines. A copy reads as it would only while they stay the same."""
+        return [clock and clock.bearings for clock in self._clocks]
+
+    @property
+    def _clocks(self) -> list[Clock | None]:
+        own = self.layout.clocks if isinstance(self.layout, Services) else [self.layout.clock]
+        return [self._outer_clock, *own, *self._strays.clocks.values()]
+
+    @property
+    def footing(self) -> object:
+        """Before any reading: what was settled by more than the file's first lines."""
+        known = self.calendar
+        return self.layout.name, self.bearings, self.is_among_dated, [*known.notes], known.open_orders
+
+    def skip_ahead(self) -> None:
+        """For a copy that is to read some later part, whose lines it then numbers from 1."""
+        self.counts, self._numbered = Counts(), 0
+
+    @property
+    def trail(self) -> Trail:
+        return Trail(self.counts, self.calendar, self._last_time, self.bearings)
+
+    def follow(self, trail: Trail) -> None:
+        """Go on as if it had read what the copy did."""
+        self.counts.lines.extend(trail.counts.lines)
+        self.counts.untimed += trail.counts.untimed
+        self.counts.cut_traces += trail.counts.cut_traces
+        self.calendar.zoned |= trail.calendar.zoned
+        self.calendar.zoneless |= trail.calendar.zoneless
+        self.calendar.notes |= trail.calendar.notes
+        self._numbered, self._last_time = self.counts.lines.total, trail.last_time
+
+    def redate(self, modified: float) -> bool:
+        """For a file that has grown since. False if that could have changed how its earlier lines were read."""
+        known = self._inner_calendar
+        holds = not known.rests_on_modified or known.modified // DAY == modified // DAY
+        known.modified = self.calendar.modified = modified
+        return holds
+
+    def read(self, text: str, *, ends_record: bool) -> list[Batch]:
+        """Unless the text is known to end a record, its batch is held back until the next record begins."""
+        lines = self.counts.lines.split(text)
+        if self.written is not None:
+            self.written += lines
+        if self._flattener:
+            lines = self._flattener.flatten(lines, is_last=ends_record)
+        done = []
+        if lines and (batch := self._gathered(self._numbered + 1, lines, self._held)).lines:
+            done += self._released(batch.numbers[0] - 1)
+            self._held = batch
+        self._numbered += len(lines)
+        self._forget_minutes()
+        return done + self._released(self._numbered) if ends_record else done
+
+    def _released(self, last_line: int) -> list[Batch]:
+        batch, self._held = self._held, None
+        if batch is None:
+            return []
+        batch.last_line = last_line
+        if self.written is not None:
+            before = self.counts.lines.total - len(self.written)
+            batch.written = self.written[batch.numbers[0] - 1 - before : last_line - before]
+            del self.written[: last_line - before]
+        return [batch]
+
+    def _forget_minutes(self) -> None:
+        for clock in filter(None, self._clocks):
+            clock.clear()
+
+    def last_start(self, lines: list[str]) -> int | None:
+        """Of lines from the midst of the file, the last that surely starts a record and needs no time from above."""
+        if len(lines) < 4:
+            return None
+        _, times, _, following = self._sorted_out(lines, opens=False)
+        self._forget_minutes()
+        is_timed = self.layout.clock is not None or self._is_timed_outside
+        # The first lines and the last were judged without their neighbours.
+        starts = filterfalse(set(following).__contains__, range(len(lines) - 2, 1, -1))
+        return next((at for at in starts if times[at] > NO_TIME or not is_timed), None)
 
     def _unwrapped(self, lines: list[str]) -> tuple[list[str], list[Unwrapped]]:
         if not all(map(str.isascii, lines)):
@@ -174,7 +255,8 @@ class LogFile:
                 inner[at : at + 2] = (inner[at] + inner[at + 1])[:LONGEST_LINE], ""
         return inner, wrappers
 
-    def _gathered(self, first: int, lines: list[str], held: Batch | None) -> Batch:
+    def _sorted_out(self, lines: list[str], *, opens: bool) -> tuple[list[str], list[float], list[str], list[int]]:
+        """The lines unwrapped, their own times, their containers, and the indexes of those that continue a record."""
         lines, wrappers = self._unwrapped(lines)
         clock = self.layout.clock
         containers = [each.container for each in wrappers]
@@ -188,7 +270,7 @@ class LogFile:
         elif self._is_journal and any(mark in text for text in ["".join(lines)] for mark in JOURNAL_MARKS):
             doubtful = sorted({*doubtful, *bare_journal_traces(lines, times)})
         # Until the first record, and until the first time, there is nothing for a line to continue.
-        opening = -1 if held else next((at for at, line in enumerate(lines) if line.strip()), -1)
+        opening = next((at for at, line in enumerate(lines) if line.strip()), -1) if opens else -1
         timed_from = (
             0 if self._last_time > NO_TIME else next((at for at, t in enumerate(times) if t > NO_TIME), len(lines))
         )
@@ -200,19 +282,23 @@ class LogFile:
             times = self._outer_clock.read([each.time for each in wrappers])
         elif self.is_undated and doubtful:
             times = [time if is_undated(time) else NO_TIME for time in times]
+        return lines, times, containers, following
 
+    def _gathered(self, first: int, lines: list[str], held: Batch | None) -> Batch:
+        lines, times, containers, following = self._sorted_out(lines, opens=held is None)
+        clock = self.layout.clock
         batch = Batch(range(first, first + len(lines)), lines, times, containers if any(containers) else None)
         if following:
             batch = self._folded(batch, following, held)
         if batch.lines and (clock is not None or self._is_timed_outside):
-            self._fill_times(batch.times, may_have_gaps=bool(doubtful) or self._is_timed_outside)
-            batch.fraction = None if clock is None or self._is_timed_outside else clock.fraction
+            self._fill_times(batch.times)
+            batch.clock = None if self._is_timed_outside else clock
         if self.is_undated and self.is_among_dated:
             batch.times = [NO_TIME] * len(batch.times)
         if isinstance(self.layout, Services):
             names = batch.containers or [""] * len(batch.lines)
             batch.lines = [f"{name} | {line}" for name, line in zip(names, batch.lines, strict=True)]
-            batch.fraction = None
+            batch.clock = None
         return batch
 
     def _continues(self, at: int, lines: list[str], times: list[float], after_a_time: bool) -> bool:
@@ -223,7 +309,8 @@ class LogFile:
         if self.layout.clock is None:
             return False
         times[at] = self._strays.read(line)
-        if times[at] != NO_TIME or self.layout.has_fields or self._unwrap or self.lines.ends_mid_line:
+        is_half_written = self.counts.lines.ends_mid_line and at == len(lines) - 1
+        if times[at] != NO_TIME or self.layout.has_fields or self._unwrap or is_half_written:
             return False
         return after_a_time and not line.startswith('{"') and not leading_level(line)
 
@@ -256,14 +343,14 @@ class LogFile:
     def _extend(self, trace: list[str], line: str) -> None:
         if len(trace) >= _LONGEST_TRACE:
             del trace[_LONGEST_TRACE // 2]
-            self._cut_traces += 1
+            self.counts.cut_traces += 1
         trace.append(line[:_LONGEST_TRACE_LINE])
 
-    def _fill_times(self, times: list[float], *, may_have_gaps: bool) -> None:
-        if may_have_gaps and sum(times) == NO_TIME:
+    def _fill_times(self, times: list[float]) -> None:
+        if sum(times) == NO_TIME:
             for at in _untimed(times):
                 times[at] = times[at - 1] if at else self._last_time
-                self.untimed += 1
+                self.counts.untimed += 1
         self._last_time = times[-1]
 
 
@@ -279,26 +366,3 @@ def _has_marks_outside(lines: list[str], headerless: list[int]) -> bool:
     """Whether some line of a stack trace has a header."""
     text, bare = "\n".join(lines), "\n".join(lines[at] for at in headerless)
     return any(text.count(mark) > bare.count(mark) for mark in TRACE_MARKS if mark[0] in text)
-
-
-def in_time_order(logs: list[LogFile]) -> list[LogFile]:
-    has_dates = any(log.first_time > NO_TIME and not log.is_undated for log in logs)
-    for log in logs:
-        log.is_among_dated = has_dates
-    return sorted(logs, key=lambda log: log.first_time)
-
-
-def notes_on(logs: Sequence[LogFile]) -> list[Note]:
-    """Each under its file's name, unless it holds for them all."""
-    return by_file(((log.source.name, log.notes) for log in logs), len(logs))
-
-
-def zone_note(logs: Sequence[LogFile]) -> list[Note]:
-    if not any(log.calendar.zoneless and not log.is_undated for log in logs):
-        return []
-    return [
-        Note(
-            Code.TIME_ASSUMED,
-            f"{'Some times' if any(log.calendar.zoned for log in logs) else 'The times'} have no zone; UTC is assumed.",
-        )
-    ]

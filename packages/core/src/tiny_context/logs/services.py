@@ -1,11 +1,12 @@
 """Several services' lines in one stream, as `docker compose logs` gives them. Each service has a layout of its own."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from tiny_context.logs.containers import service_of
 from tiny_context.logs.layouts import Entry, Layout, learn_layout, sample_of
-from tiny_context.logs.times import NO_TIME, Calendar
+from tiny_context.logs.times import NO_TIME, Calendar, Clock
 
 
 class Services(Layout):
@@ -19,8 +20,7 @@ class Services(Layout):
         self._calendar = known
         self._layouts: dict[str, Layout] = {"": Layout(None)}
         self.times(lines, containers)
-        clocks = [each.clock for each in self._layouts.values() if each.clock]
-        self.clock = max(clocks, key=lambda clock: clock.stamp.has_date, default=None)
+        self.clock = max(filter(None, self.clocks), key=lambda clock: clock.stamp.has_date, default=None)
 
     def times(self, lines: Sequence[str], containers: Sequence[str]) -> list[float]:
         """Of lines without their prefix. A service's layout is learned when it is first met."""
@@ -41,6 +41,10 @@ class Services(Layout):
                     times[at] = time
         return times
 
+    @property
+    def clocks(self) -> list[Clock | None]:
+        return [each.clock for each in self._layouts.values()]
+
     def _parts(self, line: str) -> tuple[str, Layout, str]:
         container, _, text = line.partition(" | ")
         return container, self._layouts.get(service_of(container), self._layouts[""]), text
@@ -53,6 +57,11 @@ class Services(Layout):
     def header_fields(self, line: str) -> dict[str, str]:
         _, layout, text = self._parts(line)
         return layout.header_fields(text)
+
+    def line_pattern(self, line: str, message: list[str]) -> list[str] | None:
+        container, layout, text = self._parts(line)
+        pieces = layout.line_pattern(text, message)
+        return pieces and [re.escape(f"{container} | "), *pieces]
 
     def essence(self, line: str) -> str | None:
         container, layout, text = self._parts(line)

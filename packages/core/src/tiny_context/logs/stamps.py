@@ -38,6 +38,10 @@ class Stamp:
         self.has_year = "<y>" in minute or "<a>" in minute or "<epoch>" in minute or r"\d{4}" in tail
         self.has_date = self.has_year or "<d>" in minute
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy is the same object."""
+        return _stamp_at, (STAMPS.index(self),)
+
     @cached_property
     def minute(self) -> re.Pattern[str]:
         return re.compile(self._minute, re.ASCII)
@@ -70,6 +74,10 @@ STAMPS = (
     TIME_OF_DAY,
 )
 """The most telling first."""
+
+
+def _stamp_at(index: int) -> Stamp:
+    return STAMPS[index]
 
 
 def seconds_of(written: str) -> float:

@@ -38,7 +38,7 @@ STATUS_KEYS = (
 METHOD_KEYS = ("method", "request_method", "http.method", "req.method", "request.method", "httprequest.requestmethod")
 PATH_KEYS = ("path", "uri", "url", "request_uri", "http.path", "req.url", "request.uri", "request")
 
-_PAIR = re.compile(r'(?<!\S)([A-Za-z_@][\w.@/-]*+)=("(?:[^"\\]++|\\.)*+"|\S*+)')
+PAIR = re.compile(r'(?<!\S)([A-Za-z_@][\w.@/-]*+)=("(?:[^"\\]++|\\.)*+"|\S*+)')
 _LOGFMT_START = re.compile(r"(?:\d[\d/:.,TZ+-]++ ){0,2}(?=[A-Za-z_@][\w.@/-]*+=)")
 _FLATTENED_LEVELS = 3
 
@@ -65,7 +65,7 @@ def _flat(record: Fields, levels: int) -> Fields:
 
 
 def pairs_in(text: str) -> Fields:
-    return {key: _unquoted(value) if value.startswith('"') else value for key, value in _PAIR.findall(text)}
+    return {key: _unquoted(value) if value.startswith('"') else value for key, value in PAIR.findall(text)}
 
 
 def logfmt_fields(line: str) -> Fields | None:
@@ -74,7 +74,7 @@ def logfmt_fields(line: str) -> Fields | None:
 
 def is_logfmt(line: str) -> bool:
     start = _LOGFMT_START.match(line)
-    return bool(start and logfmt_fields(line) and len(_PAIR.sub("", line[start.end() :]).split()) < 2)
+    return bool(start and logfmt_fields(line) and len(PAIR.sub("", line[start.end() :]).split()) < 2)
 
 
 def _unquoted(value: str) -> str:

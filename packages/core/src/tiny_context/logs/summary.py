@@ -70,6 +70,8 @@ class Summary:
     notes: list[Note]
     open_orders: list[str]
     """If the dates read in several ways: those. The times are then not to be shown."""
+    unread_bytes: int = 0
+    """Roughly, where the call ran out of time. All else then tells of only the lines that were read."""
 
     @property
     def first(self) -> float | None:

@@ -14,7 +14,6 @@ from tiny_context.logs.levels import level_of_status
 from tiny_context.logs.variables import (
     ANYTHING,
     PLACEHOLDERS,
-    WORD,
     around_placeholder,
     covering,
     split,
@@ -35,6 +34,7 @@ _OUTCOMES = (
 )
 _OUTCOME_WORDS = {spelt for word in _OUTCOMES.split() for spelt in (word, word.upper(), word.title())}
 _METHODS = {"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"}
+FIXED_WORDS = _OUTCOME_WORDS | _METHODS
 _VALUES = {"true", "false", "null", "none", "nil", "", _VARIABLE}
 _NAMING_WORDS = {"user", "username", "host", "account", "tenant", "customer"}
 
@@ -45,7 +45,7 @@ Words = tuple[str, ...]
 
 def _is_fixed(word: str) -> bool:
     """Whether a word changes what a message means: an outcome, an HTTP method or an HTTP status."""
-    return word in _OUTCOME_WORDS or word in _METHODS or word.isdigit()
+    return word in FIXED_WORDS or word.isdigit()
 
 
 class Template:
@@ -60,6 +60,8 @@ class Template:
         """Where any word may stand."""
         self.born = born
         """Orders templates by first appearance."""
+        self.number = born
+        """Tells which template a copy stands for."""
         self._merged_into: Template | None = None
 
     @property
@@ -92,18 +94,6 @@ class Template:
         self.widen(other.shown)
         self.born = min(self.born, other.born)
         other._merged_into = self
-
-    def pattern(self) -> str:
-        """A regex with no groups for messages that are surely this template's."""
-        pieces = []
-        for at, word in enumerate(self.shown):
-            before, placeholder, after = around_placeholder(word)
-            if at in self.open:
-                variable = rf"(?!{_FIXED}\b){WORD}"
-            else:
-                variable = _LOOSE.get(placeholder) or PLACEHOLDERS.get(placeholder, "")
-            pieces.append(re.escape(before) + (variable and f"(?:{variable})") + re.escape(after))
-        return "".join(re.escape(gap) + piece for gap, piece in zip(self.separators, [*pieces, ""], strict=True))
 
     @cached_property
     def slots(self) -> list[int]:
@@ -144,18 +134,6 @@ class Template:
         return values
 
 
-def _alternation(words: Iterable[str]) -> str:
-    """Grouped by first letter, which makes a miss quick."""
-    by_first = defaultdict(list)
-    for word in sorted(words):
-        by_first[word[0]].append(word[1:])
-    return "(?:" + "|".join(f"{first}(?:{'|'.join(rests)})" for first, rests in by_first.items()) + ")"
-
-
-_FIXED = _alternation(_OUTCOME_WORDS | _METHODS)
-_LOOSE = {"<hex>": "(?:0x)?[0-9a-fA-F]++", ANYTHING: rf"{PLACEHOLDERS['<id>']}(?: [A-Za-z]{{1,2}}\b)??"}
-
-
 def _key_of(shown: list[str]) -> Words:
     return tuple([_VARIABLE if _VARIABLE in word else word for word in shown])
 
@@ -176,6 +154,9 @@ class _Family:
             if template and opening <= template.open and not any(_is_fixed(key[at]) for at in opening):
                 return template
         return None
+
+    def take_in(self, outsider: Template, members: list[Template]) -> None:
+        self._unite([member.key for member in members], outsider)
 
     def merge(self) -> None:
         self._merge_strangers()
@@ -231,9 +212,9 @@ class _Family:
             if len(keys) >= _ENOUGH_STRANGERS and context >= max(2, len(varieties)) and min(varieties) > 5:
                 self._unite(keys)
 
-    def _unite(self, keys: list[Words]) -> None:
+    def _unite(self, keys: list[Words], *outsiders: Template) -> None:
         first, *rest = [self.members.pop(key) for key in keys if key in self.members]
-        for template in rest:
+        for template in (*rest, *outsiders):
             first.absorb(template)
         if twin := self.members.get(first.key):
             first.absorb(twin)
@@ -252,7 +233,7 @@ class Miner:
         self._families: dict[tuple[str | None, str, Words], _Family] = {}
         self._grown: dict[_Family, None] = {}
         self._others: dict[str | None, Template] = {}
-        self._births = itertools.count()
+        self._births = 0
         self._first_words: set[Words] = set()
         self._size = 0
         self._size_when_merged = 0
@@ -268,10 +249,37 @@ class Miner:
         if family and (template := family.find(key)):
             template.widen(shown)
             return template
+        return self._born(level, name[2], shown, crash)
+
+    def adopt(self, copy: Template, originals: list[Template]) -> Template:
+        """The template here for one that a copy of this miner found, or made out of its copies of `originals`."""
+        if copy.is_other:
+            return self._other(copy.level)
+        family = self._families.get((copy.level, copy.crash, copy.separators))
+        members = list(dict.fromkeys(each.current for each in originals))
+        if family and not members:
+            members = list(filter(None, [family.find(copy.key)]))
+        if not family or not members:
+            return self._born(copy.level, copy.separators, copy.shown, copy.crash, copy.open)
+        if len(members) == 1 and copy.open <= members[0].open:
+            members[0].widen(copy.shown)
+        else:
+            copy.born = self._births
+            self._size -= len(family.members)
+            family.take_in(copy, members)
+            self._size += len(family.members)
+            self._grown[family] = None
+        return members[0]
+
+    def _born(
+        self, level: str | None, separators: Words, shown: list[str], crash: str, opening: frozenset[int] = frozenset()
+    ) -> Template:
         if self._size >= MOST_TEMPLATES:
             return self._other(level)
-        family = family or self._families.setdefault(name, _Family(name[2]))
-        template = family.members[key] = Template(level, name[2], shown, next(self._births), crash)
+        family = self._families.setdefault((level, crash, separators), _Family(separators))
+        self._births += 1
+        template = family.members[_key_of(shown)] = Template(level, separators, shown, self._births, crash)
+        template.open = opening
         self._grown[family] = None
         self._size += 1
         if self._size >= min(2 * self._size_when_merged + 500, MOST_TEMPLATES):
@@ -290,7 +298,8 @@ class Miner:
         if level not in self._others and len(self._others) >= 50:
             level = None
         if level not in self._others:
-            self._others[level] = Template(level, (OTHER,), [], next(self._births))
+            self._births += 1
+            self._others[level] = Template(level, (OTHER,), [], self._births)
         return self._others[level]
 
     def merge(self) -> None:

@@ -40,6 +40,8 @@ class Calendar:
 
     def __init__(self, modified: float, date_order: str | None = None) -> None:
         self.modified = modified
+        self.rests_on_modified = False
+        """Whether a year or an order was settled by the day on which the file was modified."""
         self.date_order = date_order
         self.open_orders: list[str] = []
         """If the dates read in several ways: those, the one in use first."""
@@ -65,10 +67,13 @@ class Clock(dict[tuple[str, str], float]):
     def __bool__(self) -> bool:
         return True
 
+    @property
+    def bearings(self) -> tuple[object, ...]:
+        """What it has concluded from earlier lines, as closely as that can change how a dated stamp is read."""
+        return self._order, self._calendar.year * (not self.stamp.has_year), (self._previous or 0) // (30 * DAY)
+
     def read(self, lines: Sequence[str]) -> list[float]:
         """The time of each line, or NO_TIME."""
-        if len(self) > 50_000:
-            self.clear()
         found = self._each_line.findall("\n" + "\n".join(lines)) if lines else []
         return [self[minute, tail] + seconds_of(seconds) for minute, seconds, tail in found]
 
@@ -165,6 +170,7 @@ class Clock(dict[tuple[str, str], float]):
 
     def _settle_year(self, head: Sequence[str], parts: list[dict[str, str]]) -> None:
         known = self._calendar
+        known.rests_on_modified = True
         first = next(filter(None, map(self.stamp.anywhere.search, head)), None)
         if first and (dated := re.search(r"(?<!\S)((?:19|20)\d\d)[-./]\d\d[-./]\d\d ", first.string[: first.start()])):
             known.year = int(dated[1])
@@ -186,6 +192,7 @@ class Clock(dict[tuple[str, str], float]):
         if not parts:
             return
         known = self._calendar
+        known.rests_on_modified = True
         days = {
             order: [day for each in parts if (day := _day_in_order(each, order)) is not None]
             for order in ("mdy", "dmy", "ymd")
@@ -308,16 +315,16 @@ class StrayClocks:
 
     def __init__(self, known: Calendar) -> None:
         self._calendar = known
-        self._clocks: dict[Stamp, Clock] = {}
+        self.clocks: dict[Stamp, Clock] = {}
 
     def read(self, line: str) -> float:
         if not (found := stray_stamp(line)):
             return NO_TIME
         stamp, match = found
-        if stamp not in self._clocks:
-            self._clocks[stamp] = Clock(stamp, "", self._calendar)
-            self._clocks[stamp].settle([match[0]], list)
-        return self._clocks[stamp].read([match[0]])[0]
+        if stamp not in self.clocks:
+            self.clocks[stamp] = Clock(stamp, "", self._calendar)
+            self.clocks[stamp].settle([match[0]], list)
+        return self.clocks[stamp].read([match[0]])[0]
 
 
 _HAS_CLOCK = re.compile(r"\d:\d\d?:\d")

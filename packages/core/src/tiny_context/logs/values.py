@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from tiny_context.logs.layouts import Entry, as_text
+from tiny_context.logs.layouts import Layout, as_text
+from tiny_context.logs.tallies import Drawn, Tally
 from tiny_context.logs.templates import Template
 from tiny_context.logs.variables import around_placeholder
+from tiny_context.reply.masking import masked
 from tiny_context.reply.phrases import one_line
 
 Place = int | str
@@ -32,22 +34,50 @@ class Counted(NamedTuple):
     """The records that they stand for."""
 
 
-def count_values(template: Template, entries: Sequence[Entry], records: int) -> Counted:
-    counts: Counts = defaultdict(Counter)
-    for entry in entries:
-        values = template.variables(entry.subject, often=len(entries) > 50)
-        if len(values) == len(template.slots):
-            for at, value in zip(template.slots, values, strict=True):
-                counts[at][value] += 1
-        for name, field in entry.fields.items():
-            counts[name][as_text(field)] += 1
-        for at, word in enumerate(entry.header.split()):
-            if _MACHINE.fullmatch(word):
-                counts[f"{_HEADER}{at}"][word] += 1
-    return Counted(counts, len(entries), records)
+class Values:
+    """Judged from the templates' samples."""
+
+    def __init__(self, tallies: Mapping[Template, Tally], layouts: Sequence[Layout]) -> None:
+        self._tallies, self._layouts = tallies, layouts
+        self._counted = {
+            each: self._count(each, tally.drawn, tally.count) for each, tally in tallies.items() if tally.drawn
+        }
+
+    def of(self, template: Template) -> list[str]:
+        own = self._counted.get(template)
+        return self._safely(template, self._tallies[template].drawn, own) if own else []
+
+    def among(self, template: Template, drawn: Sequence[Drawn], records: int) -> list[str]:
+        return self._safely(template, drawn, self._count(template, drawn, records))
+
+    def _safely(self, template: Template, drawn: Sequence[Drawn], own: Counted) -> list[str]:
+        """Masking is slow, so it waits until something stands out. That must then stand out once masked, too."""
+        others = [each for other, each in self._counted.items() if other is not template]
+        if not (found := _standing_out(template, own, others)):
+            return []
+        safe = [(*each[:-1], masked(each[-1])) for each in drawn]
+        if safe != drawn:
+            still = _standing_out(template, self._count(template, safe, own.records), others)
+            found = [each for each in still if each in found]
+        return found[:_MOST_SHOWN]
+
+    def _count(self, template: Template, drawn: Sequence[Drawn], records: int) -> Counted:
+        has_secret, layouts = "***" in template.text, self._layouts
+        entries = [layouts[file].parse(masked(text) if has_secret else text) for _, file, _, _, text in drawn]
+        rows = (template.variables(entry.subject, often=len(entries) > 50) for entry in entries)
+        columns = zip(*(row for row in rows if len(row) == len(template.slots)), strict=True)
+        counts: Counts = defaultdict(Counter, zip(template.slots, map(Counter, columns), strict=False))
+        for entry in entries:
+            for name, field in entry.fields.items():
+                counts[name][as_text(field)] += 1
+        for header, times in Counter(entry.header for entry in entries).items():
+            for at, word in enumerate(header.split()):
+                if _MACHINE.fullmatch(word):
+                    counts[f"{_HEADER}{at}"][word] += times
+        return Counted(counts, len(entries), records)
 
 
-def standing_out(template: Template, own: Counted, others: Sequence[Counted]) -> list[str]:
+def _standing_out(template: Template, own: Counted, others: Sequence[Counted]) -> list[str]:
     """A field's value must also be less common in the other templates, or it is just a constant of the log."""
     counts, drawn, exact = own.counts, own.drawn, own.drawn == own.records
     if drawn < _LEAST_RECORDS:
@@ -72,7 +102,7 @@ def standing_out(template: Template, own: Counted, others: Sequence[Counted]) ->
         percent = 100 if times == drawn else min(round(100 * share), 99)
         weight = share + (_is_named_by_stem(template, place) or not _MEASURE.fullmatch(value)) + bool(rest) / 2
         found.append((weight, f"{_named(template, place, one_line(value, 90))} {'' if exact else '~'}{percent}%"))
-    return [text for _, text in sorted(found, key=lambda each: -each[0])[:_MOST_SHOWN]]
+    return [text for _, text in sorted(found, key=lambda each: -each[0])]
 
 
 def _share_among(others: Sequence[Counted], place: str, value: str) -> float:

@@ -11,16 +11,29 @@ from tiny_context.views.values import refusing
 
 
 def load_summary(sources: Sequence[Source], wanted: Filter | None = None, date_order: str | None = None) -> Summary:
-    def compute() -> Summary:
-        from tiny_context.logs.analysis import analyse
-        from tiny_context.logs.records import LogFile
+    return load_summaries(sources, [wanted or Filter()], date_order)[0]
 
-        return analyse([LogFile(source, date_order) for source in sources], wanted or Filter())
 
-    if not all(source.settle() for source in sources[1:]):
-        return compute()
-    purpose = ("log summary", [(source.name, key_of(source)) for source in sources], wanted, date_order)
-    return remembered(sources[0], purpose, compute, Summary.to_data, Summary.from_data)
+def load_summaries(sources: Sequence[Source], filters: Sequence[Filter], date_order: str | None) -> list[Summary]:
+    """Those from the first that isn't cached come from one pass."""
+    found: dict[Filter, Summary] = {}
+    may_cache = all(source.settle() for source in sources)
+
+    def load(wanted: Filter) -> Summary:
+        def compute() -> Summary:
+            from tiny_context.logs.analysis import analyse
+
+            if wanted not in found:
+                found.update(analyse(sources, filters[filters.index(wanted) :], date_order))
+            sources[0].is_partly_read |= bool(found[wanted].unread_bytes)
+            return found[wanted]
+
+        if not may_cache:
+            return compute()
+        purpose = ("log summary", [(source.name, key_of(source)) for source in sources], wanted, date_order)
+        return remembered(sources[0], purpose, compute, Summary.to_data, Summary.from_data)
+
+    return list(map(load, filters))
 
 
 def load_build(source: Source) -> Build | None:

@@ -7,9 +7,9 @@ from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from tiny_context.engines.diff.changes import Clipper, Comparison, notes_of, tally
+from tiny_context.logs.files import LogFile
 from tiny_context.logs.levels import Severity, severity_of
 from tiny_context.logs.matching import Matcher
-from tiny_context.logs.records import LogFile
 from tiny_context.logs.templates import Miner, Template
 from tiny_context.model.context import hint
 from tiny_context.model.locator import Locator, Unit
@@ -71,7 +71,7 @@ def are_separate_runs(old: Source, new: Source) -> bool:
     """Logs that share most of their first lines, as one that has grown does, are better compared by line."""
     before, after = (set(islice(filter(str.strip, each.sample.splitlines()), _LINES_TRIED)) for each in (old, new))
     return len(before & after) < min(len(before), len(after)) / 2 and all(
-        LogFile(each).layout.clock for each in (old, new)
+        LogFile(each).reader.layout.clock for each in (old, new)
     )
 
 
@@ -101,12 +101,12 @@ def compare_logs(old: Source, new: Source) -> Comparison:
         identical=False,
         raw_tokens=old.estimated_tokens() + new.estimated_tokens(),
         preface=[f"Compared by template, so times, numbers and IDs don't count. For every line: {lines}"],
-        notes=notes_of(*([*log.source.notes, *log.lines.notes] for log in logs)),
+        notes=notes_of(*([*log.source.notes, *log.reader.counts.lines.notes] for log in logs)),
     )
 
 
 def _templates_in(log: LogFile, miner: Miner) -> dict[Template, _Seen]:
-    matcher, counts, firsts = Matcher(log.layout, miner), Counter[Template](), dict[Template, tuple[int, str]]()
+    matcher, counts, firsts = Matcher(log.reader.layout, miner), Counter[Template](), dict[Template, tuple[int, str]]()
     for batch in log.batches():
         templates, roots = matcher.match(batch)
         counts.update(templates)

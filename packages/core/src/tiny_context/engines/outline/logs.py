@@ -4,7 +4,7 @@ from tiny_context.logs.window import printed_extent
 from tiny_context.model.context import hint
 from tiny_context.model.locator import Locator, Unit
 from tiny_context.model.outline import Entry, Outline
-from tiny_context.reply.phrases import count
+from tiny_context.reply.phrases import byte_size, count
 from tiny_context.sources.source import Source
 from tiny_context.views.logs import load_build, load_summary
 
@@ -18,8 +18,9 @@ def outline_log(source: Source) -> Outline:
         line = min(cluster.sample.line for cluster in summary.clusters if cluster.level == level)
         entries.append(Entry(level, 1, Locator.of(Unit.LINES, line), f"first of {count(records, 'record')}"))
     contents = f"{count(summary.records, 'record')} in {count(len(summary.clusters), 'template')}"
+    left = f" so far (about {byte_size(summary.unread_bytes)} is still to read)" if summary.unread_bytes else ""
     return Outline(
-        summary=f"log, {count(summary.lines, 'line')}, {span}",
+        summary=f"log, {count(summary.lines, 'line')}{left}, {span}",
         entries=entries,
         preface=[f"{contents}. For what happened: {hint('summarize_log', path=source.name)}"],
         notes=summary.notes,

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 from tiny_context.inputs.selection import Selection, select
@@ -16,7 +15,7 @@ from tiny_context.model.context import hint
 from tiny_context.model.errors import ToolError, UnreadableFile
 from tiny_context.reply.phrases import listing
 from tiny_context.sources.source import Source
-from tiny_context.views.logs import load_build, load_summary
+from tiny_context.views.logs import load_build, load_summaries, load_summary
 
 _LEVEL_FOCUS = {"errors": Severity.ERROR, "warnings": Severity.WARNING}
 
@@ -55,18 +54,20 @@ class Result(NamedTuple):
 def summarize(question: Question) -> Result:
     selection = select([question.path])
     sources = _text_files(selection, question.path)
-    load = partial(load_summary, sources, date_order=question.date_order)
-    whole = load()
+    focus = Filter(focus=question.pattern)
+    summaries = load_summaries(sources, list(dict.fromkeys([Filter(), focus])), question.date_order)
+    whole, focused = summaries[0], summaries[-1]
     if whole.open_orders:
         asked = question._asdict()
         calls = [hint("summarize_log", **asked | {"date_order": order}) for order in whole.open_orders]
         raise ToolError(
             "\n".join([f"{question.path}: its dates read in more than one way, so give date_order:", *calls])
         )
-    wanted = _filter(question, whole)
-    part = whole if wanted == Filter() else load(wanted)
+    # A window is placed by the log's last time, which only the whole of it tells.
+    wanted = focus if whole.unread_bytes else _filter(question, whole)
+    part = load_summary(sources, wanted, question.date_order) if wanted.has_window else focused
     # What is normal comes from the whole log, since a window may lie wholly inside a burst.
-    bursts = find_bursts(load(Filter(focus=wanted.focus)) if wanted.focus else whole, whole)
+    bursts = find_bursts(focused, whole)
     bursts = [each for each in bursts if each.end >= wanted.since and each.start <= wanted.until]
     if question.least_severity:
         part = replace(part, clusters=[each for each in part.clusters if each.severity >= question.least_severity])

@@ -14,7 +14,7 @@ from tiny_context.model.errors import nearest
 from tiny_context.model.limits import MAX_DATA_ENTRIES, REPLY_TOKENS
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.page import Draft, Page
-from tiny_context.reply.phrases import count, listing, one_line
+from tiny_context.reply.phrases import byte_size, count, listing, one_line
 from tiny_context.reply.tokens import budget_cost
 from tiny_context.tools.summarize_log.data import BurstData, ClusterData, LogData
 from tiny_context.tools.summarize_log.failure_text import add_failures, failures_data
@@ -44,7 +44,9 @@ def reply(result: Result) -> Draft[LogData]:
     if any(each.steps or each.totals for each in builds.values()) or (builds and whole.first is None):
         return _build_page(result).finish(data, raw_tokens)
     page = Page(_title(question, whole))
-    page.note(*whole.notes, *_notes(question, part))
+    page.note(*whole.notes, *part.notes[: bool(part.unread_bytes)], *_notes(question, part))
+    if unfinished := _unfinished(question, whole, part):
+        page.add(unfinished)
     if documents := [
         each.name
         for each in sources
@@ -93,6 +95,17 @@ def _title(question: Question, whole: Summary) -> str:
     size += [count(whole.records, "record")] if whole.records != whole.lines else []
     span = printed_extent(whole.first, whole.last, is_zoned=whole.is_zoned)
     return f"{question.path} · {', '.join(size)} · {span}"
+
+
+def _unfinished(question: Question, whole: Summary, part: Summary) -> str:
+    if not part.unread_bytes:
+        return ""
+    left = f"covers only the first {count(part.lines, 'line')}; about {byte_size(part.unread_bytes)} is still to read."
+    if not whole.unread_bytes:
+        return f"Unfinished: the window {left}"
+    return f"Unfinished: this {left}" + (
+        " since and until apply only then." if question.since or question.until else ""
+    )
 
 
 def _notes(question: Question, part: Summary) -> list[Note]:
