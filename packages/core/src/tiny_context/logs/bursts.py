@@ -55,12 +55,12 @@ def find_bursts(summary: Summary, context: Summary) -> list[Burst]:
     axis = Axis(context)
     if axis.steps < _LEAST_STEPS:
         return []
-    everything = axis.series(summary.clusters)
+    everything = axis.series(summary)
     bursts: list[Burst] = []
     taken: list[range] = []
     for severity in _SERIES:
         members = [each for each in summary.clusters if min(each.severity, Severity.ERROR) == severity or not severity]
-        series = axis.series(members)
+        series = axis.series(summary, severity) if severity else everything
         normal = _normal_rate(series)
         opening = series[: len(series) // 5]
         # Trouble that begins and then lasts is a burst, though it may fill most of the log.

@@ -131,7 +131,7 @@ def _untimed_header_fields(header: str, has_level: bool) -> dict[str, str]:
 class AccessLayout(Layout):
     name = "access"
     has_fields = True
-    _ESSENCE = re.compile(r'\] "([A-Z]+ )/[^" ]*+ HTTP/[\d.]++"( \d{3} )')
+    _ESSENCE = re.compile(r'\] "([A-Z]+ )/[^" ]*+( HTTP/[\d.]++" \d{3} )')
 
     def parse(self, line: str) -> Entry:
         return _access_entry(line) or _stray_entry(line)
@@ -142,6 +142,7 @@ class AccessLayout(Layout):
         return [r'[^"\n]*+(?<=\] )"', *message[:3], ' HTTP/[0-9.]++" ', message[4], " [-0-9].*+"]
 
     def essence(self, line: str) -> str | None:
+        """A shape keeps the status only behind the protocol."""
         match = self._ESSENCE.search(line)
         return match[1] + match[2] if match else None
 

@@ -1,11 +1,12 @@
 """Gathering a file's lines into records: a first line, its time, and the lines that continue it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
-from itertools import compress, filterfalse
-from typing import NamedTuple
+from functools import reduce
+from itertools import filterfalse, pairwise
+from operator import iadd
+from typing import Any, NamedTuple
 
 from tiny_context.logs.containers import Unwrapped, find_wrapper, service_of
 from tiny_context.logs.flattening import FlatLayout, find_flattener
@@ -15,7 +16,7 @@ from tiny_context.logs.levels import leading_level
 from tiny_context.logs.lines import LONGEST_LINE, Lines
 from tiny_context.logs.services import Services
 from tiny_context.logs.stamps import ISO
-from tiny_context.logs.times import DAY, NO_TIME, Calendar, Clock, StrayClocks, is_undated
+from tiny_context.logs.times import DAY, NO_TIME, Calendar, Clock, StrayClocks, is_undated, untimed_in
 from tiny_context.logs.traces import TRACE_MARKS, continues
 from tiny_context.model.notes import Code, Note
 from tiny_context.sources.colours import without_logged_colour
@@ -264,7 +265,7 @@ class Reader:
             times = self.layout.times(lines, containers)
         else:
             times = [NO_TIME] * len(lines) if clock is None else clock.read_roughly(lines)
-        doubtful = list(_untimed(times)) if sum(times) == NO_TIME else []
+        doubtful = list(untimed_in(times)) if sum(times) == NO_TIME else []
         if self._may_prefix_traces and _has_marks_outside(lines, doubtful):
             doubtful = sorted({*doubtful, *self._bare_traces(lines, times)})
         elif self._is_journal and any(mark in text for text in ["".join(lines)] for mark in JOURNAL_MARKS):
@@ -325,20 +326,23 @@ class Reader:
         return found
 
     def _folded(self, batch: Batch, following: list[int], held: Batch | None) -> Batch:
-        starts = [True] * len(batch.lines)
         traces: dict[int, list[str]] = {}
         for earlier, at in enumerate(following):
             line, index = batch.lines[at], at - earlier - 1
-            starts[at] = False
             if not line.strip():
                 continue
             if index >= 0:
                 self._extend(traces.setdefault(index, []), line)
             elif held:
                 self._extend(held.traces.setdefault(len(held.lines) - 1, []), line)
-        containers = batch.containers and list(compress(batch.containers, starts))
-        numbers, lines = list(compress(batch.numbers, starts)), list(compress(batch.lines, starts))
-        return Batch(numbers, lines, list(compress(batch.times, starts)), containers, traces)
+        edges = pairwise([-1, *following, len(batch.lines)])
+        runs = [slice(after + 1, before) for after, before in edges if after + 1 < before]
+
+        def starts(column: Sequence[Any]) -> list[Any]:
+            return reduce(iadd, map(column.__getitem__, runs), [])
+
+        containers = batch.containers and starts(batch.containers)
+        return Batch(starts(batch.numbers), starts(batch.lines), starts(batch.times), containers, traces)
 
     def _extend(self, trace: list[str], line: str) -> None:
         if len(trace) >= _LONGEST_TRACE:
@@ -348,18 +352,10 @@ class Reader:
 
     def _fill_times(self, times: list[float]) -> None:
         if sum(times) == NO_TIME:
-            for at in _untimed(times):
+            for at in untimed_in(times):
                 times[at] = times[at - 1] if at else self._last_time
                 self.counts.untimed += 1
         self._last_time = times[-1]
-
-
-def _untimed(times: list[float]) -> Iterator[int]:
-    """Their indexes. They are usually few, so this skips from one to the next."""
-    at = -1
-    with suppress(ValueError):
-        while True:
-            yield (at := times.index(NO_TIME, at + 1))
 
 
 def _has_marks_outside(lines: list[str], headerless: list[int]) -> bool:

@@ -1,8 +1,9 @@
 """What an analysis of a log finds, as plain data that the cache can hold."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from tiny_context.logs.levels import Severity, severity_of
@@ -94,9 +95,19 @@ class Summary:
                 levels[each.level] += each.count
         return dict(sorted(levels.items(), key=lambda item: (-severity_of(item[0]), -item[1])))
 
+    @cached_property
+    def buckets(self) -> dict[Severity, dict[int, int]]:
+        """The clusters' own, added up. Fatal records count as errors."""
+        totals = {severity: defaultdict[int, int](int) for severity in Severity if severity <= Severity.ERROR}
+        for cluster in self.clusters:
+            total = totals[min(cluster.severity, Severity.ERROR)]
+            for bucket, records in cluster.buckets.items():
+                total[bucket] += records
+        return dict(totals)
+
     def to_data(self) -> dict[str, Any]:
         clusters = [vars(each) | {"buckets": [[*each.buckets], [*each.buckets.values()]]} for each in self.clusters]
-        return vars(self) | {"clusters": clusters}
+        return {each.name: getattr(self, each.name) for each in fields(self)} | {"clusters": clusters}
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Summary":

@@ -26,6 +26,7 @@ OTHER = "other"
 _VARIABLE = "<"
 _ENOUGH_VALUES = 4
 _ENOUGH_STRANGERS = 12
+_MOST_OPENINGS = 30
 _OUTCOMES = (
     "ok success successful successfully succeeded accepted allowed granted passed healthy up connected enabled "
     "started starting opened completed finished failed failure failing fail error fatal denied rejected refused "
@@ -165,8 +166,9 @@ class _Family:
             before = len(self.members)
             for at in range(len(self._separators) - 1):
                 self._merge_at(at)
+        self._merge_stragglers()
         openings = dict.fromkeys(template.open for template in self.members.values() if template.open)
-        self._openings = sorted(openings, key=len)[:30]
+        self._openings = sorted(openings, key=len)[:_MOST_OPENINGS]
 
     def _merge_at(self, at: int) -> None:
         """Merge those that differ in this word alone."""
@@ -210,6 +212,22 @@ class _Family:
             context = len(common) - common.count(_VARIABLE)
             varieties = [size for column in zip(*keys, strict=True) if (size := len(set(column))) > 1]
             if len(keys) >= _ENOUGH_STRANGERS and context >= max(2, len(varieties)) and min(varieties) > 5:
+                self._unite(keys)
+
+    def _merge_stragglers(self) -> None:
+        """Merge those that differ from an open template where it is open, and in at most one other of its variables."""
+        for template in [each for each in self.members.values() if each.open][:_MOST_OPENINGS]:
+            general = template.key
+            slots = [at for at, word in enumerate(template.shown) if word.startswith(_VARIABLE)]
+            if len(self.members) < 2 or template.current is not template or len(general) - general.count(_VARIABLE) < 2:
+                continue
+            keys = [general]
+            for key in self.members:
+                if key != general and _blanked(key, slots) == general:
+                    worded = {at for at in slots if key[at] != _VARIABLE}
+                    if len(worded - template.open) < 2 and not any(_is_fixed(key[at]) for at in worded):
+                        keys.append(key)
+            if len(keys) > 1:
                 self._unite(keys)
 
     def _unite(self, keys: list[Words], *outsiders: Template) -> None:

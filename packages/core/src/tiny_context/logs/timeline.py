@@ -1,9 +1,9 @@
 """Records over time, on one axis that a few stray times far from the rest don't stretch."""
 
 from collections import Counter
-from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, repeat
 
+from tiny_context.logs.levels import Severity
 from tiny_context.logs.summary import Cluster, Summary
 
 _MOST_STEPS = 4_000
@@ -15,8 +15,8 @@ class Axis:
     def __init__(self, summary: Summary, most_steps: int = _MOST_STEPS) -> None:
         """The summary must have times."""
         counts: Counter[int] = Counter()
-        for cluster in summary.clusters:
-            counts.update(cluster.buckets)
+        for buckets in summary.buckets.values():
+            counts.update(buckets)
         first, last = _main_stretch(counts)
         width = summary.clusters[0].bucket_seconds
         widths = (each for each in (*_ROUND_SECONDS, *(days * 86_400 for days in _ROUND_DAYS)) if each % width == 0)
@@ -27,11 +27,12 @@ class Axis:
     def time_at(self, step: int) -> int:
         return (self._first_step + step) * self.step_seconds
 
-    def series(self, clusters: Iterable[Cluster]) -> list[int]:
+    def series(self, summary: Summary, severity: Severity = Severity.ROUTINE) -> list[int]:
+        """Of errors, of warnings, or else of all records."""
         series = [0] * self.steps
-        for cluster in clusters:
-            per_step = self.step_seconds // cluster.bucket_seconds
-            for bucket, records in cluster.buckets.items():
+        per_step = self.step_seconds // summary.clusters[0].bucket_seconds
+        for buckets in [summary.buckets[severity]] if severity else summary.buckets.values():
+            for bucket, records in buckets.items():
                 if 0 <= (step := bucket // per_step - self._first_step) < self.steps:
                     series[step] += records
         return series
@@ -39,6 +40,8 @@ class Axis:
     def records_between(self, cluster: Cluster, start: int, end: int) -> int:
         """From step `start` up to, but not including, step `end`."""
         low, high = self.time_at(start) // cluster.bucket_seconds, self.time_at(end) // cluster.bucket_seconds
+        if high - low < len(cluster.buckets):
+            return sum(map(cluster.buckets.get, range(low, high), repeat(0)))
         return sum(records for bucket, records in cluster.buckets.items() if low <= bucket < high)
 
 

@@ -3,9 +3,10 @@
 import calendar
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from datetime import date, datetime, timedelta
-from itertools import pairwise
+from itertools import count, pairwise
 
 from tiny_context.logs.stamps import EPOCH, MONTHS, STAMPS, TIME_OF_DAY, Stamp, seconds_of, zone_offset
 from tiny_context.model.notes import Code, Note
@@ -29,6 +30,14 @@ def moment(time: float) -> datetime:
 
 def time_of(when: datetime) -> float:
     return (when.replace(tzinfo=None) - _ORIGIN - (when.utcoffset() or timedelta())).total_seconds()
+
+
+def untimed_in(times: list[float]) -> Iterator[int]:
+    """Their indexes. They are usually few, so this skips from one to the next."""
+    at = -1
+    with suppress(ValueError):
+        while True:
+            yield (at := times.index(NO_TIME, at + 1))
 
 
 def is_undated(time: float) -> bool:
@@ -91,7 +100,7 @@ class Clock(dict[tuple[str, str], float]):
         seconds = _WholeSeconds(self, model)
         times = list(map(seconds.__getitem__, re.findall(_like(model, self.lead), text, re.ASCII)))
         if NO_TIME in seconds.values():
-            unlike = [at for at, time in enumerate(times) if time == NO_TIME]
+            unlike = list(untimed_in(times))
             for at, time in zip(unlike, self.read([lines[at] for at in unlike]), strict=True):
                 times[at] = time
         return times
@@ -138,7 +147,8 @@ class Clock(dict[tuple[str, str], float]):
         step = 0 if self._previous is None else self._day + since_midnight - self._previous
         if step < -DAY / 2 or step > DAY - 3600:
             self._day += DAY if step < 0 else -DAY
-            self.clear()
+        # A minute that was remembered would hide that a day has passed.
+        self.clear()
         self._previous = self._day + since_midnight
         return self._previous
 
@@ -149,6 +159,8 @@ class Clock(dict[tuple[str, str], float]):
         step = 0 if self._previous is None else _midnight(known.year, month, 1) + (day - 1) * DAY - self._previous
         if step < -_HALF_YEAR or step > _NEARLY_A_YEAR:
             known.year += 1 if step < 0 else -1
+        # Likewise for a year.
+        if step:
             self.clear()
         if (month, day) == (2, 29) and not calendar.isleap(known.year):
             known.notes[
@@ -231,12 +243,18 @@ class _WholeSeconds(dict[str, float]):
         self._clock, self._minute_width, self._tail = clock, len(model[1]), model[3]
         gap = model.string[model.end(1) : model.start(2)]
         self._endings = {f"{gap}{second:02}": second for second in range(100)}
+        self._in_a_minute = list(self._endings)[:60]
+        self._latest = NO_TIME
 
     def __missing__(self, written: str) -> float:
-        second = self._endings.get(written[self._minute_width :])
-        time = self[written] = (
-            NO_TIME if second is None else self._clock[written[: self._minute_width], self._tail] + second
-        )
+        minute, second = written[: self._minute_width], self._endings.get(written[self._minute_width :])
+        time = self[written] = NO_TIME if second is None else self._clock[minute, self._tail] + second
+        # In a busy log the rest of the minute will follow, and is far cheaper to enter at once.
+        if second is not None and time > NO_TIME and time - self._latest == 1:
+            self.update(zip([minute + each for each in self._in_a_minute], count(time - second), strict=False))
+            self._latest = time - second + 59
+        else:
+            self._latest = time
         return time
 
 

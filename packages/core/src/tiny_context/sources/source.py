@@ -306,7 +306,7 @@ class Source:
     def _leading_lines(self) -> Iterator[bytes]:
         with self.open() as file, self.reading():
             while file.tell() < _ENCODING_SCAN_BYTES and (chunk := file.read(CHUNK_BYTES)):
-                yield chunk + file.readline(CHUNK_BYTES)
+                yield chunk if chunk.isascii() else chunk + file.readline(CHUNK_BYTES)
 
     def note(self, note: Note) -> None:
         """Record something met while reading, for `notes`."""

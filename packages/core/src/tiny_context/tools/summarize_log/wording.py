@@ -36,11 +36,11 @@ class Wording:
     def timeline(self) -> list[str]:
         if self._summary.first is None:
             return []
-        axis, clusters = Axis(self._summary, _TIMELINE_STEPS), self._summary.clusters
+        axis = Axis(self._summary, _TIMELINE_STEPS)
         if axis.steps < 2:
             return []
-        everything = axis.series(clusters)
-        errors = axis.series(each for each in clusters if each.severity >= Severity.ERROR)
+        everything = axis.series(self._summary)
+        errors = axis.series(self._summary, Severity.ERROR)
         start = printed(axis.time_at(0), self._day)
         lines = [f"Per {duration(axis.step_seconds)} from {start}: {' '.join(map(str, everything))}"]
         if any(errors) and errors != everything:
