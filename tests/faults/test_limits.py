@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import random
 import socket
 
 import office_xml
@@ -13,6 +14,9 @@ from processes import RUNAWAY, RUNAWAY_TEXT, eventually
 from sample_files import csv_text, sample
 from serving import PATIENCE, every_tool
 from workbook_files import Sheet, ods_of_tables, unzipped, workbook_bytes, zipped
+
+from tiny_context import ToolError
+from tiny_context.host import CallContext, tool_named
 
 STREAM_LIMIT = "the limit of 2 MB (raise it with TINY_CONTEXT_MAX_STREAM_MB)"
 DOCUMENT_LIMIT = "the limit of 1 MB (raise it with TINY_CONTEXT_MAX_DOCUMENT_MB)"
@@ -41,6 +45,25 @@ def test_a_gzip_that_unpacks_to_gigabytes(server, kind):
     for tool, answer in answers(server, name).items():
         assert answer.failed
         assert STREAM_LIMIT in answer.text or DOCUMENT_LIMIT in answer.text, tool
+
+
+@pytest.mark.parametrize("start", ["a small member", "a start that packs badly"])
+def test_a_gzip_whose_start_hides_its_size_is_refused_before_it_is_parsed(tmp_path, monkeypatch, start):
+    monkeypatch.setenv("TINY_CONTEXT_MAX_STREAM_MB", "100")
+    line = b"2026-01-05 10:00:00 INFO a\n"
+    if start == "a small member":
+        packed = gzip.compress(line) + gzip.compress(line * 200_000) * 25
+    else:
+        varied = b"".join(
+            b"%s %s\n" % (line[:-1], random.Random(n).randbytes(200).hex().encode()) for n in range(3_000)
+        )
+        packed = gzip.compress(varied + line * 4_500_000, 1)
+    (tmp_path / "a.log.gz").write_bytes(packed)
+    read = [0]
+    context = CallContext(cwd=tmp_path, progress=lambda done, total, doing: read.append(done))
+    with pytest.raises(ToolError, match="unpacks to more than the limit of 100 MB"):
+        tool_named("summarize_log").run({"path": "a.log.gz"}, context)
+    assert max(read) < 20 << 20
 
 
 def test_a_gzip_that_only_starts_like_a_huge_one_is_read(server):

@@ -8,7 +8,8 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
-_PACKED_BYTES = 64 * 1024
+_PACKED_BYTES = 16 * 1024
+"""Few, so that the place in the packed file soon tells how well it is unpacking."""
 _PIECE_BYTES = 256 * 1024
 _SAMPLE_BYTES = 1 << 20
 _SAMPLE_STEP = 64
@@ -58,11 +59,11 @@ def _pieces(packed: IO[bytes], method: str) -> Iterator[bytes]:
 
 class _Unpacked(io.RawIOBase):
     def __init__(self, packed: IO[bytes], method: str, on_early_end: Callable[[], None]) -> None:
-        self._packed, self._method, self._on_early_end = packed, method, on_early_end
+        self.packed, self._method, self._on_early_end = packed, method, on_early_end
         self._rewind()
 
     def _rewind(self) -> None:
-        self._pieces = _pieces(self._packed, self._method)
+        self._pieces = _pieces(self.packed, self._method)
         self._held = memoryview(b"")
         self._position = 0
 
@@ -106,6 +107,22 @@ class _Unpacked(io.RawIOBase):
 def unpacking(packed: IO[bytes], method: str, on_early_end: Callable[[], None]) -> IO[bytes]:
     """An early end is the end of the content. Other damage raises, since what came before it may be wrong too."""
     return io.BufferedReader(_Unpacked(packed, method, on_early_end))
+
+
+class Pace:
+    """What a stream will come to, if the rest unpacks as its latest stretch did."""
+
+    def __init__(self, unpacked: IO[bytes], packed_size: int) -> None:
+        self._stream: _Unpacked = unpacked.raw  # type: ignore[attr-defined]
+        self._packed_size = packed_size
+        self._mark: tuple[int, int] = self._stream.packed.tell(), self._stream.tell()
+
+    def projected_size(self) -> float:
+        (packed_before, before), packed, now = self._mark, self._stream.packed.tell(), self._stream.tell()
+        if packed == packed_before:
+            return now
+        self._mark = packed, now
+        return now + (self._packed_size - packed) * (now - before) / (packed - packed_before)
 
 
 def estimated_size(packed: IO[bytes], method: str, packed_size: int) -> int:

@@ -21,6 +21,7 @@ from tiny_context.sources.systems import names_share, open_for_reading, short_fo
 
 if TYPE_CHECKING:
     from tiny_context.formats.declaration import Format
+    from tiny_context.sources.compressed import Pace
 
 CHUNK_BYTES = 1 << 20
 _COMPRESSIONS = {
@@ -94,7 +95,7 @@ class Source:
         self.is_partly_read = False
         """Whether a reader has left some of it for a later call."""
         self._reading_notes: dict[Note, None] = {}
-        self._measured_size: int | None = None
+        self._measured_sizes: dict[Limit, int] = {}
 
     @property
     def size(self) -> int:
@@ -238,15 +239,13 @@ class Source:
         with self.reading(), self._open_stored() as file:
             return max(estimated_size(file, self.compression, self.size), len(self.head))
 
-    def _check_unpacked_size(self, limit: Limit) -> None:
-        """Unpacking alone is far quicker than parsing, so a file that looks too big is measured first."""
-        if self.compressed and self.likely_size > limit.bytes:
-            if self._measured_size is None:
+    def _check_unpacked_size(self, limit: Limit, likely: float) -> None:
+        """Unpacking alone is far quicker than parsing, so a file that looks too big is measured at once."""
+        if likely > limit.bytes:
+            if limit not in self._measured_sizes:
                 with self.open() as file, self.reading():
-                    while file.read(CHUNK_BYTES):
-                        self.check_size(limit, file.tell())
-                    self._measured_size = file.tell()
-            self.check_size(limit, self._measured_size)
+                    self._measured_sizes[limit] = file.seek(limit.bytes + 1)
+            self.check_size(limit, self._measured_sizes[limit])
 
     def check_size(self, limit: Limit, unpacked: int | None = None) -> None:
         if (self.size if unpacked is None else unpacked) > limit.bytes:
@@ -256,15 +255,27 @@ class Source:
     def chunks(self, start: int = 0, limit: Limit = STREAM_SIZE) -> Iterator[bytes]:
         """The unpacked bytes from an offset, up to the size that the file had when the call began."""
         self.check_size(limit)
-        self._check_unpacked_size(limit)
+        if self.compressed:
+            self._check_unpacked_size(limit, self.likely_size)
         # Virtual files report no size, yet have content.
         position, end = start, sys.maxsize if self.compressed or not self.size else self.size
         with self.open() as file, self.reading():
             file.seek(start)
+            pace = self._pace(file)
             while chunk := file.read(max(min(CHUNK_BYTES, end - position), 0)):
                 position += len(chunk)
                 self.check_size(limit, position)
+                if pace:
+                    self._check_unpacked_size(limit, pace.projected_size())
                 yield chunk
+
+    def _pace(self, file: IO[bytes]) -> "Pace | None":
+        """A stream's start need not tell how the rest unpacks."""
+        if not self.compressed:
+            return None
+        from tiny_context.sources.compressed import Pace
+
+        return Pace(file, self.size)
 
     def read_bytes(self, limit: Limit = DOCUMENT_SIZE) -> bytes:
         return b"".join(self.chunks(limit=limit))
