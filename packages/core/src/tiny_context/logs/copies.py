@@ -7,6 +7,7 @@ from typing import Any
 _ALSO_ALLOWED = {
     ("re", "_compile"),
     ("builtins", "range"),
+    ("datetime", "date"),
     ("tiny_context.model.notes", "Note"),
     ("tiny_context.model.notes", "Code"),
 }
