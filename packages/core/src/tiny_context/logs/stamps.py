@@ -5,7 +5,7 @@ first and the last repeat from line to line, so they are worked out once and loo
 """
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 # Only names with one common meaning: CST, IST and BST each have several.
@@ -90,6 +90,7 @@ def seconds_of(written: str) -> float:
     return float(written.replace(",", ".") or 0)
 
 
+@lru_cache(maxsize=256)
 def zone_offset(tail: str) -> int | None:
     """Seconds ahead of UTC, if the tail says."""
     if offset := re.search(r"([+-])(\d\d):?(\d\d)?", tail):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 from itertools import count, pairwise
 
 from tiny_context.logs.stamps import EPOCH, MONTHS, STAMPS, TIME_OF_DAY, Stamp, seconds_of, zone_offset
@@ -127,7 +128,7 @@ class Clock(dict[tuple[str, str], float]):
             self._calendar.zoned = True
             return int(parts["epoch"]) * 100.0
         hour, minute = int(parts["H"]), int(parts["M"])
-        if half := re.search(r"([AP])M\b", tail):
+        if "M" in tail and (half := re.search(r"([AP])M\b", tail)):
             hour = hour % 12 + (12 if half[1] == "P" else 0)
         if hour > 24 or minute > 59:
             return NO_TIME
@@ -281,6 +282,7 @@ def _year(written: str) -> int:
     return year if len(written) > 2 else year + (2000 if year <= date.today().year % 100 + 1 else 1900)
 
 
+@lru_cache(maxsize=256)
 def _midnight(year: int, month: int, day: int) -> float:
     return float((date(year, month, day).toordinal() - _ORIGIN.toordinal()) * DAY)
 

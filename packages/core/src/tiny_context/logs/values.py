@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from tiny_context.logs.layouts import Layout, as_text
@@ -18,6 +19,7 @@ Counts = dict[Place, Counter[str]]
 
 _LEAST_RECORDS = 4
 _MOST_SHOWN = 3
+_RECORDS_MASKED = 20
 _HEADER = "\0"
 _MACHINE = re.compile(r"\[?[A-Za-z][\w.-]*\d\]?|[a-z][\w-]*")
 """A header's word that may name a host or a worker."""
@@ -51,15 +53,22 @@ class Values:
         return self._safely(template, drawn, self._count(template, drawn, records))
 
     def _safely(self, template: Template, drawn: Sequence[Drawn], own: Counted) -> list[str]:
-        """Masking is slow, so it waits until something stands out. That must then stand out once masked, too."""
         others = [each for other, each in self._counted.items() if other is not template]
-        if not (found := _standing_out(template, own, others)):
-            return []
-        safe = [(*each[:-1], masked(each[-1])) for each in drawn]
-        if safe != drawn:
-            still = _standing_out(template, self._count(template, safe, own.records), others)
-            found = [each for each in still if each in found]
-        return found[:_MOST_SHOWN]
+        found = _standing_out(template, own, others)
+        return list(
+            islice(
+                (text for place, value, text in found if self._is_public(template, drawn, place, value)), _MOST_SHOWN
+            )
+        )
+
+    def _is_public(self, template: Template, drawn: Sequence[Drawn], place: Place, value: str) -> bool:
+        """Masking is slow, so it waits until a value stands out. No record that is tried may lose the value by it."""
+        holding = list(islice((each for each in drawn if value in each[-1]), _RECORDS_MASKED))
+        for tried in (holding, drawn):
+            if times := self._count(template, tried, 0).counts[place][value]:
+                safe = [(*each[:-1], masked(each[-1])) for each in tried]
+                return safe == tried or self._count(template, safe, 0).counts[place][value] == times
+        return False
 
     def _count(self, template: Template, drawn: Sequence[Drawn], records: int) -> Counted:
         has_secret, layouts = "***" in template.text, self._layouts
@@ -77,12 +86,12 @@ class Values:
         return Counted(counts, len(entries), records)
 
 
-def _standing_out(template: Template, own: Counted, others: Sequence[Counted]) -> list[str]:
-    """A field's value must also be less common in the other templates, or it is just a constant of the log."""
+def _standing_out(template: Template, own: Counted, others: Sequence[Counted]) -> list[tuple[Place, str, str]]:
+    """The weightiest first, each with its text. A field's value must also be less common in the other templates."""
     counts, drawn, exact = own.counts, own.drawn, own.drawn == own.records
     if drawn < _LEAST_RECORDS:
         return []
-    found: list[tuple[float, str]] = []
+    found: dict[tuple[Place, str, str], float] = {}
     told = {word for word in template.shown if "<" not in word}
     for place, values in counts.items():
         (value, times), *rest = values.most_common(2)
@@ -101,8 +110,9 @@ def _standing_out(template: Template, own: Counted, others: Sequence[Counted]) -
         told.add(value)
         percent = 100 if times == drawn else min(round(100 * share), 99)
         weight = share + (_is_named_by_stem(template, place) or not _MEASURE.fullmatch(value)) + bool(rest) / 2
-        found.append((weight, f"{_named(template, place, one_line(value, 90))} {'' if exact else '~'}{percent}%"))
-    return [text for _, text in sorted(found, key=lambda each: -each[0])]
+        text = f"{_named(template, place, one_line(value, 90))} {'' if exact else '~'}{percent}%"
+        found[place, value, text] = weight
+    return sorted(found, key=lambda each: -found[each])
 
 
 def _share_among(others: Sequence[Counted], place: str, value: str) -> float:

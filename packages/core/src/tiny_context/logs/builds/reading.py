@@ -70,12 +70,14 @@ def read_build(source: Source) -> Build | None:
     for step in found:
         if step.exit and not any(step.first <= each.line <= step.last for each in failures):
             failures.append(_last_words(lines, step))
+    if not (failures or found):
+        return None
     totals = [
         (at, " ".join(said[said.lastindex or 0].split()))
         for at, line in enumerate(shown, 1)
         if (said := _TOTALS.match(line))
     ]
-    return _safe(Build(sorted(failures, key=lambda each: each.line), totals, found)) if failures or found else None
+    return _safe(Build(sorted(failures, key=lambda each: each.line), totals, found))
 
 
 def _printed_by_go(line: str) -> str:
