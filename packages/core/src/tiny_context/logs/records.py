@@ -48,6 +48,12 @@ class Batch:
         time = self.times[index]
         return time + self.clock.fraction(self.lines[index]) if self.clock and time.is_integer() else time
 
+    def exact_times(self) -> list[float]:
+        if self.clock is None:
+            return self.times
+        pairs = zip(self.times, self.clock.fractions(self.lines), strict=True)
+        return [time + fraction if time.is_integer() else time for time, fraction in pairs]
+
     def whole(self, index: int) -> str:
         container = f"{self.containers[index]} | " if self.containers and self.containers[index] else ""
         return "\n".join([container + self.lines[index].removeprefix(container), *self.traces.get(index, ())])

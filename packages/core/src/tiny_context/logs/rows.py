@@ -166,16 +166,12 @@ def _rows(
     layout, first = reader.layout, batch.numbers[0]
     kinds = [(each, order.ids[each], "***" in each.text) for each in labels.templates]
     ends = [*batch.numbers[1:], batch.last_line + 1]
-    for at, (line, index, number, end) in enumerate(
-        zip(batch.lines, labels.indexes, batch.numbers, ends, strict=False)
-    ):
-        (template, template_id, has_secret), entry, time = kinds[index], layout.parse(line), batch.exact_time(at)
+    records = zip(batch.lines, batch.exact_times(), labels.indexes, batch.numbers, ends, strict=False)
+    for at, (line, time, index, number, end) in enumerate(records):
+        (template, template_id, has_secret), entry = kinds[index], layout.parse(line)
         # Records are unwrapped and tidied, so their own lines won't do.
-        raw = (
-            batch.written[number - first]
-            if end - number == 1
-            else reader.as_written(batch.written[number - first : end - first])
-        )
+        written = batch.written[number - first : end - first]
+        raw = written[0] if len(written) == 1 else reader.as_written(written)
         message = "\n".join([entry.message, *batch.traces[at]]) if at in batch.traces else entry.message
         row = {
             "raw": raw,

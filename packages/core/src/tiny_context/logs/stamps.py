@@ -82,6 +82,8 @@ def _stamp_at(index: int) -> Stamp:
 
 def seconds_of(written: str) -> float:
     """Of `07`, `07,250`, `07:250` (milliseconds, perhaps unpadded) or the last digits of an epoch count, `07250`."""
+    if "." in written:
+        return float(written)
     whole, colon, milliseconds = written.partition(":")
     if colon:
         return int(whole) + int(milliseconds) / 1000

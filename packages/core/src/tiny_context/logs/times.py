@@ -110,6 +110,10 @@ class Clock(dict[tuple[str, str], float]):
         match = self._each_line.match("\n" + line[:10_000])
         return seconds_of(match[2]) % 1 if match and match[2] else 0
 
+    def fractions(self, lines: Sequence[str]) -> list[float]:
+        """The same for many lines."""
+        return [seconds_of(seconds) % 1 for _, seconds, _ in self._each_line.findall("\n" + "\n".join(lines))]
+
     def first_in(self, lines: Sequence[str]) -> float:
         return next((time for line in lines if (time := self.read([line])[0]) != NO_TIME), NO_TIME)
 
