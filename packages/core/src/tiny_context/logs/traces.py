@@ -7,8 +7,13 @@ from typing import NamedTuple
 TRACE_MARKS = ("Traceback (most", "\tat ", "    at ", "#011at ", "goroutine ")
 """Every trace holds one of these."""
 
+PYTHON_FRAME = r'[\s|]+File "(.+)", line (\d+)'
+PYTHON_LINK = "During handling of the above|The above exception was"
+FRAME_END = r"(?: ~?\[.*\]| \{)?$"
+"""After a Java frame's place may come its jar, and after a Node one the error's properties."""
+
 _OPENING = re.compile(
-    r"Traceback \(most recent|Caused by: |During handling of the above|The above exception was|panic: |fatal error: "
+    rf"Traceback \(most recent|Caused by: |{PYTHON_LINK}|panic: |fatal error: "
     r"|goroutine \d+ \[|\[signal |created by \S+|exit status \d|Exception in thread |Node\.js v\d|#011|[\]})]+[,;]?$"
 )
 _EXCEPTION = re.compile(
@@ -16,8 +21,8 @@ _EXCEPTION = re.compile(
 )
 _RAISED_NAME = re.compile(r"(?:\w+\.)*[A-Z]\w+(?:: |$)")
 _GO_CALL = re.compile(r"[\w./*()\[\]-]+\(.*\)$")
-_PYTHON_FRAME = re.compile(r'[\s|]+File "(.+)", line (\d+)(?:, in (.+))?')
-_AT_FRAME = re.compile(r"(?:\s+|#011)at (.+?)(?: ~?\[.*\]| \{)?$")
+_PYTHON_FRAME = re.compile(f"{PYTHON_FRAME}(?:, in (.+))?")
+_AT_FRAME = re.compile(rf"(?:\s+|#011)at (.+?){FRAME_END}")
 _GO_FRAME = re.compile(r"\s+(\S+\.go:\d+)")
 _PADDED_LEVEL = re.compile(r" {1,3}(?:INFO|WARN|DEBUG|ERROR|TRACE|FATAL) ")
 _ALARM = re.compile(r"(?i)\W*(?:killed|segmentation fault|aborted|fatal|panic|out of memory|error\b)")

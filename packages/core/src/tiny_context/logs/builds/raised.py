@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from tiny_context.logs.builds.failures import Raised
+from tiny_context.logs.traces import FRAME_END, PYTHON_FRAME, PYTHON_LINK
 
 _FOREIGN = re.compile(
     r"site-packages|dist-packages|[/\\][lL]ib[/\\]python|<frozen |node_modules|^node:|\(node:|<anonymous>|/rustc/"
@@ -13,12 +14,12 @@ _FOREIGN = re.compile(
     r"springframework|apache\.maven))\."
 )
 _MOST_DETAIL = 6
-_PYTHON_FRAME = re.compile(r'[\s|]+File "(.+)", line (\d+)|(\S+\.\w+):(\d+):(?: in \S+| [\w.]+| ?)$')
-_PYTHON_LINK = re.compile(r"The above exception was|During handling of the above")
+_PYTHON_FRAME = re.compile(rf"{PYTHON_FRAME}|(\S+\.\w+):(\d+):(?: in \S+| [\w.]+| ?)$")
+_PYTHON_LINK = re.compile(PYTHON_LINK)
 _PYTEST_NOISE = re.compile(
     r"\+ +(?:where|and) |Use -v|Omitting \d|\.\.\.Full output|Full diff:|Differing items:|[\^~?+ -]*$"
 )
-_FRAME = re.compile(r"\s*(?:at|❯) (.*?)\(?(?<![^\s()])([^\s()]+\.\w+:\d+(?::\d+)?)\)?(?: ~?\[.*\]| \{)?$")
+_FRAME = re.compile(rf"\s*(?:at|❯) (.*?)\(?(?<![^\s()])([^\s()]+\.\w+:\d+(?::\d+)?)\)?{FRAME_END}")
 _OTHER_FRAME = re.compile(r"\s*(?:at |❯ |\.\.\. \d+ (?:more|common))")
 _CAUSE = re.compile(r"\s*(?:Caused by:|Cause:|\[cause\]:) ?(.*)")
 _SOURCE_EXCERPT = re.compile(r"\s*+>?\s*+\d*\s*\|")
