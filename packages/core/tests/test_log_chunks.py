@@ -53,7 +53,7 @@ LAYOUTS = {
 }
 
 
-def log_text(layout="plain", total=1_200, seconds_apart=300):
+def log_text(layout="plain", total=400, seconds_apart=900):
     head = "#Date: 2025-12-30 00:00:00\n#Fields: time cs-method cs-uri-stem sc-status\n" * (layout == "W3C")
     return head + "".join(f"{line}\n" for each in records(total, seconds_apart) for line in LAYOUTS[layout](*each))
 
@@ -84,7 +84,7 @@ def _in_a_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def chunks_read(monkeypatch):
     """With small chunks, so that a small log has many."""
-    monkeypatch.setattr(source, "CHUNK_BYTES", 8_000)
+    monkeypatch.setattr(source, "CHUNK_BYTES", 5_000)
     read, texts = Reader.read, []
     monkeypatch.setattr(Reader, "read", lambda self, text, **more: texts.append(text) or read(self, text, **more))
     return texts
@@ -96,9 +96,9 @@ def test_chunks_change_no_record(layout, monkeypatch):
     sql = "SELECT sum(hash(line, time, level, message, raw))::VARCHAR, count(*) FROM t"
     whole, rows = summary(), answer("app.log", sql)
     clear_cache()
-    monkeypatch.setattr(source, "CHUNK_BYTES", 8_000)
+    monkeypatch.setattr(source, "CHUNK_BYTES", 5_000)
     assert answer("app.log", sql) == rows
-    assert rows[0][1] == 1_200
+    assert rows[0][1] == 400
     data = summary()[1]
     assert [data[key] for key in ("first", "last", "levels")] == [whole[1][key] for key in ("first", "last", "levels")]
     counts = answer("app.log", "SELECT template_id, count(*) FROM t GROUP BY 1 ORDER BY 1")
@@ -113,7 +113,7 @@ def test_a_grown_log_is_read_from_near_its_old_end(layout, chunks_read):
     write(text, modified=MODIFIED + 60)
     chunks_read.clear()
     grown = summary()
-    assert 0 < sum(map(len, chunks_read)) < len(text) / 10 + 3 * 8_000
+    assert 0 < sum(map(len, chunks_read)) < len(text) / 10 + 3 * 5_000
     assert grown == fresh()
 
 
@@ -130,9 +130,9 @@ def test_a_record_that_was_half_written(chunks_read, cut_at):
     "changed",
     [
         lambda text: text.replace("WARN [main]", "INFO [main]", 1) + text[-400:],
-        lambda text: text[:50_000] + text[50_000:].replace("WARN", "INFO", 1) + text[-400:],
+        lambda text: text[:25_000] + text[25_000:].replace("WARN", "INFO", 1) + text[-400:],
         lambda text: text[: len(text) // 2],
-        lambda text: log_text(total=1_500),
+        lambda text: log_text(total=500),
     ],
     ids=["its start", "its middle", "truncated", "rotated"],
 )
@@ -153,7 +153,7 @@ def test_a_year_that_the_files_date_settled_is_not_kept(chunks_read):
 
 @pytest.mark.parametrize("arguments", [{}, {"focus": "job"}, {"since": "1d"}])
 def test_calls_that_run_out_of_time_go_on_to_the_same_reply(chunks_read, monkeypatch, arguments):
-    text = log_text(total=400)
+    text = log_text(total=300)
     middle = text.index("\n2025", len(text) // 2) + 1
     write(gzip.compress(text[:middle].encode()), "app.log.1.gz")
     write(text[middle:])
@@ -174,7 +174,7 @@ def test_with_no_cache_a_call_reads_on(chunks_read, monkeypatch):
     write(log_text())
     monkeypatch.setenv("TINY_CONTEXT_NO_CACHE", "1")
     monkeypatch.setenv("TINY_CONTEXT_MAX_READING_SECONDS", "0.000001")
-    assert summary()[1]["records"] == 1_200
+    assert summary()[1]["records"] == 400
 
 
 def test_a_record_longer_than_a_chunk_stays_one(chunks_read):
@@ -185,19 +185,19 @@ def test_a_record_longer_than_a_chunk_stays_one(chunks_read):
 
 
 def test_the_cores_change_nothing(tmp_path, monkeypatch):
-    write(log_text(total=45_000, seconds_apart=1))
+    write(log_text(total=22_000, seconds_apart=1))
     monkeypatch.setenv("TINY_CONTEXT_NO_CACHE", "1")
     monkeypatch.setenv("TINY_CONTEXT_MAX_CORES", "3")
     with Runner() as runner:
         spread = said(runner.call("summarize_log", {"path": "app.log"}))
     assert spread == summary()
-    assert spread[1]["levels"] == Counter(level for _, level, _ in records(45_000))
+    assert spread[1]["levels"] == Counter(level for _, level, _ in records(22_000))
 
 
 def test_a_quick_match_hides_no_outcome_status_or_level():
     rng = random.Random(1)
     lines = [
-        f"Task {''.join(rng.choices('xyzq', k=6))} is now done, status {rng.randrange(600, 999)}" for _ in range(2_000)
+        f"Task {''.join(rng.choices('xyzq', k=6))} is now done, status {rng.randrange(600, 999)}" for _ in range(1_000)
     ]
     lines += [
         "Task failed is now done, status 700",
@@ -206,13 +206,13 @@ def test_a_quick_match_hides_no_outcome_status_or_level():
     ]
     write("".join(f"2026-01-05T10:00:00Z {line}\n" for line in lines))
     data = summary()[1]
-    assert sorted(each["count"] for each in data["clusters"]) == [1, 1, 1, 2_000]
+    assert sorted(each["count"] for each in data["clusters"]) == [1, 1, 1, 1_000]
     assert data["levels"] == {"ERROR": 1, "SEVERE": 1}
 
 
 def test_an_access_logs_statuses_stay_apart_among_many_kinds_of_line():
     rng = random.Random(2)
-    statuses = rng.choices([200, 404, 503], k=4_000)
+    statuses = rng.choices([200, 404, 503], k=3_200)
     paths = ["".join(rng.choices("ghijklmnop", k=9)) for _ in statuses]
     # No quick pattern fits a path with brackets.
     lines = (
@@ -225,4 +225,4 @@ def test_an_access_logs_statuses_stay_apart_among_many_kinds_of_line():
 
 def test_times_of_day_run_on_for_days():
     write(log_text("times of day"))
-    assert summary()[1]["last"] == "day 5 03:55:00"
+    assert summary()[1]["last"] == "day 5 03:45:00"

@@ -1,8 +1,9 @@
 """Logs as records and templates.
 
-A file's layout is learned from its first lines (`layouts`), its lines are gathered into records (`records`), each
-record is given a template (`matching`), and the templates are counted (`analysis`). Whatever touches every line works
-on a batch at a time, inside the standard library's C code; Python looks closely only at lines of a new shape.
+A file's layout is learned from its first lines (`layouts`), and its text is cut into chunks (`files`). A pass over
+them (`passes`) gathers lines into records (`records`) and gives each a template (`matching`), for a summary
+(`counting`, `analysis`) or a table (`rows`). Whatever touches every line works on a batch at a time, inside the
+standard library's C code; Python looks closely only at lines of a new shape.
 """
 
 from tiny_context.sources.source import Source

@@ -48,13 +48,16 @@ class Checkpoint(Generic[State]):
                 return state, places
         return fresh, self._digested()
 
-    def keep(self, state: State, place: Place) -> None:
-        """`state` holds all that came before the place."""
-        if self._path and place.index:
+    def keep(self, state: State, place: Place) -> bool:
+        """`state` holds all that came before the place. Returns whether it could be stored."""
+        if self._path and place.number:
             begun = self._logs[: place.file + (not place.chunk.is_first)]
-            data = pickle.dumps((self._digests[: place.index], [log.reader for log in begun], state))
+            data = pickle.dumps((self._digests[: place.number], [log.reader for log in begun], state))
             with cache.storing(self._path) as temporary:
                 temporary.write_bytes(zlib.crc32(data).to_bytes(4) + data)
+            with suppress(OSError):
+                return self._path.stat().st_size == 4 + len(data)
+        return False
 
     def _digested(self) -> Iterator[Place]:
         self._digests = []

@@ -4,13 +4,7 @@ import io
 import pickle
 from typing import Any
 
-_ALSO_ALLOWED = {
-    ("re", "_compile"),
-    ("builtins", "range"),
-    ("datetime", "date"),
-    ("tiny_context.model.notes", "Note"),
-    ("tiny_context.model.notes", "Code"),
-}
+_ALSO_ALLOWED = {("re", "_compile"), ("builtins", "range"), ("datetime", "date")}
 
 
 class _Unpickler(pickle.Unpickler):

@@ -85,10 +85,9 @@ def count_records(logs: Sequence[LogFile], filters: Sequence[Filter], date_order
             elif last and must_stop():
                 break
             last = place
-    checkpoint.keep((reading, job), place)
     unread = sum(log.source.likely_size for log in logs[last.file :]) - last.chunk.end
-    if checkpoint.can_be_kept:
+    if checkpoint.keep((reading, job), place):
         text = "Time ran out before the end of the log. Repeat the call to go on from there."
     else:
-        text = f"Time ran out. With no usable cache, each call starts afresh, and has half of {CALL_TIME}."
+        text = f"Time ran out. With no usable cache, each call starts afresh, and has at most half of {CALL_TIME}."
     return Count(reading.miner.ids(), job.tallies, max(unread, len(place.chunk.text)), [Note(Code.NOT_READ, text)])

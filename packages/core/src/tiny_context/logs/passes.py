@@ -33,7 +33,7 @@ class Matched(NamedTuple):
 
 
 class Place(NamedTuple):
-    index: int  # type: ignore[assignment]
+    number: int
     """Among the chunks of all the files."""
     file: int
     chunk: Chunk
@@ -66,7 +66,7 @@ class _Outcome(NamedTuple):
 
 def places_in(logs: Sequence[LogFile]) -> Iterator[Place]:
     chunks = ((file, chunk) for file, log in enumerate(logs) for chunk in log.chunks())
-    return (Place(index, *each) for index, each in enumerate(chunks))
+    return (Place(number, *each) for number, each in enumerate(chunks))
 
 
 class Pass:

@@ -148,7 +148,7 @@ class Reader:
     def notes(self) -> list[Note]:
         """Ask after reading."""
         lines, untimed, cut_traces = self.counts.lines, self.counts.untimed, self.counts.cut_traces
-        notes = [*lines.notes, *self.calendar.notes]
+        notes = [*lines.notes, *(Note(Code.TIME_ASSUMED, text) for text in self.calendar.assumptions)]
         if lines.ends_mid_line:
             text = f"The last line ({lines.total}) has no line end, so it may be half-written."
             notes.append(Note(Code.MALFORMED, text, f"lines {lines.total}"))
@@ -182,7 +182,7 @@ class Reader:
     def footing(self) -> object:
         """Before any reading: what was settled by more than the file's first lines."""
         known = self.calendar
-        return self.layout.name, self.bearings, self.is_among_dated, [*known.notes], known.open_orders
+        return self.layout.name, self.bearings, self.is_among_dated, [*known.assumptions], known.open_orders
 
     def skip_ahead(self) -> None:
         """For a copy that is to read some later part, whose lines it then numbers from 1."""
@@ -199,7 +199,7 @@ class Reader:
         self.counts.cut_traces += trail.counts.cut_traces
         self.calendar.zoned |= trail.calendar.zoned
         self.calendar.zoneless |= trail.calendar.zoneless
-        self.calendar.notes |= trail.calendar.notes
+        self.calendar.assumptions |= trail.calendar.assumptions
         self._numbered, self._last_time = self.counts.lines.total, trail.last_time
 
     def redate(self, modified: float) -> bool:

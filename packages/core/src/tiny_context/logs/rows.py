@@ -90,7 +90,7 @@ class _Labelling:
 
     def take(self, done: list[_Labels], place: Place, lines_before: int, own: Callable[[Template], Template]) -> None:
         for first_line, templates, indexes in done:
-            self.by_chunk[place.index].append(_Labels(first_line + lines_before, list(map(own, templates)), indexes))
+            self.by_chunk[place.number].append(_Labels(first_line + lines_before, list(map(own, templates)), indexes))
 
 
 def _label(reader: Reader, matched: list[Matched], brief: None) -> list[_Labels]:
@@ -122,13 +122,13 @@ class _Writing:
 
     def brief(self, place: Place, originals: Mapping[int, Template]) -> _Order:
         labels = [
-            each._replace(templates=[one.current for one in each.templates]) for each in self._labels[place.index]
+            each._replace(templates=[one.current for one in each.templates]) for each in self._labels[place.number]
         ]
         ids = {template: self.rows.ids[template] for each in labels for template in each.templates}
         return _Order(self._path(place), place.file, labels, ids)
 
     def _path(self, place: Place) -> Path:
-        return self._folder / f"{place.index}.json"
+        return self._folder / f"{place.number}.json"
 
     def take(
         self, done: dict[str, Field], place: Place, lines_before: int, own: Callable[[Template], Template]

@@ -33,12 +33,14 @@ _FORMS = {
     "<url>": (f"[a-z]++://{_IN_PATH}++(?<![:.])",),
 }
 """Tried before a placeholder's whole pattern."""
-_ID_FORMS = (
-    f"(?![A-Za-z]++(?!{_IN_WORD})){_IN_WORD}++",
-    f"{_IN_WORD}++:{_DIGITS}",
-    rf"{_IN_WORD}++\.{_IN_DOTTED_WORD}++(?<!\.)",
-)
+_JOINED_WORDS = (f"{_IN_WORD}++:{_DIGITS}", rf"{_IN_WORD}++\.{_IN_DOTTED_WORD}++(?<!\.)")
+_HAS_DIGIT = f"(?={_IN_DOTTED_WORD[:-1]}0-9]*+:?[0-9])"
+_ID_FORMS = tuple(_HAS_DIGIT + form for form in (f"{_IN_WORD}++", *_JOINED_WORDS))
+_NOT_ALL_LETTERS = f"(?![A-Za-z]++(?!{_IN_WORD})){_IN_WORD}++"
 _LONG_WORD = f"{_IN_WORD}{{{max(map(len, (*FIXED_WORDS, *LEVEL_NAMES))) + 1},}}+"
+
+_Pattern = tuple[tuple[str, ...], Template]
+"""Its pieces, of which the last is `$`."""
 
 
 class Sieve:
@@ -46,7 +48,7 @@ class Sieve:
         self._by_group: dict[int | None, Template | None] = {None: None}
         self._regex = re.compile(f"\n(?:{self._branching(list(patterns.items()), 0)}|)", re.ASCII | re.MULTILINE)
 
-    def _branching(self, patterns: list[tuple[tuple[str, ...], Template]], depth: int) -> str:
+    def _branching(self, patterns: list[_Pattern], depth: int) -> str:
         """Patterns share the pieces that they start with. Each ends in a group of its own."""
         shared = ""
         while len(branches := _by_piece(patterns, depth)) == 1 and "$" not in branches:
@@ -61,9 +63,7 @@ class Sieve:
         return list(map(self._by_group.__getitem__, map(attrgetter("lastindex"), matches)))
 
 
-def _by_piece(
-    patterns: list[tuple[tuple[str, ...], Template]], depth: int
-) -> dict[str, list[tuple[tuple[str, ...], Template]]]:
+def _by_piece(patterns: list[_Pattern], depth: int) -> dict[str, list[_Pattern]]:
     branches = defaultdict(list)
     for pattern in patterns:
         branches[pattern[0][depth]].append(pattern)
@@ -101,10 +101,9 @@ def _message_pieces(subject: str, template: Template) -> list[str] | None:
     for at, (word, own, general) in enumerate(zip(words, shown, template.shown, strict=True)):
         if "<" not in general:
             piece = re.escape(word) if word == general else None
-        elif (piece := _variable(word, own, general, is_open=at in template.open)) and _may_be_status(
-            separators, words, at
-        ):
-            piece = _NO_STATUS + piece
+        else:
+            piece = _variable(word, own, general, is_open=at in template.open)
+            piece = piece and _NO_STATUS * _may_be_status(separators, words, at) + piece
         if piece is None:
             return None
         pieces += [re.escape(separators[at]).replace(r"\ ", space), piece]
@@ -116,7 +115,7 @@ def _variable(word: str, own: str, general: str, *, is_open: bool) -> str | None
     """`own` is the word as masked, and `general` is what the template has in its place."""
     before, placeholder, after = around_placeholder(own)
     if general in ("<id>", ANYTHING) and own not in ("<ip>", "<path>", "<url>", "<time>"):
-        forms = (_LONG_WORD, *_ID_FORMS, _plain_word()) if is_open else _ID_FORMS
+        forms = (_LONG_WORD, _NOT_ALL_LETTERS, *_JOINED_WORDS, _plain_word()) if is_open else _ID_FORMS
         if form := _first_to_fit(forms, word):
             return form
     if placeholder not in PLACEHOLDERS or placeholder == "<id>" or "\\" in word:

@@ -10,7 +10,6 @@ from functools import lru_cache
 from itertools import count, pairwise
 
 from tiny_context.logs.stamps import EPOCH, MONTHS, STAMPS, TIME_OF_DAY, Stamp, seconds_of, zone_offset
-from tiny_context.model.notes import Code, Note
 
 NO_TIME = -math.inf
 DAY = 86_400
@@ -58,7 +57,7 @@ class Calendar:
         self.year = moment(modified).year
         self.zoned = False
         self.zoneless = False
-        self.notes: dict[Note, None] = {}
+        self.assumptions: dict[str, None] = {}
 
 
 class Clock(dict[tuple[str, str], float]):
@@ -168,9 +167,7 @@ class Clock(dict[tuple[str, str], float]):
         if step:
             self.clear()
         if (month, day) == (2, 29) and not calendar.isleap(known.year):
-            known.notes[
-                Note(Code.TIME_ASSUMED, f"{known.year} has no 29 February, so that day is counted as 1 March.")
-            ] = None
+            known.assumptions[f"{known.year} has no 29 February, so that day is counted as 1 March."] = None
         self._previous = _midnight(known.year, month, 1) + (day - 1) * DAY
         return self._previous
 
@@ -197,12 +194,9 @@ class Clock(dict[tuple[str, str], float]):
         known.year = latest.year - (days[-1] > (latest.month, latest.day)) - (days[0][0] - days[-1][0] > 6)
         while (2, 29) in days and not calendar.isleap(known.year + (days[0] > (2, 29))):
             known.year -= 1
-        known.notes[
-            Note(
-                Code.TIME_ASSUMED,
-                f"The times have no year; {known.year} is assumed for the first, from the file's date.",
-            )
-        ] = None
+        known.assumptions[f"The times have no year; {known.year} is assumed for the first, from the file's date."] = (
+            None
+        )
 
     def _settle_order(self, parts: list[dict[str, str]]) -> None:
         """Narrow the orders down by each kind of evidence in turn. Any that remain are left open."""

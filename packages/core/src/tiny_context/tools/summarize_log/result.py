@@ -64,7 +64,7 @@ def summarize(question: Question) -> Result:
             "\n".join([f"{question.path}: its dates read in more than one way, so give date_order:", *calls])
         )
     # A window is placed by the log's last time, which only the whole of it tells.
-    wanted = focus if whole.unread_bytes else _filter(question, whole)
+    wanted = focus if focused.unread_bytes else _filter(question, whole)
     part = load_summary(sources, wanted, question.date_order) if wanted.has_window else focused
     # What is normal comes from the whole log, since a window may lie wholly inside a burst.
     bursts = find_bursts(focused, whole)

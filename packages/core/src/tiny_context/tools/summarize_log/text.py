@@ -44,9 +44,9 @@ def reply(result: Result) -> Draft[LogData]:
     if any(each.steps or each.totals for each in builds.values()) or (builds and whole.first is None):
         return _build_page(result).finish(data, raw_tokens)
     page = Page(_title(question, whole))
-    page.note(*whole.notes, *part.notes[: bool(part.unread_bytes)], *_notes(question, part))
-    if unfinished := _unfinished(question, whole, part):
-        page.add(unfinished)
+    page.note(*whole.notes, *(note for note in part.notes if note.code is Code.NOT_READ), *_notes(question, part))
+    if part.unread_bytes:
+        page.add(_unfinished(question, wanted, part))
     if documents := [
         each.name
         for each in sources
@@ -97,15 +97,11 @@ def _title(question: Question, whole: Summary) -> str:
     return f"{question.path} · {', '.join(size)} · {span}"
 
 
-def _unfinished(question: Question, whole: Summary, part: Summary) -> str:
-    if not part.unread_bytes:
-        return ""
-    left = f"covers only the first {count(part.lines, 'line')}; about {byte_size(part.unread_bytes)} is still to read."
-    if not whole.unread_bytes:
-        return f"Unfinished: the window {left}"
-    return f"Unfinished: this {left}" + (
-        " since and until apply only then." if question.since or question.until else ""
-    )
+def _unfinished(question: Question, wanted: Filter, part: Summary) -> str:
+    text = f"Unfinished: this covers only the first {count(part.lines, 'line')}"
+    text += f"; about {byte_size(part.unread_bytes)} is still to read."
+    is_waiting = (question.since or question.until) and not wanted.has_window
+    return f"{text} Until then, since and until are not applied." if is_waiting else text
 
 
 def _notes(question: Question, part: Summary) -> list[Note]:
