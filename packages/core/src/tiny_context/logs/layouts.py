@@ -24,8 +24,9 @@ _ACCESS = re.compile(
     r'(?P<bytes>\d+|-)(?: "(?P<referer>(?:[^"\\]++|\\.)*+)" "(?P<user_agent>(?:[^"\\]++|\\.)*+)")?(?P<extra>.*)'
 )
 _EARLY_LEVEL = re.compile(rf"(?:\S+ +){{0,3}}?[\[<(]?(?=[A-Z]{{3}}|(?<=\[))({LEVEL_WORD})[\]>):]*")
-_RUN = r"[-+./$@_0-9A-Za-z]++"
-_SKELETON_PART = re.compile(rf"((?=[-+./$@_]*+[0-9A-Za-z]){_RUN})|( +)|(.)")
+_RUN = r"[^\x00-#%-*,:-?\[-^`{-\x7f]++"
+"""Of digits, `-+./$@_` and the letters of any script."""
+_SKELETON_PART = re.compile(rf"((?=[-+./$@_]*+\w){_RUN})|( +)|(.)")
 _JSON_PAIR = re.compile(r'"((?:[^"\\]++|\\.)*+)": ?("(?:[^"\\]++|\\.)*+"|-?[0-9][-+.eE0-9]*+)')
 _EMPTIED = re.compile(r"\[\s*\]:?")
 _AUTH_COMPONENT = re.compile(r"(?i)auth:? +$")

@@ -19,6 +19,7 @@ Counts = dict[Place, Counter[str]]
 
 _LEAST_RECORDS = 4
 _MOST_SHOWN = 3
+_GLIMPSE = 100
 _RECORDS_MASKED = 20
 _HEADER = "\0"
 _MACHINE = re.compile(r"\[?[A-Za-z][\w.-]*\d\]?|[a-z][\w-]*")
@@ -42,19 +43,27 @@ class Values:
     def __init__(self, tallies: Mapping[Template, Tally], layouts: Sequence[Layout]) -> None:
         self._tallies, self._layouts = tallies, layouts
         self._counted = {
-            each: self._count(each, tally.drawn, tally.count) for each, tally in tallies.items() if tally.drawn
+            each: self._count(each, _glimpse(tally), tally.count) for each, tally in tallies.items() if tally.drawn
         }
 
     def of(self, template: Template) -> list[str]:
-        own = self._counted.get(template)
-        return self._safely(template, self._tallies[template].drawn, own) if own else []
+        """A glimpse rules out most templates, and only the others have their whole sample counted."""
+        if not (own := self._counted.get(template)):
+            return []
+        drawn = self._tallies[template].drawn
+        if own.drawn == len(drawn):
+            return self._safely(template, drawn, own)
+        is_promising = _standing_out(template, own, self._others(template), leniency=2)
+        return self.among(template, drawn, own.records) if is_promising else []
+
+    def _others(self, template: Template) -> list[Counted]:
+        return [each for other, each in self._counted.items() if other is not template]
 
     def among(self, template: Template, drawn: Sequence[Drawn], records: int) -> list[str]:
         return self._safely(template, drawn, self._count(template, drawn, records))
 
     def _safely(self, template: Template, drawn: Sequence[Drawn], own: Counted) -> list[str]:
-        others = [each for other, each in self._counted.items() if other is not template]
-        found = _standing_out(template, own, others)
+        found = _standing_out(template, own, self._others(template))
         return list(
             islice(
                 (text for place, value, text in found if self._is_public(template, drawn, place, value)), _MOST_SHOWN
@@ -86,7 +95,14 @@ class Values:
         return Counted(counts, len(entries), records)
 
 
-def _standing_out(template: Template, own: Counted, others: Sequence[Counted]) -> list[tuple[Place, str, str]]:
+def _glimpse(tally: Tally) -> list[Drawn]:
+    """The lowest lots are a random sample too."""
+    return tally.drawn if len(tally.drawn) == tally.count else sorted(tally.drawn)[:_GLIMPSE]
+
+
+def _standing_out(
+    template: Template, own: Counted, others: Sequence[Counted], leniency: float = 1
+) -> list[tuple[Place, str, str]]:
     """The weightiest first, each with its text. A field's value must also be less common in the other templates."""
     counts, drawn, exact = own.counts, own.drawn, own.drawn == own.records
     if drawn < _LEAST_RECORDS:
@@ -96,16 +112,20 @@ def _standing_out(template: Template, own: Counted, others: Sequence[Counted]) -
     for place, values in counts.items():
         (value, times), *rest = values.most_common(2)
         share, runner_up = times / drawn, rest[0][1] if rest else 0
-        if share < 0.3 or times < max(3, 2.5 * runner_up) or value in told or not value.strip():
+        if share * leniency < 0.3 or times * leniency < max(3, 2.5 * runner_up) or value in told or not value.strip():
             continue
         if isinstance(place, str):
             elsewhere = _share_among(others, place, value)
             # A header's word that belongs to this template alone is its component, which the sample shows.
-            if elsewhere > 0.6 * share or "\n" in value or (place.startswith(_HEADER) and not elsewhere):
+            if (
+                elsewhere > 0.6 * share * leniency**0.5
+                or "\n" in value
+                or (place.startswith(_HEADER) and not elsewhere)
+            ):
                 continue
         elif not rest and _FIXTURE.fullmatch(_named(template, place, value).rpartition("=")[2]):
             continue
-        if _MEASURE.fullmatch(value) and share < 0.6 and not _is_named_by_stem(template, place):
+        if _MEASURE.fullmatch(value) and share * leniency < 0.6 and not _is_named_by_stem(template, place):
             continue
         told.add(value)
         percent = 100 if times == drawn else min(round(100 * share), 99)
