@@ -18,6 +18,7 @@ from tiny_context.logs.records import Reader
 from tiny_context.sources import source
 
 TRACE = ["java.lang.IllegalStateException: no lease", *["\tat com.example.Lease.renew(Lease.java:88)"] * 3]
+START = datetime(2025, 12, 30)
 MODIFIED = 1_775_000_000
 
 
@@ -33,7 +34,7 @@ def records(total, seconds_apart=1):
                 ("ERROR", f"Job {token} failed"),
             ]
         )
-        yield datetime(2025, 12, 30) + timedelta(seconds=number * seconds_apart), level, message
+        yield START + timedelta(seconds=number * seconds_apart), level, message
 
 
 def plain(time, level, message):
@@ -43,6 +44,7 @@ def plain(time, level, message):
 LAYOUTS = {
     "plain": plain,
     "syslog over new year": lambda time, _, message: [f"{time:%b %d %H:%M:%S} web1 app[7]: {message}"],
+    "syslog over years": lambda time, _, message: [f"{START + (time - START) * 150:%b %d %H:%M:%S} a b[7]: {message}"],
     "times of day": lambda time, level, message: [f"{time:%H:%M:%S} {level} {message}"],
     "JSON": lambda time, level, message: [json.dumps({"time": f"{time}Z", "level": level, "msg": message})],
     "compose": lambda *record: [f"{'web' if record[0].day != 2 else 'db'}-1  | {line}" for line in plain(*record)],
