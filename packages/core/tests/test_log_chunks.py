@@ -166,7 +166,7 @@ def test_calls_that_run_out_of_time_go_on_to_the_same_reply(chunks_read, monkeyp
     while (reply := summary("app.log*", **arguments)) != whole:
         replies.append(reply[0])
         assert reply[0].split("\n")[1].startswith("Unfinished: ") and "is still to read" in reply[0]
-        assert reply[1]["notes"][0]["code"] == "not_read"
+        assert reply[1]["notes"][0]["code"] == "not_yet_read"
         assert len(replies) < 20
     assert len(set(replies)) == len(replies) > 0
     assert "so far" in file_map(path="app.log").text.split("\n")[0]

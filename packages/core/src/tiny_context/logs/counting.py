@@ -90,4 +90,4 @@ def count_records(logs: Sequence[LogFile], filters: Sequence[Filter], date_order
         text = "Time ran out before the end of the log. Repeat the call to go on from there."
     else:
         text = f"Time ran out. With no usable cache, each call starts afresh, and has at most half of {CALL_TIME}."
-    return Count(reading.miner.ids(), job.tallies, max(unread, len(place.chunk.text)), [Note(Code.NOT_READ, text)])
+    return Count(reading.miner.ids(), job.tallies, max(unread, len(place.chunk.text)), [Note(Code.NOT_YET_READ, text)])

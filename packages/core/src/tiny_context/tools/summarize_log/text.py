@@ -44,7 +44,7 @@ def reply(result: Result) -> Draft[LogData]:
     if any(each.steps or each.totals for each in builds.values()) or (builds and whole.first is None):
         return _build_page(result).finish(data, raw_tokens)
     page = Page(_title(question, whole))
-    page.note(*whole.notes, *(note for note in part.notes if note.code is Code.NOT_READ), *_notes(question, part))
+    page.note(*whole.notes, *(note for note in part.notes if note.code is Code.NOT_YET_READ), *_notes(question, part))
     if part.unread_bytes:
         page.add(_unfinished(question, wanted, part))
     if documents := [
