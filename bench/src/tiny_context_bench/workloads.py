@@ -15,6 +15,7 @@ from tiny_context_bench.inputs import (
     containers,
     databases,
     documents,
+    folders,
     logs,
     mail,
     notebooks,
@@ -183,6 +184,20 @@ SOURCE = Workload(
     arguments={"path": "repo", "query": code.RARE_WORD},
 )
 SOURCE_MAP = replace(SOURCE, name="Map source code", tool="file_map", arguments={"path": "repo"}, answer=["files"])
+TINY_FILES = replace(
+    SOURCE,
+    name="Search tiny files",
+    write=folders.write_tiny_files,
+    size=4_000,
+    arguments={"path": "notes", "query": documents.QUESTION},
+)
+LIBRARY = replace(
+    TINY_FILES,
+    name="Search a folder of documents",
+    write=folders.write_library,
+    size=500,
+    arguments={"path": "library", "query": documents.QUESTION},
+)
 
 
 class Baseline(NamedTuple):

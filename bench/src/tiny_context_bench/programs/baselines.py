@@ -201,6 +201,37 @@ def tree_sitter_parse() -> Work:
     return work
 
 
+def fts5_index() -> Work:
+    import sqlite3
+    import tempfile
+    from contextlib import closing
+
+    def work() -> str:
+        with tempfile.TemporaryDirectory() as folder, closing(sqlite3.connect(Path(folder, "index"))) as database:
+            database.execute("CREATE VIRTUAL TABLE files USING fts5(path UNINDEXED, text, tokenize = porter)")
+            files = (path for path in Path().rglob("*") if path.is_file())
+            with database:
+                rows = ((str(path), path.read_text("utf-8")) for path in files)
+                return str(database.executemany("INSERT INTO files VALUES (?, ?)", rows).rowcount)
+
+    return work
+
+
+def library_text() -> Work:
+    import docx
+    import pymupdf
+
+    def text_of(path: Path) -> str:
+        if path.suffix == ".docx":
+            return "\n".join(paragraph.text for paragraph in docx.Document(str(path)).paragraphs)
+        if path.suffix == ".md":
+            return path.read_text("utf-8")
+        with pymupdf.open(path) as pdf:
+            return "".join(page.get_text() for page in pdf.pages())
+
+    return lambda: "\n".join(map(text_of, sorted(Path("library").rglob("*.*"))))
+
+
 def invoice_script() -> Work:
     import docx
     import pymupdf
