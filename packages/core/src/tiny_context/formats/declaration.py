@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tiny_context.model.envelope import Envelope
     from tiny_context.model.grid import Grid
     from tiny_context.model.links import Markup
-    from tiny_context.model.outline import Survey
+    from tiny_context.model.outline import Sketch, Survey
     from tiny_context.model.pictures import Region
     from tiny_context.model.stored_tables import StoredRows, StoredTable
     from tiny_context.model.values import ElementListener, Problem, Report, Syntax, Values
@@ -161,6 +161,8 @@ class Format(NamedTuple):
 
     survey: "Callable[[Source], Survey] | None" = None
     """For source code: what a map of its repository needs."""
+    sketch: "Callable[[Source], Sketch] | None" = None
+    """For source code: what a search index needs, for far less than its document costs."""
     links: "Callable[[Source], Markup] | None" = None
     syntax: "Callable[[Source], Syntax] | None" = None
     """For a format whose other views don't prove that it parses."""

@@ -31,6 +31,7 @@ _LOG_LINE = (
     r"\d{1,2}:\d\d:\d\d|\d\d\.\d\d\.\d\d\.\d|^\W?1\d{9}\b|^\d{6} \d{6} "
     r"|^\W{0,2}(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL)\b|\blevel="
 )
+_NOT_CONTROLS = bytes([*range(0x07, 0x0E), 0x1A, 0x1B, *range(0x1F, 0x100)])
 
 
 _LOCKED = "this Office file is encrypted with a password. Open it, remove the password and save a copy."
@@ -149,22 +150,20 @@ def _starts_with_text(sample: str) -> bool:
 
 def _looks_binary(sample: str) -> bool:
     """A few stray control characters, or a zero-filled stretch left by a crash, don't make a text file binary."""
-    text = re.sub("\x00{64,}", "", sample)
-    controls = len(re.findall(r"[\x00-\x06\x0e-\x19\x1c-\x1e]", text))
+    text = re.sub("\x00{64,}", "", sample) if "\x00" in sample else sample
+    controls = len(text.encode("utf-8", "replace").translate(None, _NOT_CONTROLS))
     return bool(sample and not text.strip("\x00")) or controls > max(2, 0.05 * len(text))
 
 
 def _text_format(sample: str, claimed: Format | None, *, whole: bool) -> Format:
     """A text format's name stands unless the content is plainly another format. `whole`: the sample is all of it."""
+    if claimed is not None and not claimed.is_binary and claimed not in (CSV, JSON, JSONL):
+        return claimed
     lines = [line for line in re.split(r"\r\n?|\n", sample)[: None if whole else -1][:200] if line.strip()]
+    found = _structured_format(sample, lines, whole)
     if claimed is None or claimed.is_binary:
-        return _structured_format(sample, lines, whole) or _loose_format(sample, lines)
-    if claimed in (CSV, JSON, JSONL):
-        found = _structured_format(sample, lines, whole)
-        if found is JSON and claimed is JSONL and len(lines) < 2:
-            return claimed
-        return found or claimed
-    return claimed
+        return found or _loose_format(sample, lines)
+    return claimed if found is JSON and claimed is JSONL and len(lines) < 2 else found or claimed
 
 
 def _structured_format(sample: str, lines: list[str], whole: bool) -> Format | None:

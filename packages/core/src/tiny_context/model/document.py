@@ -52,6 +52,10 @@ class Heading(NamedTuple):
     kind: str = "heading"
     """Or `slide`, `sheet`, `class`, `function`, `method` and the like."""
 
+    def name_offset(self, text: str) -> int:
+        """Where a definition first spells its name, or else its start."""
+        return max(text.find(self.name, self.start, self.end), self.start)
+
 
 class TableSpan(NamedTuple):
     start: int

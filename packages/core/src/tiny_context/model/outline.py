@@ -44,3 +44,22 @@ class Survey(NamedTuple):
     """Each name that it mentions, between spaces. One that it calls ends in `(`."""
     shares_folder: bool
     """Whether its language lets it use the names in its folder without importing them."""
+
+
+class Named(NamedTuple):
+    """A name that source code seems to define."""
+
+    offset: int
+    name: str
+    start: int
+    """Of the definition, with the comments above it."""
+    is_section: bool
+    """False for a constant."""
+
+
+class Sketch(NamedTuple):
+    """Source code without a parse, for indexing. It may miss a definition, or see one where there is none."""
+
+    text: str
+    names: list[Named]
+    """In reading order."""

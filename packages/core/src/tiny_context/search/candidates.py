@@ -13,7 +13,8 @@ class Candidate(NamedTuple):
     passage: Passage
     score: float
     """Of the passage with its surroundings."""
-    defines: bool = False
+    defines: str = ""
+    """The name that the query asks for, if it defines that."""
     standing: float = 1
     """Below 1 for a test, an example or a generated file among source files."""
     number: int | None = None

@@ -43,7 +43,7 @@ class FileEvidence:
         self._index, self._query, self._weights = index, query, weights
         self._matcher = Matcher(query, ENGLISH)
         self._standings: dict[int, float] = {}
-        code_files = sum(facts.layout == Layout.CODE for facts in index.facts.values())
+        code_files = sum(files for facts, files in index.kinds.items() if facts.layout == Layout.CODE)
         self._has_code, self._is_mostly_code = code_files > 0, 2 * code_files > len(index.facts)
         words = [concept.word for concept in query.concepts]
         self._unasked = {role for role, start in _ASKS_FOR.items() if not any(re.match(start, word) for word in words)}

@@ -4,10 +4,11 @@ Word statistics count only the passages that are live, so the ranking never depe
 on how the files are spread among them.
 """
 
+from array import array
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable
-from itertools import accumulate, chain
+from collections.abc import Callable, Iterable
+from itertools import accumulate
 from typing import NamedTuple
 
 from tiny_context.model.document import Document
@@ -36,11 +37,19 @@ class Index:
         self.segments = [each.segment for each in indexed.segments]
         self._positions = [each.positions for each in indexed.segments]
         self._bases = list(accumulate((len(segment.lengths) for segment in self.segments), initial=0))
-        facts = {at: segment.files[file] for segment, positions in indexed.segments for file, at in positions.items()}
+        facts: dict[int, FileFacts] = {}
+        self.tokens, self.lengths = 0, array("I")
+        for segment, positions in indexed.segments:
+            facts.update(zip(positions.values(), map(segment.files.__getitem__, positions), strict=True))
+            self.tokens += sum(map(segment.tokens.__getitem__, positions))
+            self.lengths += segment.lengths
         self.facts = {position: facts[position] for position in sorted(facts)}
-        by_language = Counter(each.language for each in self.facts.values() if each.language)
-        self.languages = [language for language, _ in by_language.most_common()]
-        self.lengths = list(chain.from_iterable(segment.lengths for segment in self.segments))
+        self.kinds = Counter(self.facts.values())
+        """How many files have the same facts."""
+        by_language: Counter[str] = Counter()
+        for kind, files in self.kinds.items():
+            by_language[kind.language] += files
+        self.languages = [language for language, _ in by_language.most_common() if language]
         self.masked = {
             base + number
             for base, each in zip(self._bases, indexed.segments, strict=False)
@@ -50,7 +59,12 @@ class Index:
             for number in each.segment.numbers_of(file)
         }
         self.passage_count = len(self.lengths) - len(self.masked)
-        self.characters = sum(self.lengths) - sum(self.lengths[number] for number in self.masked)
+        self.characters = sum(each.characters for each in self.segments)
+        self.characters -= sum(self.lengths[number] for number in self.masked)
+
+    def positions_where(self, holds: Callable[[FileFacts], object]) -> list[int]:
+        kinds = set(filter(holds, self.kinds))
+        return [position for position, facts in self.facts.items() if facts in kinds] if kinds else []
 
     def file(self, position: int) -> SearchedFile:
         return SearchedFile(position, self.sources[position], self.facts[position])
@@ -60,7 +74,7 @@ class Index:
         counts: Counter[int] = Counter()
         for prefix in prefixes:
             for base, segment in zip(self._bases, self.segments, strict=False):
-                for _, numbers in segment.postings(prefix):
+                for numbers in segment.postings(prefix):
                     counts.update(map(base.__add__, numbers) if base else numbers)
         for number in self.masked.intersection(counts) if self.masked else ():
             del counts[number]

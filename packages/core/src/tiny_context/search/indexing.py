@@ -5,31 +5,26 @@ holds the segments, and for each scope a list of their names.
 """
 
 import io
-import json
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
-from itertools import chain
+from itertools import takewhile
 from typing import NamedTuple
 
 from tiny_context import cache
 from tiny_context.cache.versions import version_of
-from tiny_context.formats import Layout
 from tiny_context.model.context import report_progress
 from tiny_context.model.document import Document
-from tiny_context.model.errors import UnreadableFile, UnsupportedFile
+from tiny_context.model.errors import UnreadableFile
 from tiny_context.model.limits import DOCUMENT_SIZE, STREAM_SIZE
-from tiny_context.search.deletions import Deletions
-from tiny_context.search.languages import ENGLISH, is_english, language_of
-from tiny_context.search.passages import Passage, passages_of
-from tiny_context.search.segments import DamagedIndex, FileFacts, Segment, SegmentWriter
+from tiny_context.model.spreading import spread
+from tiny_context.search.lots import WEIGHT_A_SECOND, LotReader, Pending, Reading, lots_of
+from tiny_context.search.segments import DamagedIndex, Packed, Segment, SegmentWriter
 from tiny_context.sources.source import Source
-from tiny_context.views.documents import first_part, is_streamed, raw_tokens
 
 _MOST_SMALL_SEGMENTS = 6
-_MOST_INDEXED_ROWS_CHARACTERS = 2 << 20
-"""In a workbook bigger than this nearly every word is different, so an index costs far more than it saves."""
-_HELD_CHARACTERS = 16 << 20
+_SMALL_PASSAGES, _SMALL_SHARE = 200, 1 / 128
+"""A segment is small if it is under either."""
 
 
 class LiveSegment(NamedTuple):
@@ -49,7 +44,7 @@ class LiveSegment(NamedTuple):
 
 
 class Indexed(NamedTuple):
-    """Every source is in exactly one of `segments`, or else in `errors`."""
+    """Every source is in exactly one of `segments`, or else in `errors`, unless time ran out before it was reached."""
 
     sources: list[Source]
     segments: list[LiveSegment]
@@ -69,115 +64,88 @@ class _Indexer:
         self.segments: list[LiveSegment] = []
         self.errors: dict[int, UnreadableFile] = {}
         self.documents: dict[int, Document] = {}
-        self._held_characters = 0
         self._files = files
-        self._positions = {_identity(source): position for position, source in enumerate(sources)}
+        self._unindexed = dict(zip(map(_identity, sources), range(len(sources)), strict=True))
         self._manifest = cache.entry_path(__name__, repr((scope, DOCUMENT_SIZE.value, STREAM_SIZE.value)), ".segments")
         self._listed: list[str] = []
-        self._writer = SegmentWriter()
 
     def update(self, *, trust_cache: bool) -> Indexed:
         self._listed = self._read_manifest() if trust_cache else []
-        unindexed = dict(self._positions)
         for segment in filter(None, map(self._open, self._listed)):
-            self._adopt(segment, unindexed)
+            self._adopt(segment)
         merged = self._merge()
-        self._index(unindexed)
-        self._store()
+        if self._unindexed:
+            self._index()
+        self._list_segments()
         for name in set(merged) - set(self._listed):
             if path := cache.entry_path(__name__, name, ".index"):
                 cache.discard(path)
         return Indexed(self.sources, self.segments, self.errors, self.documents)
 
-    def _adopt(self, segment: Segment, wanted: dict[str, int]) -> None:
+    def _adopt(self, segment: Segment) -> None:
+        wanted = self._unindexed
+        outdated = {kind for kind in segment.kinds if kind.reader and kind.reader_version != version_of(kind.reader)}
         positions = {
-            file: wanted.pop(facts.identity)
-            for file, facts in enumerate(segment.files)
-            if facts.identity in wanted and (not facts.reader or facts.reader_version == version_of(facts.reader))
+            file: wanted.pop(identity)
+            for file, identity in enumerate(segment.identities)
+            if identity in wanted and not (outdated and segment.files[file] in outdated)
         }
         self.segments.append(LiveSegment(segment, positions))
 
     def _merge(self) -> list[str]:
         """Write anew the segments that are mostly masked, and the small ones once they are many; name them."""
-        small = sorted(
-            (each for each in self.segments if not each.segment.is_full), key=lambda each: each.passage_count
-        )
-        crowded = small[:-1] if len(small) > _MOST_SMALL_SEGMENTS else []
+        least = max(_SMALL_PASSAGES, _SMALL_SHARE * sum(len(each.segment.lengths) for each in self.segments))
+        small = [each for each in self.segments if len(each.segment.lengths) < least]
+        crowded = sorted(small, key=lambda each: each.passage_count)[:-1] if len(small) > _MOST_SMALL_SEGMENTS else []
         due = [
             each
             for each in self.segments
             if each in crowded or not each.positions or each.passage_count < len(each.segment.lengths) / 2
         ]
-        self.segments = [each for each in self.segments if each not in due]
+        self.segments, writer = [each for each in self.segments if each not in due], SegmentWriter()
         for segment, positions in due:
-            for file in positions:
-                self._add(segment.files[file], map(segment.passage, segment.numbers_of(file)))
+            for file, position in positions.items():
+                self._unindexed[identity := segment.identities[file]] = position
+                passages = map(segment.passage, segment.numbers_of(file))
+                writer.add(identity, segment.files[file], segment.tokens[file], passages)
+                self._store(writer.finish() if writer.is_full else [])
+        self._store(writer.finish())
         return [each.segment.name for each in due]
 
-    def _index(self, unindexed: dict[str, int]) -> None:
-        unsettled = SegmentWriter()
-        for done, (identity, position) in enumerate(unindexed.items()):
-            source = self.sources[position]
-            if len(self.sources) > 1:
-                report_progress(done, len(unindexed), f"Indexing {source.name}")
-            settled = self._manifest is not None and source.settle()
-            try:
-                facts, passages = self._read(identity, position)
-            except UnreadableFile as error:
-                # Not remembered, since a lock or a missing permission may pass.
-                self.errors[position] = error
-                continue
-            # An empty file can't change without growing, so its stamp is safe at once.
-            is_empty = not source.size and not source.head and source.content is None
-            if self._manifest is None or is_empty or (settled and source.may_be_cached()):
-                self._add(facts, passages)
-            else:
-                unsettled.add(facts, passages)
-        if unsettled.files:
-            self._adopt(Segment(io.BytesIO(unsettled.finish())), dict(self._positions))
+    def _index(self) -> None:
+        pending = {at: Pending(at, identity, self.sources[at]) for identity, at in self._unindexed.items()}
+        is_cached = self._manifest is not None and os.access(self._manifest.parent, os.W_OK)
+        reader = LotReader(len(pending), is_cached=is_cached)
+        portable = [each for each in pending.values() if each.is_portable]
+        own = [each for each in pending.values() if not each.is_portable]
+        lots = takewhile(lambda _: not reader.must_stop(), lots_of(portable, 0))
+        seconds = sum(each.weight for each in portable) / WEIGHT_A_SECOND
+        for reading in spread(reader.prepare, lots, expected_seconds=seconds):
+            self._take(reading, reader)
+            own += map(pending.__getitem__, reading.put_off)
+            if len(pending) > 1:
+                report_progress(len(pending) - len(self._unindexed), len(pending), "Indexing")
+        for lot in lots_of(sorted(own), len(pending) - len(own)):
+            self._take(reader.read(lot), reader)
+        self.documents = reader.documents
 
-    def _read(self, identity: str, position: int) -> tuple[FileFacts, Iterable[Passage]]:
-        source = self.sources[position]
-        try:
-            document = first_part(source)
-        except UnsupportedFile as error:
-            # An image has text once its reader has OCR.
-            module = source.formats.readers[source.claimed_format.name] if source.claimed_format else ""
-            version = module and version_of(module)
-            return FileFacts(identity, unsupported=error.reason, reader=module, reader_version=version), ()
-        layout, reader = source.format.layout, (source.reader, version_of(source.reader))
-        language = ENGLISH if layout is Layout.CODE else language_of(document.text)
-        notes = json.dumps(document.notes) if document.notes else ""
-        scanned = is_streamed(source) or (bool(document.sheets) and len(document.text) > _MOST_INDEXED_ROWS_CHARACTERS)
-        facts = FileFacts(identity, layout, language, raw_tokens(source, document), notes, scanned, "", *reader)
-        in_english = layout is Layout.CODE or (layout.is_prose and language == ENGLISH and is_english(document.text))
-        facts = facts._replace(has_formulas=bool(document.formulas), is_english=in_english)
-        if scanned:
-            return facts, ()
-        if self._held_characters < _HELD_CHARACTERS:
-            self.documents[position] = document
-            self._held_characters += len(document.text)
-        if (deletions := Deletions(document)).text:
-            facts = facts._replace(deletions_start=deletions.start)
-        return facts, chain(passages_of(document, layout), deletions.passages())
+    def _take(self, reading: Reading, reader: LotReader) -> None:
+        self._store(reading.lasting)
+        for packed in reading.passing:
+            self._adopt(Segment(io.BytesIO(packed.data)))
+        self.errors |= reading.errors
+        reader.has_advanced |= bool(reading.lasting)
 
-    def _add(self, facts: FileFacts, passages: Iterable[Passage]) -> None:
-        self._writer.add(facts, passages)
-        if self._writer.is_full:
-            self._store()
-
-    def _store(self) -> None:
-        """Close the segment being written. It is listed at once, so an interrupted search loses little."""
-        if self._writer.files:
-            from hashlib import blake2b
-
-            data = self._writer.finish()
-            self._writer = SegmentWriter()
-            name = blake2b(data, digest_size=16).hexdigest()
+    def _store(self, segments: Iterable[Packed]) -> None:
+        """Each is listed at once, so an interrupted search loses little."""
+        for name, data in segments:
             if path := cache.entry_path(__name__, name, ".index"):
                 with cache.storing(path) as temporary:
                     temporary.write_bytes(data)
-            self._adopt(self._open(name) or Segment(io.BytesIO(data)), dict(self._positions))
+            self._adopt(self._open(name) or Segment(io.BytesIO(data)))
+            self._list_segments()
+
+    def _list_segments(self) -> None:
         names = [each.segment.name for each in self.segments if each.segment.name]
         if self._manifest and names != self._listed:
             with cache.storing(self._manifest) as temporary:
@@ -198,7 +166,5 @@ class _Indexer:
 
 
 def _identity(source: Source) -> str:
-    size, modified, changed, inode = source.stamp
     # The name can decide the format, and a link's may differ from its target's.
-    name = source.name.rpartition(os.sep)[2]
-    return f"{source.path} {name} {size:x} {modified:x} {changed:x} {inode:x} {source.given_encoding or ''}"
+    return f"{source.path} {source.name.rpartition('/')[2]} {hash(source.stamp):x} {source.given_encoding}"

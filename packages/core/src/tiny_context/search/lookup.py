@@ -80,12 +80,11 @@ def _keep_identifiers_together(query: Query, counts: list[Counter[int]]) -> None
 
 def _scans(index: Index, query: Query, depth: int) -> list[Scan]:
     scans = []
-    for position, facts in index.facts.items():
-        if facts.scanned:
-            try:
-                scans.append(scan(index.file(position), query, depth))
-            except UnreadableFile as error:
-                index.errors[position] = error
+    for position in index.positions_where(lambda facts: facts.scanned):
+        try:
+            scans.append(scan(index.file(position), query, depth))
+        except UnreadableFile as error:
+            index.errors[position] = error
     return scans
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tiny_context.formats import Layout
 from tiny_context.model.document import CELL_SEPARATOR, Document, Span
 from tiny_context.model.locator import Unit
+from tiny_context.model.outline import Sketch
 from tiny_context.search.table_heads import TableHead, table_heads
 from tiny_context.search.terms import breadth
 
@@ -22,7 +23,7 @@ class Passage(NamedTuple):
     """Its offset in the document, or in its part of a big file."""
     text: str
     heading: str = ""
-    """The titles above it, which count as its words. In code, the name that it defines."""
+    """The titles above it, which count as its words. In code, the name that it seems to define."""
     line: int = 0
     """In code, the number of its first line."""
     is_quoted: bool = False
@@ -30,7 +31,7 @@ class Passage(NamedTuple):
     table: str = ""
     """The titles and column labels of the tables that it has rows of, which count as its words too."""
     constants: str = ""
-    """In code, the other names that it defines, between spaces."""
+    """In code, the other names that it seems to define, between spaces."""
 
 
 def stretches(document: Document, *, by_heading: bool = True, by_quotation: bool = False) -> list[Span]:
@@ -58,9 +59,6 @@ def stretch_at(spans: list[Span], offset: int) -> Span:
 
 def passages_of(document: Document, layout: Layout) -> Iterator[Passage]:
     text = document.text
-    if layout is Layout.CODE:
-        yield from _code_passages(document)
-        return
     sample = text[:: len(text) // 2_000 + 1]
     size = PASSAGE_CHARACTERS * len(sample) // max(breadth(sample), 1) if layout.is_prose else PASSAGE_CHARACTERS
     heads = list(table_heads(document))
@@ -78,22 +76,30 @@ def _heads_over(heads: list[TableHead], start: int, end: int) -> str:
     return f"{heads[at].titles}\n{heads[at].labels}".strip() if at < len(heads) and heads[at].start < end else ""
 
 
-def _code_passages(document: Document) -> Iterator[Passage]:
-    names = {heading.start: heading.name for heading in document.headings}
-    constants = sorted(
-        (max(document.text.find(each.name, each.start, each.end), each.start), each.name)
-        for each in document.constants
-        if not each.name.isalpha() or not each.name.islower()
-    )
-    for stretch in stretches(document):
-        name = names.get(stretch.start, "")
-        for start, end in cut(document.text, stretch, Layout.CODE):
-            if not (piece := document.text[start:end]).isspace():
-                # Comments and decorators may fill a passage or two before the signature.
-                defined, name = (name, "") if name in piece else ("", name)
-                own = constants[bisect_left(constants, (start,)) : bisect_left(constants, (end,))]
-                named = " ".join(name for _, name in own)
-                yield Passage(start, piece, defined, document.index_at(start) + 1, constants=named)
+def code_passages(sketch: Sketch) -> Iterator[Passage]:
+    """Each definition starts a passage."""
+    text, names = sketch
+    edges = sorted({0, len(text), *(each.start for each in names if each.is_section)})
+    line, at = 1, 0
+    for stretch in pairwise(edges):
+        for start, end in cut(text, stretch, Layout.CODE):
+            piece, heading, others = text[start:end], "", []
+            # Comments and decorators may fill a passage or two before the signature.
+            while at < len(names) and names[at].offset < end:
+                _, name, _, is_section = names[at]
+                if is_section and not heading:
+                    heading = name
+                elif is_section or is_distinctive(name):
+                    others.append(name)
+                at += 1
+            if not piece.isspace():
+                yield Passage(start, piece, heading, line, False, "", " ".join(others))
+            line += piece.count("\n")
+
+
+def is_distinctive(constant: str) -> bool:
+    """A plain word that is given a value is seldom what a query for that word means."""
+    return not constant.isalpha() or not constant.islower()
 
 
 _SENTENCE_MARKS = (". ", "? ", "! ", "。", "？", "！", "। ", "; ", "；")
@@ -106,7 +112,7 @@ _BREAKS = {
 """Where a passage may end, the best kind first."""
 
 
-def cut(text: str, span: Span, layout: Layout, size: int = PASSAGE_CHARACTERS) -> Iterator[tuple[int, int]]:
+def cut(text: str, span: tuple[int, int], layout: Layout, size: int = PASSAGE_CHARACTERS) -> Iterator[tuple[int, int]]:
     start, end = span
     breaks, by_line = _BREAKS[layout], not layout.is_prose
     while end - start > size:

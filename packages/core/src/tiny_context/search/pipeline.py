@@ -117,15 +117,21 @@ class _Search:
 
 
 def _account(index: Index, selection: Selection, results: Results) -> None:
-    for position, source in enumerate(selection.sources):
-        if position in index.errors:
+    results.files, results.raw_tokens = len(index.facts), index.tokens
+    notable = index.positions_where(lambda facts: facts.unsupported or facts.has_formulas or facts.notes)
+    for position in sorted({*notable, *index.errors}):
+        source, facts = index.sources[position], index.facts.get(position)
+        if facts is None or position in index.errors:
             selection.skip(source.name, index.errors[position])
-        elif (facts := index.facts[position]).unsupported:
+            results.files -= facts is not None
+        elif facts.unsupported:
             selection.skip(source.name, UnsupportedFile(source.name, facts.unsupported))
+            results.files -= 1
         else:
-            results.files += 1
             results.with_formulas += [source] if facts.has_formulas else []
-            results.raw_tokens += facts.tokens
             if facts.notes and (source.size or not selection.is_batch):
                 results.notes[source.name] = notes_from(json.loads(facts.notes))
+    if len(index.facts) < len(index.sources):
+        reached = index.facts.keys() | index.errors.keys()
+        results.unreached = [source.name for position, source in enumerate(index.sources) if position not in reached]
     results.total = max(results.total, len(results.hits) + results.has_more)

@@ -10,10 +10,9 @@ from tiny_context.model.document import CELL_SEPARATOR, Span
 from tiny_context.search.candidates import Candidate
 from tiny_context.search.index import SearchedFile
 from tiny_context.search.matching import Matcher
-from tiny_context.search.passages import Passage, units_of
+from tiny_context.search.passages import units_of
 from tiny_context.search.query import Query
 from tiny_context.search.scanning import Part
-from tiny_context.search.terms import definition_term
 
 # The evidence for a sentence. Each kind is a sum over concepts of their rarity, so the weights are comparable.
 _SENTENCE = 1.0
@@ -92,7 +91,7 @@ class _SentenceScorer:
         self._matchers: dict[str, Matcher] = {}
 
     def sentences(self, candidate: Candidate, *, every: bool) -> Iterator[Match]:
-        file, _, passage, passage_score, defines, standing, _ = candidate
+        file, _, passage, passage_score, defined, standing, _ = candidate
         layout, language = Layout(file.facts.layout), file.facts.language
         if language not in self._matchers:
             self._matchers[language] = Matcher(self._query, language)
@@ -110,7 +109,7 @@ class _SentenceScorer:
                 (_NAMED_HEADING if layout.is_prose else _NAMED_DEFINITION) * share * self._weight(in_heading)
             )
         for_clause = 0.0
-        defined = self._defined_name(passage) if defines else ""
+        defines = bool(defined)
         for at, (start, end) in enumerate(units):
             text, found = texts[at], held[at]
             is_row = layout.is_prose and CELL_SEPARATOR in text
@@ -145,13 +144,6 @@ class _SentenceScorer:
             # `TypeAdapter` asks for the class, and not for a method `typeAdapter`.
             score *= _OTHER_CASE if is_signature and defined not in self._query.text else 1
             yield Match(candidate, span, text, score, is_signature, line, frozenset(found), passage.is_quoted, around)
-
-    def _defined_name(self, passage: Passage) -> str:
-        """The one that the query asks for."""
-        asked = definition_term(self._query.text)[1:-1]
-        constants = (name for name in passage.constants.split() if definition_term(name)[1:-1] in asked)
-        is_own = passage.heading and definition_term(passage.heading)[1:-1] in asked
-        return passage.heading if is_own else max(constants, key=len, default=passage.heading)
 
     def _naming(self, matcher: Matcher, label: str) -> float:
         return matcher.share_of(label) * self._weight(matcher.concepts_in(label))

@@ -35,6 +35,8 @@ class Results:
         """The file and paragraph of the matches in deleted words that no hit shows."""
         self.with_formulas: list[Source] = []
         self.files = 0
+        self.unreached: list[str] = []
+        """The files that there was no time to read."""
         self.raw_tokens = 0
         self.notes: dict[str, list[Note]] = {}
         """By file name."""

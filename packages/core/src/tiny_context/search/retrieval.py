@@ -1,7 +1,6 @@
 """The first stage of a search: BM25 picks the passages that are likeliest to hold the answer."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from heapq import nlargest
@@ -9,12 +8,13 @@ from itertools import zip_longest
 
 from tiny_context.formats import Layout
 from tiny_context.search.candidates import Candidate
+from tiny_context.search.definitions import Definitions
 from tiny_context.search.file_evidence import FileEvidence
 from tiny_context.search.index import Index
 from tiny_context.search.lookup import Lookup
 from tiny_context.search.scanning import KEPT_OF_A_KIND, Found, Part, Scan
 from tiny_context.search.segments import QUOTED_KEY
-from tiny_context.search.terms import definition_term, fold
+from tiny_context.search.terms import fold
 from tiny_context.search.weights import weights_of
 
 _CANDIDATES = 32
@@ -24,7 +24,7 @@ _NEXT_OF_A_FILE = 0.9
 _PHRASE_CHECKS = 4_000
 _K1, _B = 1.2, 0.4
 _NEARBY_PASSAGES = 2
-_ABOUT_CODE = "def|defined|definition|func|function|fn|method|class|struct|called|calls|callers?|used"
+_DEFINITIONS, _FILES_LOOKED_INTO = 8, 3
 # The evidence for a passage, on the same scale as that for a sentence in `ranking`.
 _PASSAGE = 0.3
 _SURROUNDINGS = 0.25
@@ -59,7 +59,7 @@ class Retrieval:
                 self.scores[number] += _FILE_NAME * rarity
         self.files = FileEvidence(index, query, self.weights)
         self._file_scores: dict[int, float] = {}
-        self._definitions = self._defining_passages()
+        self._definitions = Definitions(index, query)
 
     def tiers(self) -> Iterator[list[Candidate]]:
         """The best candidates, then the next best, and so on. Each lot is ranked by itself, so a list can go on."""
@@ -78,7 +78,7 @@ class Retrieval:
         elif self._is_batch and file.facts.layout == Layout.CODE:
             surroundings = self._file_score(position, numbers) + _OWN * own
         score = _PASSAGE * own + self._surroundings * surroundings
-        defines, standing = number in self._definitions, self.files.standing(position)
+        defines, standing = self._definitions.name_in(number) if own else "", self.files.standing(position)
         return Candidate(file, Part(), index.passage(number), score, defines, standing, number)
 
     def scanned_candidate(self, scanned: Scan, found: Found) -> Candidate:
@@ -121,8 +121,8 @@ class Retrieval:
         # Every reply repeats the history, so its copies are kept from taking the places of other passages.
         quoted = self.index.counts([QUOTED_KEY]).keys() & self.scores.keys()
         own = self.scores.keys() - quoted if quoted else self.scores
-        chosen = set(self._across_files(self.best(own, _CONTENDERS)) if self._is_batch else self.best(own, _CANDIDATES))
-        chosen.update(self._across_files(self.best(self._definitions, _CONTENDERS))[: _CANDIDATES // 4])
+        best = self._across_files(self.best(own, _CONTENDERS)) if self._is_batch else self.best(own, _CANDIDATES)
+        chosen = {*best, *self._defining_passages(best)}
         chosen.update(self.best(quoted, 4 * _CANDIDATES))
         chosen.update(list(self._close_together(chosen)))
         yield list(map(self.candidate, sorted(chosen)))
@@ -141,14 +141,12 @@ class Retrieval:
             taken[position] += 1
         return nlargest(_CANDIDATES, scores, key=scores.__getitem__)
 
-    def _defining_passages(self) -> set[int]:
-        """Of the query's identifiers. A plain word is taken for one only when little else is asked."""
-        tokens = self.query.tokens
-        names = [token.whole for token in tokens if token.is_identifier]
-        if not names and len(tokens) <= 3:
-            words = [token.whole for token in tokens]
-            names = ["".join(words), "".join(word for word in words if not re.fullmatch(_ABOUT_CODE, word))]
-        return self.index.counts(definition_term(name) + " " for name in set(names)).keys() & self.scores.keys()
+    def _defining_passages(self, best: list[int]) -> list[int]:
+        """The files of the best passages are looked into too, for what the index has missed."""
+        definitions = self._definitions
+        likely = self._across_files(self.best(definitions.sketched & self.scores.keys(), _CONTENDERS))
+        found = definitions.in_files_of(likely, _DEFINITIONS) + definitions.in_files_of(best, _FILES_LOOKED_INTO)
+        return self._across_files(self.best(self.scores.keys() & found, _CONTENDERS))[:_DEFINITIONS]
 
     def _close_together(self, chosen: set[int]) -> Iterator[int]:
         """Passages with a phrase, or all the words on one line, when those are too common for BM25 to pick them out."""

@@ -7,17 +7,20 @@ damage is always noticed. Nothing is ever updated in place, so processes share s
 import io
 import json
 import zlib
+from _blake2 import blake2b  # What hashlib offers, without its loading OpenSSL.
 from array import array
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import IO, Any, NamedTuple
 
 from tiny_context.formats import Layout
+from tiny_context.model.collector import collector_paused
 from tiny_context.search.passages import Passage
-from tiny_context.search.terms import chunks_of, definition_term, terms_of, words_of
+from tiny_context.search.postings import postings_of
+from tiny_context.search.terms import chunks_of, definition_term
 
 QUOTED_KEY = "> "
 """Lists the passages that quote earlier messages. No word has this key."""
@@ -36,13 +39,10 @@ class DamagedIndex(Exception):
 
 
 class FileFacts(NamedTuple):
-    """What a search needs to know of a file without opening it."""
+    """What a search needs to know of a file without opening it. Most files of a folder have the same."""
 
-    identity: str
-    """Changes whenever the file does."""
     layout: str = ""
     language: str = ""
-    tokens: int = 0
     notes: str = ""
     """As JSON."""
     scanned: bool = False
@@ -62,8 +62,19 @@ class FileFacts(NamedTuple):
         return self.deletions_start is not None and offset >= self.deletions_start
 
 
+class Packed(NamedTuple):
+    """A segment as it is stored."""
+
+    name: str
+    """It stands for the whole content."""
+    data: bytes
+
+
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+
+
 def _packed(value: object) -> bytes:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode("utf-8", "surrogatepass")
+    return _as_json(value).encode("utf-8", "surrogatepass")
 
 
 def _unpacked(data: bytes) -> Any:
@@ -72,74 +83,84 @@ def _unpacked(data: bytes) -> Any:
 
 class SegmentWriter:
     def __init__(self) -> None:
-        self.files: list[FileFacts] = []
+        self._begin()
+
+    def _begin(self) -> None:
+        self._identities: list[str] = []
+        self._kinds: dict[FileFacts, int] = {}
+        self._kind_of_file: list[int] = []
+        self._tokens: list[int] = []
         self._characters = 0
         self._firsts = [0]
         self._passages: list[Passage] = []
-        self._chunks: dict[str, defaultdict[bytes, array[int]]] = defaultdict(lambda: defaultdict(_numbers))
-        self._keys: defaultdict[str, array[int]] = defaultdict(_numbers)
+        self._chunks: dict[str, defaultdict[bytes, list[int]]] = defaultdict(lambda: defaultdict(list))
+        self._marks: defaultdict[str, list[int]] = defaultdict(list)
         self._data = bytearray()
 
-    def add(self, facts: FileFacts, passages: Iterable[Passage] = ()) -> None:
-        postings = self._chunks[facts.language]
+    def add(self, identity: str, facts: FileFacts, tokens: int, passages: Iterable[Passage]) -> None:
+        """`identity` changes whenever the file does."""
+        postings, is_code = self._chunks[facts.language], facts.layout == Layout.CODE
         for number, passage in enumerate(passages, len(self._passages)):
             self._passages.append(passage)
-            self._characters += len(passage.text)
             text = passage.text
-            if facts.layout != Layout.CODE:
+            self._characters += len(text)
+            if not is_code:
                 above = (line for line in passage.table.split("\n") if line not in text) if passage.table else ()
                 text = "\n".join([passage.heading, *above, text])
-            else:
+            elif passage.heading or passage.constants:
                 for name in filter(None, [passage.heading, *passage.constants.split()]):
-                    self._keys[definition_term(name) + " "].append(number)
+                    self._marks[definition_term(name) + " "].append(number)
             if passage.is_quoted:
-                self._keys[QUOTED_KEY].append(number)
+                self._marks[QUOTED_KEY].append(number)
             for chunk in chunks_of(text):
                 postings[chunk].append(number)
-        self.files.append(facts)
+        self._identities.append(identity)
+        self._kind_of_file.append(self._kinds.setdefault(facts, len(self._kinds)))
+        self._tokens.append(tokens)
         self._firsts.append(len(self._passages))
 
     @property
     def is_full(self) -> bool:
         return self._characters > _FULL_CHARACTERS or sum(map(len, self._chunks.values())) > _FULL_CHUNKS
 
-    def finish(self) -> bytes:
-        spellings = self._analyse()
-        keys = sorted(self._keys)
-        key_blocks = [keys[at : at + _KEYS_IN_BLOCK] for at in range(0, len(keys), _KEYS_IN_BLOCK)]
+    def finish(self) -> list[Packed]:
+        """The segment of the files added so far, if there are any. Later ones go into a new one."""
+        if not self._identities:
+            return []
         starts = range(0, len(self._passages), _PASSAGES_IN_BLOCK)
         passage_places = [self._block(_packed(self._passages[at : at + _PASSAGES_IN_BLOCK])) for at in starts]
-        directory = {
-            "files": list(zip(*self.files, strict=True)),
-            "firsts": self._firsts,
-            "full": self.is_full,
-            "first_keys": "\n".join(block[0] for block in key_blocks),
-            "postings": self._places([self._postings_block(block) for block in key_blocks]),
+        with collector_paused():
+            postings = self._write_postings()
+        directory = postings | {
+            "identities": self._block("\0".join(self._identities).encode("utf-8", "surrogatepass")),
+            "kinds": list(self._kinds),
+            "files": self._block(array("Q", self._kind_of_file + self._tokens + self._firsts).tobytes()),
             "passages": self._places(passage_places),
-            "lengths": self._block(_numbers(len(passage.text) for passage in self._passages).tobytes()),
-            "spellings": self._block("\n".join(["", *sorted(spellings), ""]).encode()),
+            "lengths": self._block(_numbers([len(passage.text) for passage in self._passages]).tobytes()),
+            "characters": self._characters,
         }
-        self._data += array("Q", self._block(_packed(directory))).tobytes()
-        return bytes(self._data)
+        self._data += array("Q", self._block(listed := _packed(directory))).tobytes()
+        packed = Packed(blake2b(listed, digest_size=16).hexdigest(), bytes(self._data))
+        self._begin()
+        return [packed]
 
-    def _analyse(self) -> set[str]:
-        """File each chunk's passages under `term word` keys, and return the words."""
-        spellings: set[str] = set()
-        for language, chunks in self._chunks.items():
-            words: defaultdict[str, array[int]] = defaultdict(_numbers)
-            for chunk, numbers in chunks.items():
-                for word in words_of(chunk):
-                    words[word] += numbers
-            for word, numbers in words.items():
-                for term in terms_of(word, language):
-                    self._keys[f"{term} {word} "] += numbers
-            spellings.update(word for word in words if len(word) > 2 and not word[0].isdigit())
-        return spellings
-
-    def _postings_block(self, keys: list[str]) -> _Place:
-        lists = [self._keys[key] for key in keys]
-        ends = _numbers(accumulate(map(len, lists), initial=0))
-        return self._block(b"".join(["\n".join(keys).encode(), b"\0", ends, *lists]))
+    def _write_postings(self) -> dict[str, object]:
+        keys, lists, spellings = list(self._marks), list(self._marks.values()), [""]
+        while self._chunks:
+            language, chunks = self._chunks.popitem()
+            for every, own in zip((keys, lists, spellings), postings_of(chunks, language), strict=True):
+                every += own  # type: ignore[operator]
+        order, places = sorted(range(len(keys)), key=keys.__getitem__), []
+        for at in range(0, len(keys), _KEYS_IN_BLOCK):
+            block = order[at : at + _KEYS_IN_BLOCK]
+            names, numbers = "\n".join(map(keys.__getitem__, block)), list(map(lists.__getitem__, block))
+            ends = accumulate(map(len, numbers), initial=0)
+            places.append(self._block(b"".join([names.encode(), b"\0", _numbers([*ends, *chain(*numbers)])])))
+        return {
+            "first_keys": self._block("\n".join(keys[at] for at in order[::_KEYS_IN_BLOCK]).encode()),
+            "postings": self._places(places),
+            "spellings": self._block("\n".join([*spellings, ""]).encode()),
+        }
 
     def _block(self, data: bytes) -> _Place:
         self._data += data
@@ -162,10 +183,13 @@ class Segment:
             self._directory = _unpacked(self._read(*place))
         except (OSError, ValueError) as error:
             raise DamagedIndex from error
-        self.files = list(map(FileFacts._make, zip(*self._directory["files"], strict=True)))
-        self.firsts: list[int] = self._directory["firsts"]
+        self.identities = self._read(*self._directory["identities"]).decode("utf-8", "surrogatepass").split("\0")
+        self.kinds = list(map(FileFacts._make, self._directory["kinds"]))
+        numbers, files = array("Q", self._read(*self._directory["files"])), len(self.identities)
+        self.files = list(map(self.kinds.__getitem__, numbers[:files]))
+        self.tokens, self.firsts = numbers[files : 2 * files], numbers[2 * files :]
         """Each file's first passage, and then the number of passages."""
-        self.is_full: bool = self._directory["full"]
+        self.characters: int = self._directory["characters"]
         self.lengths = _numbers(self._read(*self._directory["lengths"]))
         self._passage_block: tuple[int, list[Any]] = (-1, [])
 
@@ -183,7 +207,7 @@ class Segment:
 
     @cached_property
     def _first_keys(self) -> list[str]:
-        keys: str = self._directory["first_keys"]
+        keys = self._read(*self._directory["first_keys"]).decode()
         return keys.split("\n") if keys else []
 
     @cached_property
@@ -193,16 +217,16 @@ class Segment:
     def _numbered_block(self, kind: str, index: int) -> bytes:
         return self._read(*self._places[kind][3 * index : 3 * index + 3])
 
-    def postings(self, prefix: str) -> Iterator[tuple[str, "array[int]"]]:
-        """Each key that starts so, with a passage number for each occurrence."""
-        first = max(bisect_right(self._first_keys, prefix) - 1, 0)
-        for index in range(first, bisect_right(self._first_keys, prefix + "\U0010ffff")):
+    def postings(self, prefix: str) -> Iterator["array[int]"]:
+        """A passage's number for each occurrence of the keys that start so."""
+        beyond = prefix + "\U0010ffff"
+        first = max(bisect_left(self._first_keys, prefix) - 1, 0)
+        for index in range(first, bisect_right(self._first_keys, beyond)):
             names, _, rest = self._numbered_block("postings", index).partition(b"\0")
             keys, numbers = names.decode().split("\n"), _numbers(rest)
             lists = len(keys) + 1
-            for at, key in enumerate(keys):
-                if key.startswith(prefix):
-                    yield key, numbers[lists + numbers[at] : lists + numbers[at + 1]]
+            start, end = bisect_left(keys, prefix), bisect_left(keys, beyond)
+            yield numbers[lists + numbers[start] : lists + numbers[end]]
 
     def passage(self, number: int) -> Passage:
         index, at = divmod(number, _PASSAGES_IN_BLOCK)

@@ -188,28 +188,20 @@ def _grams(run: str) -> tuple[str, ...]:
     return tuple(run[at : at + size] for size in sizes for at in range(len(run) - size + 1))
 
 
-_PLAIN_NAME = re.compile(r"[a-z]++(?:_[a-z]++)++|[A-Z]?[a-z]++(?:[A-Z][a-z]++)++")
-"""Most names in code are like these, and need none of the care that `tokens_of` takes."""
-_PLAIN_PART = re.compile(r"[A-Z]?[a-z]+")
-
-
 def words_of(chunk: bytes) -> list[str]:
     """Every word under which a chunk can be found."""
     text = chunk.decode()
     if chunk.isdigit() or (chunk.isalpha() and (chunk[1:].islower() or chunk.isupper())):
         return [text[:LONGEST_WORD].lower()]
-    if len(text) <= LONGEST_WORD and _PLAIN_NAME.fullmatch(text):
-        parts = [part.lower() for part in _PLAIN_PART.findall(text)]
-        return ["".join(parts), *parts]
     return [word for token in tokens_of(text) for word in token.words]
 
 
 @cache
-def _stemmer(language: str) -> Callable[[str], str]:
+def _stemmer(language: str) -> Callable[[list[str]], list[str]]:
     if language not in Stemmer.algorithms():
-        return str
-    stem: Callable[[str], str] = Stemmer.Stemmer(language, 0).stemWord
-    return stem
+        return list
+    stems: Callable[[list[str]], list[str]] = Stemmer.Stemmer(language, 0).stemWords
+    return stems
 
 
 def _stemmer_name(word: str, language: str) -> str:
@@ -224,7 +216,14 @@ def term_of(word: str, language: str) -> str:
     """A stem, then a colon and its stemmer, so that one language's stems never answer for another's."""
     if word[0].isdigit() or word[0] >= "\u3000" or not (name := _stemmer_name(word, language)):
         return word + ":"
-    return f"{_stemmer(name)(word) or word}:{name[:3]}"
+    return f"{_stemmer(name)([word])[0] or word}:{name[:3]}"
+
+
+def terms_of_letters(words: list[str], language: str) -> list[str]:
+    """As `term_of`, for many words of the letters a to z."""
+    name = _stemmer_name("a", language)
+    ending = f":{name[:3]}"
+    return [(stem or word) + ending for stem, word in zip(_stemmer(name)(words), words, strict=True)]
 
 
 def terms_of(word: str, language: str) -> list[str]:
@@ -235,6 +234,9 @@ def terms_of(word: str, language: str) -> list[str]:
     return list(dict.fromkeys([term, term_of(plain, language)]))
 
 
+_NO_LETTER = re.compile(r"[\W_]")
+
+
 def definition_term(name: str) -> str:
     """Marks the passage of code in which a name is defined."""
-    return "=" + re.sub(r"[\W_]", "", name.casefold())[:LONGEST_WORD] + ":"
+    return "=" + _NO_LETTER.sub("", name.casefold())[:LONGEST_WORD] + ":"

@@ -101,6 +101,11 @@ class Source:
         """Bytes on disk."""
         return self._own_stamp.size
 
+    @property
+    def origin(self) -> tuple[str, str, Stamp]:
+        """What makes the same source in another process."""
+        return self.name, self.path, self._own_stamp
+
     @cached_property
     def stamp(self) -> Stamp:
         return self._with_companions(self._own_stamp)

@@ -94,5 +94,6 @@ CODE = Format(
     syntax=late(__name__, "syntax.check_syntax"),
     dialect=language_of,
     survey=late(__name__, "survey.survey"),
+    sketch=late(__name__, "sketch.sketch"),
 )
 FORMATS = [CODE]
