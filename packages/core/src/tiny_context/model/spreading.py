@@ -1,5 +1,6 @@
 """Spreading one call's work over the cores, with the results in order."""
 
+import gc
 import os
 import pickle
 import time
@@ -145,6 +146,8 @@ def _help(worker: "Connection", job: bytes) -> None:
     from multiprocessing import parent_process
 
     global _is_helper
+    # Collecting would write to every object of the worker, and so copy its memory.
+    gc.freeze()
     _is_helper, parent = True, parent_process()
     die_with_parent(parent.sentinel if parent and FORKS else None)
 
