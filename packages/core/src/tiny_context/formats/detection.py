@@ -27,6 +27,7 @@ _NO_TEXT = {
     rb"\x37\x7f\x06[\x82\x83]|\xd9\xd5\x05\xf9": "a SQLite log or journal; name its database, which is read with it",
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "an archive; unpack it first",
 }
+_NO_TEXT_SIGNATURES = b"|".join(b"(%b)" % signature for signature in _NO_TEXT)
 _LOG_LINE = (
     r"\d{1,2}:\d\d:\d\d|\d\d\.\d\d\.\d\d\.\d|^\W?1\d{9}\b|^\d{6} \d{6} "
     r"|^\W{0,2}(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL)\b|\blevel="
@@ -74,12 +75,13 @@ def _is_signed(head: bytes, candidate: Format, claimed: Format | None) -> bool:
 
 
 def _without_text(head: bytes) -> str | None:
-    return next((what for signature, what in _NO_TEXT.items() if re.match(signature, head, re.DOTALL)), None)
+    found = re.match(_NO_TEXT_SIGNATURES, head, re.DOTALL)
+    return list(_NO_TEXT.values())[found.lastindex - 1] if found and found.lastindex else None
 
 
 def _by_signature(source: Source, formats: Sequence[Format]) -> Format | None:
-    claimed = source.claimed_format
-    signed = [each for each in formats if _is_signed(source.head, each, claimed)]
+    claimed, head = source.claimed_format, source.head
+    signed = [each for each in formats if (each.signature or each.signature_test) and _is_signed(head, each, claimed)]
     if not signed and (what := _without_text(source.head)):
         raise UnsupportedFile(source.name, f"this is {what}.")
     if not any(each.content_type for each in signed):
@@ -203,9 +205,13 @@ def _loose_format(sample: str, lines: list[str]) -> Format:
 
 
 def _is_delimited(lines: list[str]) -> bool:
+    unquoted = [re.sub(r'"[^"]*"', "q", line) if '"' in line else line for line in lines]
+    whole = "\n".join(unquoted)
     # In prose a comma has a space after it, and in code a tab indents and a semicolon ends the line.
     for delimiter in (r",(?! )", r"(?<=\S)\t+", r";(?! |$)", r"\|"):
-        counts = Counter(len(re.findall(delimiter, re.sub(r'"[^"]*"', "q", line))) for line in lines)
-        if len(lines) > 1 and (usual := counts.most_common(1)[0])[0] and usual[1] >= 0.8 * len(lines):
+        if len(lines) < 2 or not re.search(delimiter, whole):
+            continue
+        usual, times = Counter(len(re.findall(delimiter, line)) for line in unquoted).most_common(1)[0]
+        if usual and times >= 0.8 * len(lines):
             return True
     return False

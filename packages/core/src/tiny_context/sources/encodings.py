@@ -38,6 +38,8 @@ def detect_encoding(head: bytes, chunks: Iterable[bytes], given: str | None = No
         return Encoding(_codec_named(given))
     # UTF-16 with no mark starts with a zero byte or two.
     sample = head if b"\0" in head[:8] else next((chunk for chunk in chunks if not chunk.isascii()), b"")
+    if not sample:
+        return Encoding()
     if b"\0" not in head[:8]:
         # A line with control bytes is binary junk, which says nothing about the text around it.
         lines = [line for line in sample.splitlines(keepends=True) if not _CONTROL.search(line)]

@@ -4,7 +4,7 @@ import io
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import IO, TYPE_CHECKING, NamedTuple, Protocol
@@ -32,7 +32,7 @@ _COMPRESSIONS = {
 """How each kind of file starts. The last is the frame that pzstd writes first."""
 _HEAD_BYTES = 32 * 1024
 _ENCODING_SCAN_BYTES = 64 << 20
-_CLOCK_TICK_NS = 20_000_000
+_CLOCK_TICK_NS, _COARSEST_TICK_NS = 20_000_000, 2_000_000_000
 
 
 def compression_of(start: bytes) -> str:
@@ -56,7 +56,8 @@ class Stamp(NamedTuple):
 
             changed = changed_ns(os.fspath(path)) or status.st_mtime_ns
             return cls(status.st_size, status.st_mtime_ns, changed, status.st_ino)
-        return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+        # A walk makes one for each file, and this skips a named tuple's slow constructor.
+        return tuple.__new__(cls, (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
 
 
 class Formats(Protocol):
@@ -64,8 +65,7 @@ class Formats(Protocol):
 
     readers: dict[str, str]
     companions: list[str]
-
-    def named(self, path: str) -> "Format | None": ...
+    named: Callable[[str], "Format | None"]
 
     def identify(self, source: "Source") -> "Format": ...
 
@@ -74,6 +74,8 @@ class Source:
     parent: "Source | None" = None
     """The archive that holds it."""
     is_piped = False
+    _is_head_current = False
+    """Whether `head` is the stored bytes, read too long after the last write for another to keep the stamp."""
 
     def __init__(self, name: str, path: str, stamp: Stamp, formats: Formats, content: bytes | None = None) -> None:
         self.name = name
@@ -86,15 +88,17 @@ class Source:
         """An editor's unsaved text, which stands in for the file."""
         self.is_named = True
         """False for a file that a walk or a glob found, whose credentials are masked wherever it is quoted."""
-        self.given_encoding: str | None = active_call().arguments.get("encoding")
+        call = active_call()
+        self.given_encoding: str | None = call.arguments.get("encoding")
         if self.parent is None:
-            active_call().inputs.append(path)
+            call.inputs.append(path)
         self.ends_early = False
         """Whether a read has found the compressed stream to be cut short."""
         self.is_partly_read = False
         """Whether a reader has left some of it for a later call."""
         self._reading_notes: dict[Note, None] = {}
         self._measured_size: int | None = None
+        self._stamp: Stamp | None = None
 
     @property
     def size(self) -> int:
@@ -106,9 +110,13 @@ class Source:
         """What makes the same source in another process."""
         return self.name, self.path, self._own_stamp
 
-    @cached_property
+    @property
     def stamp(self) -> Stamp:
-        return self._with_companions(self._own_stamp)
+        if self._stamp is None:
+            claimed = self.formats.named(self.name)
+            is_alone = claimed and not claimed.companions
+            self._stamp = self._own_stamp if is_alone else self._with_companions(self._own_stamp)
+        return self._stamp
 
     def _with_companions(self, stamp: Stamp) -> Stamp:
         """A database can change in its log alone."""
@@ -261,6 +269,9 @@ class Source:
     def chunks(self, start: int = 0, limit: Limit = STREAM_SIZE) -> Iterator[bytes]:
         """The unpacked bytes from an offset, up to the size that the file had when the call began."""
         self.check_size(limit)
+        if 0 < self.size < _HEAD_BYTES and len(self.head) == self.size and self._is_head_current:
+            yield from filter(None, [self.head[start:]])
+            return
         self._check_unpacked_size(limit)
         # Virtual files report no size, yet have content.
         position, end = start, sys.maxsize if self.compressed or not self.size else self.size
@@ -276,6 +287,12 @@ class Source:
 
     @cached_property
     def head(self) -> bytes:
+        is_settled = time.time_ns() - self._own_stamp.ctime_ns > _COARSEST_TICK_NS
+        with self.reading(), self._open_stored(start_only=True) as file:
+            stored = file.read(_HEAD_BYTES)
+        if not vars(self).setdefault("compression", compression_of(stored)):
+            self._is_head_current = is_settled
+            return stored
         with self.open(start_only=True) as file, self.reading():
             return file.read(_HEAD_BYTES)
 
@@ -352,7 +369,7 @@ class Source:
             return False
         age = time.time_ns() - self.stamp.ctime_ns
         if self.stamp.ctime_ns % 1_000_000_000 == 0:
-            return age > 2_000_000_000
+            return age > _COARSEST_TICK_NS
         if 0 <= age < _CLOCK_TICK_NS:
             time.sleep((_CLOCK_TICK_NS - age) / 1e9)
         return True

@@ -19,6 +19,8 @@ from tiny_context.sources.source import Source
 from tiny_context.sources.text import read_text, text_pieces
 
 _RECENT_CHARACTERS = 16 << 20
+_BRIEF_BYTES = 2_000
+"""Less text than this is parsed faster than it is stored."""
 
 _recent: dict[str, Document] = {}
 """The documents that this process used last, oldest first. They are shared, so nothing may change one."""
@@ -94,9 +96,10 @@ def _whole_document(source: Source) -> Document:
         with source.reading():
             view = source.format.document
             document = view(source) if view else Document(text=_uncoloured(source, read_text(source, STREAM_SIZE)))
-        return replace(document, notes=[*source.notes, *document.notes])
+        return replace(document, notes=[*notes, *document.notes]) if (notes := source.notes) else document
 
-    if not _is_worth_caching(source):
+    is_brief = source.size < _BRIEF_BYTES and not source.format.is_extracted and not source.compressed
+    if is_brief or not _is_worth_caching(source):
         return read()
     # A walk passes over some pictures, whether or not they were once read by name.
     purpose = "walked picture" if source.format.is_picture and not source.is_named else "document"

@@ -22,6 +22,7 @@ _PROBE = "#\n"
 """An empty heading, put after a piece. Only an open fence or HTML block can swallow it."""
 _STRUCTURE = re.compile(r"(?m)#(?:\s|\Z)|<[A-Za-z/!?]|\||```|~~~|[-=][ \t]*$")
 """Without one of these, text holds no heading, table, fence or HTML block."""
+_SIMPLE_HEADING = re.compile(r"(#{1,6}) ([^#|\n]+)\n")
 _UNSAVED_FILES_KEPT = 8
 
 
@@ -97,8 +98,10 @@ def _pieces(text: str, earlier: Mapping[str, _Piece], parsed: dict[str, _Piece])
 
 
 def _parse(lines: str) -> _Piece:
-    if not _STRUCTURE.search(lines.removesuffix(_PROBE)):
-        return _Piece([], [], is_open=False)
+    simple = _SIMPLE_HEADING.match(lines)
+    if not _STRUCTURE.search(lines.removesuffix(_PROBE), simple.end() if simple else 0):
+        title = _plain(simple[2].strip()) if simple else ""
+        return _Piece([(title, len(simple[1]), 0)] if simple and title else [], [], is_open=False)
     tokens: list[Token] = []
     # Blocks only: inline parsing is most of the cost, and only headings need it.
     _parser().block.parse(lines, _parser(), {}, tokens)
