@@ -1,10 +1,12 @@
 """Every format that can be read."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from importlib import import_module
 
 from tiny_context.formats import detection
 from tiny_context.formats.declaration import Format
+from tiny_context.model.limits import REMEMBERED_FILES
 from tiny_context.sources.names import base_name, extension_of
 from tiny_context.sources.source import Source
 
@@ -46,11 +48,8 @@ class Registry:
         self.companions = [suffix for each in self.formats for suffix in each.companions.split()]
         self._by_extension = {name: each for each in self.formats for name in each.extensions.split()}
         self._by_file_name = {name: each for each in self.formats for name in each.file_names.split()}
-        self._remembered = lru_cache(maxsize=20_000)(self._claimed_by)
-
-    def named(self, path: str) -> Format | None:
+        self.named: Callable[[str], Format | None] = lru_cache(maxsize=2 * REMEMBERED_FILES)(self._claimed_by)
         """The format that a name claims. `.txt` and unknown extensions claim none."""
-        return self._remembered(path)
 
     def _claimed_by(self, path: str) -> Format | None:
         return self._by_file_name.get(base_name(path).lower()) or self._by_extension.get(extension_of(path))

@@ -9,7 +9,7 @@ from tiny_context.inputs.secrets import is_secret_member
 from tiny_context.inputs.walking import SKIPPED_FOLDERS
 from tiny_context.model.context import report_progress
 from tiny_context.model.errors import PastLimit, UnreadableFile
-from tiny_context.model.limits import MAX_NESTING, STREAM_SIZE
+from tiny_context.model.limits import MAX_NESTING, REMEMBERED_FILES, STREAM_SIZE
 from tiny_context.sources.members import MemberSource, forget_head, members_of
 from tiny_context.sources.source import Source, Stamp
 
@@ -20,7 +20,6 @@ _LEAST_MEMBER_BYTES = 16 * 1024
 _SIGNATURES_OF_DOCUMENTS = [
     each.signature_test for each in REGISTRY.formats if each.members and each.document and each.signature_test
 ]
-_MOST_REMEMBERED = 50_000
 
 _without_members: set[tuple[str, str, Stamp]] = set()
 """So that a server doesn't open the same files for each search."""
@@ -43,7 +42,7 @@ def is_worth_entering(source: Source) -> bool:
         return False
     finally:
         forget_head(source)
-    if len(_without_members) >= _MOST_REMEMBERED:
+    if len(_without_members) >= REMEMBERED_FILES:
         _without_members.clear()
     _without_members.add(identity)
     return False

@@ -59,8 +59,8 @@ class Kept:
         while folders := {path.rpartition("/")[0] for path in folders} - self._paths:
             self._paths = self._paths | folders
 
-    @classmethod
-    def listed_in(cls, folder: str) -> "Kept | None":
+    @staticmethod
+    def listed_in(folder: str) -> "Kept | None":
         import subprocess
 
         if not (git := git_program()):
@@ -75,13 +75,19 @@ class Kept:
             )
         except (OSError, subprocess.SubprocessError):
             return None
-        return cls(folder, os.fsdecode(done.stdout).split("\0")) if done.stdout else None
+        return _kept(folder, done.stdout) if done.stdout else None
 
     def ignores(self, path: str, *, is_folder: bool) -> bool:
         return _comparable(path[self._start :]) not in self._paths and not (is_folder and _has_no_files(path))
 
     def within(self, folder: str, names: Collection[str]) -> Ignoring:
         return Patterns().within(folder, names) if ".git" in names else self
+
+
+@lru_cache(maxsize=16)
+def _kept(folder: str, listed: bytes) -> Kept:
+    """The same object for the same list, so that what it said in the last walk still holds."""
+    return Kept(folder, os.fsdecode(listed).split("\0"))
 
 
 def _comparable(path: str) -> str:

@@ -9,6 +9,7 @@ from typing import IO
 
 from tiny_context.formats import REGISTRY, names_prose
 from tiny_context.model.errors import UnreadableFile
+from tiny_context.model.limits import REMEMBERED_FILES
 from tiny_context.sources.names import without_compression
 from tiny_context.sources.source import Source, Stamp, compression_of
 from tiny_context.sources.systems import open_for_reading
@@ -35,8 +36,6 @@ _SIGNS = re.compile(rb"(?i)pass|pwd|secret|token|key|auth|://\S*@")
 _HEAD_BYTES = 16 * 1024
 
 
-@lru_cache(maxsize=20_000)
-@lru_cache(maxsize=20_000)
 def is_secret_name(file_name: str) -> bool:
     return _SECRET_NAME.fullmatch(without_compression(file_name)) is not None
 
@@ -50,7 +49,7 @@ def is_secret(path: str | os.PathLike[str]) -> bool:
     return os.path.isfile(real_path) and holds_secrets(real_path, Stamp.of(real_path).ctime_ns)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=REMEMBERED_FILES)
 def holds_secrets(real_path: str, changed_ns: int) -> bool:
     """For a regular file. `changed_ns` only keeps the remembered answer fresh."""
 
@@ -76,11 +75,16 @@ def is_secret_member(source: Source) -> bool:
     return is_secret_name(os.path.basename(source.name)) or _holds_secrets(source.name, lambda: source.head)
 
 
-def _holds_secrets(path: str, read_head: Callable[[], bytes]) -> bool:
+def may_hold_secrets(file_name: str) -> bool:
     """Code and prose are worth searching even if they hold a credential, which is masked in their hits."""
+    return not (claimed := REGISTRY.named(file_name)) or claimed.holds_settings
+
+
+def _holds_secrets(path: str, read_head: Callable[[], bytes]) -> bool:
     folder, name = os.path.split(path)
-    if (claimed := REGISTRY.named(name)) and not claimed.holds_settings:
+    if not may_hold_secrets(name):
         return False
+    claimed = REGISTRY.named(name)
     if os.path.basename(folder).lower() in ("secrets", "credentials") and not (claimed and claimed.elements):
         return True
     try:

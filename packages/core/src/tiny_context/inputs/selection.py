@@ -152,6 +152,12 @@ def _once_each(by_path: dict[str, Source]) -> Iterator[Source]:
             yield source
 
 
+def unreached_note(names: Sequence[str], done: str) -> Note:
+    """For the files that a call had no time to read."""
+    left = f"{count(len(names), 'file')} not {done} yet ({one_line(names[0], 120)}"
+    return Note(Code.LIMIT, f"Out of time, with {left}{' onwards' * (len(names) > 1)}). Repeat the call to go on.")
+
+
 def folder_prefix(folder: str) -> str:
     """What the names of a folder's files start with."""
     return "" if os.path.normpath(folder) == "." else folder.rstrip("/" + os.sep) + "/"
@@ -279,15 +285,18 @@ def _add_matches(selection: Selection, pattern: str, glob: "Glob") -> None:
 def _add_walk(selection: Selection, prefix: str, walk: "Walk", *, list_folders: bool = True) -> None:
     from tiny_context.inputs.archives import is_worth_entering
 
-    buffers = paths.unsaved_buffers()
+    buffers, enters_archives = paths.unsaved_buffers(), selection.enters_archives
     for relative, real_path, stamp in walk.files():
-        if real_path in buffers:
+        if buffers and real_path in buffers:
             source = paths.buffer_source(prefix + relative, real_path, buffers[real_path])
         else:
             source = Source(prefix + relative, real_path, stamp, REGISTRY)
         source.is_named = False
+        if not (enters_archives and is_worth_entering(source)):
+            selection.sources.append(source)
+            continue
         try:
-            _add_file(selection, source, enter=selection.enters_archives and is_worth_entering(source))
+            _add_file(selection, source, enter=True)
         except UnreadableFile as error:
             selection.skip(source.name, error)
     selection.left_out.update(walk.left_out)

@@ -4,12 +4,11 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from tiny_context.inputs.gitignore import Ignoring, Patterns, ignoring_at
-from tiny_context.inputs.secrets import SECRET_FOLDERS, holds_secrets, is_secret, is_secret_name
+from tiny_context.inputs.secrets import SECRET_FOLDERS, holds_secrets, is_secret, is_secret_name, may_hold_secrets
 from tiny_context.model.context import report_progress
-from tiny_context.model.limits import MAX_NESTING
+from tiny_context.model.limits import MAX_NESTING, REMEMBERED_FILES
 from tiny_context.sources.roots import is_within_roots
 from tiny_context.sources.source import Stamp
 from tiny_context.sources.systems import is_in_cloud, is_junction, long_form, short_form, stands_for
@@ -20,13 +19,10 @@ SKIPPED_FOLDERS = SECRET_FOLDERS | {
     *(".mypy_cache", ".pytest_cache", ".ruff_cache", "__MACOSX"),
 }
 IGNORED = "ignored by git"
+_SECRET = "secret"
 
-
-class Found(NamedTuple):
-    relative: str
-    """From the walk's top, with forward slashes."""
-    real_path: str
-    stamp: Stamp
+Found = tuple[str, str, Stamp]
+"""A file's path from the walk's top with forward slashes, its real path, and its stamp."""
 
 
 @dataclass
@@ -34,7 +30,7 @@ class Walk:
     """`files` fills `left_out`, `unreadable` and `folders` as it goes."""
 
     top: str
-    wanted: Callable[[str], bool] = lambda relative: True
+    wanted: Callable[[str], bool] | None = None
     worth_entering: Callable[[str], bool] = lambda relative: True
     honour_gitignore: bool = True
     left_out: Counter[str] = field(default_factory=Counter)
@@ -57,7 +53,7 @@ class Walk:
                 if not absent:
                     self.left_out["Office lock or Finder data"] += 1
                 elif is_secret_name(absent):
-                    self.left_out["secret"] += 1
+                    self.left_out[_SECRET] += 1
                 else:
                     self.unreadable.append((prefix + absent, "it is only in iCloud. Download it in the Finder."))
 
@@ -77,10 +73,11 @@ class Walk:
             self.folders.append(prefix[:-1])
         if self.honour_gitignore:
             rules = rules.within(folder, entries)
-        for name, entry in sorted(entries.items()):
-            relative = prefix + name
+        verdicts, wanted = _verdicts_in(folder, rules, len(entries)), self.wanted
+        for name in sorted(entries):
+            entry, relative = entries[name], prefix + name
             if not entry.is_dir(follow_symlinks=False):
-                if self.wanted(relative) and (found := self._file(entry, relative, rules)):
+                if (not wanted or wanted(relative)) and (found := self._file(entry, relative, verdicts[name])):
                     yield found
             elif not self.worth_entering(relative):
                 continue
@@ -95,14 +92,12 @@ class Walk:
             else:
                 yield from self._walk(short_form(entry.path), relative + "/", rules)
 
-    def _file(self, entry: os.DirEntry[str], relative: str, rules: Ignoring) -> Found | None:
+    def _file(self, entry: os.DirEntry[str], relative: str, verdict: str) -> Found | None:
         linked = entry.is_symlink()
         real_path = long_form(os.path.realpath(entry.path) if linked else entry.path)
         try:
-            if is_secret_name(entry.name):
-                self.left_out["secret"] += 1
-            elif entry.name == ".git" or rules.ignores(short_form(entry.path), is_folder=False):
-                self.left_out[IGNORED] += 1
+            if verdict in (_SECRET, IGNORED):
+                self.left_out[verdict] += 1
             elif linked and not is_within_roots(real_path):
                 self.left_out["linked outside --root"] += 1
             elif entry.is_file():
@@ -110,11 +105,40 @@ class Walk:
                     self.unreadable.append((relative, "it is only in the cloud. Name it, and it is downloaded."))
                     return None
                 stamp = Stamp.of(real_path, status)
-                if not (is_secret(real_path) if linked else holds_secrets(real_path, stamp.ctime_ns)):
-                    return Found(relative, real_path, stamp)
-                self.left_out["secret"] += 1
+                if not (is_secret(real_path) if linked else verdict and holds_secrets(real_path, stamp.ctime_ns)):
+                    return relative, real_path, stamp
+                self.left_out[_SECRET] += 1
             else:
                 self.left_out["linked folder" if entry.is_dir() else "broken link, pipe or device"] += 1
         except OSError as error:
             self.unreadable.append((relative, f"{error.strerror}."))
         return None
+
+
+class _Verdicts(dict[str, str]):
+    """What the name alone says of each file of a folder: why it is left out, that its content decides, or nothing."""
+
+    def __init__(self, folder: str, rules: Ignoring) -> None:
+        self.rules, self._prefix = rules, os.path.join(folder, "")
+
+    def __missing__(self, name: str) -> str:
+        if is_secret_name(name):
+            self[name] = _SECRET
+        elif name == ".git" or self.rules.ignores(self._prefix + name, is_folder=False):
+            self[name] = IGNORED
+        else:
+            self[name] = "undecided" if may_hold_secrets(name) else ""
+        return self[name]
+
+
+_verdicts: dict[str, _Verdicts] = {}
+"""By folder. A server walks the same ones again and again, and matching the names is half of a walk."""
+
+
+def _verdicts_in(folder: str, rules: Ignoring, entries: int) -> _Verdicts:
+    known = _verdicts.get(folder)
+    if known is None or known.rules != rules or len(known) > 2 * entries:
+        if len(_verdicts) >= REMEMBERED_FILES // 4:
+            _verdicts.clear()
+        known = _verdicts[folder] = _Verdicts(folder, rules)
+    return known

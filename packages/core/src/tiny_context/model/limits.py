@@ -12,6 +12,8 @@ RUNAWAY_SECONDS = 15.0
 REPLY_TOKENS = 4_000
 MAX_DATA_ENTRIES = 10_000
 """For each list in a reply's `data`."""
+REMEMBERED_FILES = 100_000
+"""A process keeps what it has worked out about so many files, for the next walk."""
 
 
 class Limit(NamedTuple):

@@ -43,7 +43,7 @@ class Index:
             facts.update(zip(positions.values(), map(segment.files.__getitem__, positions), strict=True))
             self.tokens += sum(map(segment.tokens.__getitem__, positions))
             self.lengths += segment.lengths
-        self.facts = {position: facts[position] for position in sorted(facts)}
+        self.facts = dict(zip(order := sorted(facts), map(facts.__getitem__, order), strict=True))
         self.kinds = Counter(self.facts.values())
         """How many files have the same facts."""
         by_language: Counter[str] = Counter()

@@ -120,12 +120,26 @@ def has_foreign_letters(text: str) -> bool:
 
 def language_of(text: str) -> str:
     """Judged on the start, middle and end. English unless another language is evident."""
-    words = Counter(_sample(text).casefold().split())
-    present = {language: stop_words(language).intersection(words) for language in _STOP_WORDS}
-    # Counting each word only a few times keeps one repeated label from deciding.
-    best = max(present, key=lambda language: sum(min(words[word], 5) for word in present[language]))
-    share = sum(words[word] for word in present[best]) / max(words.total(), 1)
-    return best if share >= _LEAST_SHARE and len(present[best]) > 1 else ENGLISH
+    words, languages_with = _sample(text).casefold().split(), _languages_by_word()
+    small = Counter(filter(languages_with.__contains__, words))
+    scores = dict.fromkeys(_STOP_WORDS, 0)
+    for word, times in small.items():
+        for language in languages_with[word]:
+            # Counting each word only a few times keeps one repeated label from deciding.
+            scores[language] += min(times, 5)
+    if (best := max(scores, key=scores.__getitem__)) == ENGLISH:
+        return best
+    present = stop_words(best).intersection(small)
+    return best if sum(map(small.__getitem__, present)) / len(words) >= _LEAST_SHARE and len(present) > 1 else ENGLISH
+
+
+@cache
+def _languages_by_word() -> dict[str, list[str]]:
+    languages: dict[str, list[str]] = {}
+    for language in _STOP_WORDS:
+        for word in stop_words(language):
+            languages.setdefault(word, []).append(language)
+    return languages
 
 
 def stop_words_for(words: Iterable[str], languages: Iterable[str]) -> frozenset[str]:

@@ -27,7 +27,7 @@ _HELD_CHARACTERS = 16 << 20
 _SAMPLES, _SAMPLE_CHARACTERS = 5, 200
 _FEWEST_LOTS, _MOST_LOTS = 8, 64
 """Enough to keep the cores busy to the end, and few enough to hold a file open for each."""
-_LEAST_WEIGHT, _USUAL_WEIGHT = 256 << 10, 3 << 19
+_LEAST_WEIGHT, _USUAL_WEIGHT = 256 << 10, 768 << 10
 """Of a lot. A weight is the bytes of source code that would take as long."""
 WEIGHT_A_SECOND = 6 << 20
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from itertools import islice
 
 from tiny_context.formats import Layout, ocr_advice
+from tiny_context.inputs.selection import unreached_note
 from tiny_context.model.context import hint
 from tiny_context.model.document import CELL_SEPARATOR, NO_TEXT_LAYER
 from tiny_context.model.limits import MAX_DATA_ENTRIES
@@ -42,6 +43,8 @@ def reply(result: Result) -> Draft[QueryData]:
     request, selection, results = result
     where = listing(request.paths, 3) + (f" ({count(results.files, 'file')})" if selection.is_batch else "")
     page = Page(f"{where} · {_found(request, results)}")
+    if results.unreached:
+        page.note(unreached_note(results.unreached, "searched"))
     page.note(*_weak_notes(request, results), *_missing_notes(results.missing))
     if results.headings:
         page.aside("Its headings: " + " · ".join(one_line(masked(title), 50) for title in results.headings))
@@ -51,10 +54,12 @@ def reply(result: Result) -> Draft[QueryData]:
         page.note(Note(Code.LIMIT, "The query is long, so only its start was searched for."))
     page.note(*_file_notes(results, is_batch=selection.is_batch))
     selection.report(page)
-    _offer_images(page, selection.sources, results, is_batch=selection.is_batch)
+    mentioned = {hit.path for hit in results.hits} | results.notes.keys()
+    sources = {source.name: source for source in selection.sources if source.name in mentioned}
+    _offer_images(page, sources, results, is_batch=selection.is_batch)
 
     shown: list[Hit] = []
-    walked = {source.name: source for source in selection.sources if not source.is_named}
+    walked = {name: source for name, source in sources.items() if not source.is_named}
     for hit in results.hits:
         if hit.path in walked:
             hit = _masked(hit, in_code=walked[hit.path].format.layout is Layout.CODE)
@@ -122,9 +127,8 @@ def _next_offset(request: Request, results: Results, shown: list[Hit], listed: i
     return request.offset + sum(hit.mark != FORMULA or not text_is_left for hit in shown)
 
 
-def _offer_images(page: Page, searched: list[Source], results: Results, *, is_batch: bool) -> None:
+def _offer_images(page: Page, sources: dict[str, Source], results: Results, *, is_batch: bool) -> None:
     """For what the hits mark, and for the first file with pages that could not be searched."""
-    sources = {source.name: source for source in searched}
     for name in dict.fromkeys(hit.path for hit in results.hits if hit.path in sources):
         offer_for_hits(page, sources[name], [hit for hit in results.hits if hit.path == name], named=is_batch)
     unread = [name for name, notes in results.notes.items() if any(note.code is Code.NO_TEXT_LAYER for note in notes)]
@@ -205,6 +209,8 @@ def _closing(request: Request, results: Results, shown: int, following: int | No
     if not results.hits:
         if last := results.passed or len(results.by_file):
             return f"The list ends after {count(last, 'file' if request.by_file else 'hit')}, so lower the offset."
+        if results.unreached:
+            return f"Nothing matches so far. Go on with {request.again()}"
         return _instead(request, results.missing)
     if following is None:
         return ""
