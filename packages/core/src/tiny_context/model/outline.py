@@ -47,13 +47,12 @@ class Survey(NamedTuple):
 
 
 class Named(NamedTuple):
-    """A name that source code seems to define."""
+    """A name that source code defines, or seems to."""
 
     offset: int
+    """Where its definition first spells it, which may be in the comment above."""
     name: str
-    start: int
-    """Of the definition, with the comments above it."""
-    is_section: bool
+    is_section: bool = False
     """False for a constant."""
 
 
@@ -63,3 +62,5 @@ class Sketch(NamedTuple):
     text: str
     names: list[Named]
     """In reading order."""
+    edges: set[int]
+    """Where definitions start, with the comments above them, and where they end."""

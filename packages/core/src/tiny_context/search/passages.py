@@ -77,16 +77,15 @@ def _heads_over(heads: list[TableHead], start: int, end: int) -> str:
 
 
 def code_passages(sketch: Sketch) -> Iterator[Passage]:
-    """Each definition starts a passage."""
-    text, names = sketch
-    edges = sorted({0, len(text), *(each.start for each in names if each.is_section)})
+    """No passage runs over the edge of a definition."""
+    text, names, edges = sketch
     line, at = 1, 0
-    for stretch in pairwise(edges):
+    for stretch in pairwise(sorted({0, len(text), *edges})):
         for start, end in cut(text, stretch, Layout.CODE):
             piece, heading, others = text[start:end], "", []
             # Comments and decorators may fill a passage or two before the signature.
             while at < len(names) and names[at].offset < end:
-                _, name, _, is_section = names[at]
+                _, name, is_section = names[at]
                 if is_section and not heading:
                     heading = name
                 elif is_section or is_distinctive(name):

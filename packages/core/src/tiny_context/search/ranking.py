@@ -109,7 +109,6 @@ class _SentenceScorer:
                 (_NAMED_HEADING if layout.is_prose else _NAMED_DEFINITION) * share * self._weight(in_heading)
             )
         for_clause = 0.0
-        defines = bool(defined)
         for at, (start, end) in enumerate(units):
             text, found = texts[at], held[at]
             is_row = layout.is_prose and CELL_SEPARATOR in text
@@ -134,15 +133,14 @@ class _SentenceScorer:
                 score += _KIN * self._weight(matcher.kin_in(text) - found)
             if run_in and run_in.end() == len(text):
                 score *= _ONLY_LABEL
-            is_signature = defines and defined.casefold() in text.casefold()
-            defines = defines and not is_signature
+            is_signature = defined is not None and start <= defined.offset - passage.start < end
             if file.facts.is_deleted(passage.start):
                 score *= _DELETED
             span = Span(passage.start + start, passage.start + end)
             line = passage.line and passage.line + passage.text.count("\n", 0, start)
             score *= standing * (_QUOTED if passage.is_quoted else 1)
             # `TypeAdapter` asks for the class, and not for a method `typeAdapter`.
-            score *= _OTHER_CASE if is_signature and defined not in self._query.text else 1
+            score *= _OTHER_CASE if defined and is_signature and defined.name not in self._query.text else 1
             yield Match(candidate, span, text, score, is_signature, line, frozenset(found), passage.is_quoted, around)
 
     def _naming(self, matcher: Matcher, label: str) -> float:

@@ -78,7 +78,7 @@ class Retrieval:
         elif self._is_batch and file.facts.layout == Layout.CODE:
             surroundings = self._file_score(position, numbers) + _OWN * own
         score = _PASSAGE * own + self._surroundings * surroundings
-        defines, standing = self._definitions.name_in(number) if own else "", self.files.standing(position)
+        defines, standing = self._definitions.defined_in(number) if own else None, self.files.standing(position)
         return Candidate(file, Part(), index.passage(number), score, defines, standing, number)
 
     def scanned_candidate(self, scanned: Scan, found: Found) -> Candidate:

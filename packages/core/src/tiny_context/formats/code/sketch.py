@@ -31,7 +31,7 @@ _JAVASCRIPT = (
     ],
     [rf"(?<=\n)(?:export )?(?:declare )?(?:const|let|var) {_NAME}"],
 )
-_WITH_TYPES = [_BY_KEYWORD, _AFTER_TYPE], [_IN_CAPITALS]
+_WITH_TYPES = [_BY_KEYWORD, _AFTER_TYPE, r"([A-Z]\w++)\(.*\{$"], [_IN_CAPITALS]
 _C = (
     [
         rf"(?:template ?<.*> )?{_MODIFIERS}{_TYPE} (?:[A-Z_]++ (?=\w))?{_NAME}(?! ?[\w*;,)])",
@@ -49,7 +49,7 @@ _SHAPES = {
     "Go": (
         [
             rf"(?<=\n)(?:func|type) (?:\([^)\n]*+\) )?{_NAME}",
-            r"(?<=\n\t)(\w++)(?: struct \{| interface \{|\([^()\n]*+\) [\w(*\[])",
+            r"(?<=\n\t)(\w++)(?: struct \{| interface \{|\(\w++(?:, \w++)*+ [\w.*\[]|\(.*\) [\w(*\[])",
         ],
         [rf"(?<=\n)(?:const|var) {_NAME}", r"(?<=\n\t)(\w++)(?: ++[\w.]++)? ++= "],
     ),
@@ -64,31 +64,53 @@ _SHAPES = {
     ),
 }
 """How a line starts that opens a definition, and one that names a constant. Each shape has one group, the name."""
-_INTRODUCTION = ("#", "//", "/*", "*", "@", "[", "template")
-_LONGEST_LINE = 400
+_NESTING = ("Python", "JavaScript", "TypeScript")
+"""In other languages, what a function holds is no definition."""
+_HOLDER = re.compile(rf"\b(?:{_TYPE}|impl|mod|module)\b")
+_INTRODUCTION = ("# ", "#\n", "#[", "//", "/*", "*", "@", "[", "template")
+_LONGEST_LINE, _LONGEST_DEFINITION = 400, 50_000
 
 
 @cache
 def _pattern(language: str) -> tuple[re.Pattern[str], int]:
     """With the number of the last group that names a definition."""
     definitions, constants = _SHAPES[language]
-    line = rf"\n[ \t]*+(?=[\w$#@*}}].{{,{_LONGEST_LINE}}}+\n)"
-    return re.compile(f"{line}(?:{'|'.join([*definitions, *constants])})"), len(definitions)
+    line = rf"\n([ \t]*+)(?=[\w$#@*}}].{{,{_LONGEST_LINE}}}+\n)"
+    return re.compile(f"{line}(?:{'|'.join([*definitions, *constants])})", re.MULTILINE), 1 + len(definitions)
+
+
+@cache
+def _ending(indent: int) -> re.Pattern[str]:
+    """The line that closes a definition, or else the gap before the next one that is indented no more than it."""
+    return re.compile(rf"\n[ \t]{{,{indent}}}+(?:(?:\}}|end\b)(?!.*\{{\n).*\n|\n++[ \t]{{,{indent}}}+(?=\S))")
 
 
 def sketch(source: Source) -> Sketch:
     if (language := language_of(source)) not in _SHAPES:
         document = read_document(source)
-        found = [(each, True) for each in document.headings] + [(each, False) for each in document.constants]
-        names = [Named(each.name_offset(document.text), each.name, each.start, opens) for each, opens in found]
-        return Sketch(document.text, sorted(names))
-    text, (pattern, last_definition) = read_text(source), _pattern(language)
-    names = []
-    for match in pattern.finditer(f"\n{text}\n"):
-        group, line = match.lastindex or 0, match.start()
-        opens = group <= last_definition
-        names.append(Named(match.start(group) - 1, match[group], _introduced(text, line) if opens else line, opens))
-    return Sketch(text, names)
+        sections = [Named(each.name_offset(document.text), each.name, is_section=True) for each in document.headings]
+        constants = [Named(each.name_offset(document.text), each.name) for each in document.constants]
+        edges = {edge for each in document.headings for edge in (each.start, each.end)}
+        return Sketch(document.text, sorted(sections + constants), edges)
+    return _from_lines(read_text(source), language)
+
+
+def _from_lines(text: str, language: str) -> Sketch:
+    (pattern, last_definition), nests_functions = _pattern(language), language in _NESTING
+    padded, names, edges = f"\n{text}\n", [], set()
+    function_indent = function_end = 0
+    for match in pattern.finditer(padded):
+        group, indent = match.lastindex or 0, len(match[1])
+        is_section = group <= last_definition and (indent <= function_indent or match.start() >= function_end)
+        start = _introduced(text, match.start()) if is_section else match.start()
+        names.append(Named(text.find(match[group], start), match[group], is_section))
+        if is_section:
+            edges.add(start)
+            if ending := _ending(indent).search(padded, match.end(group), match.end() + _LONGEST_DEFINITION):
+                edges.add(end := min(padded.rfind("\n", 0, ending.end()), len(text)))
+                if not nests_functions and not _HOLDER.search(padded, match.start(), match.start(group)):
+                    function_indent, function_end = indent, end
+    return Sketch(text, sorted(names), edges)
 
 
 def _introduced(text: str, start: int) -> int:
