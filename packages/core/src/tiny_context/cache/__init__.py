@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from stat import S_ISDIR
 from typing import Any, TypeVar
 
 from tiny_context.cache.versions import version_of
@@ -50,17 +51,22 @@ def _entries_folder() -> Path | None:
     """Created if need be, and private, since it holds users' text."""
     if not _is_enabled():
         return None
-    top = _configured_folder()
-    folder = top / "entries"
+    folder = _configured_folder() / "entries"
     try:
-        if not folder.is_dir():
-            top.mkdir(0o700, parents=True, exist_ok=True)
+        try:
+            status = os.stat(folder)
+        except FileNotFoundError:
+            folder.parent.mkdir(0o700, parents=True, exist_ok=True)
             folder.mkdir(0o700, exist_ok=True)
-        if hasattr(os, "getuid") and folder.stat().st_uid != os.getuid():
-            return None
+            status = os.stat(folder)
     except OSError:
         return None
-    return folder
+    return folder if S_ISDIR(status.st_mode) and (not hasattr(os, "getuid") or status.st_uid == os.getuid()) else None
+
+
+def is_writable() -> bool:
+    """Whether what one call stores is there for the next."""
+    return (folder := _entries_folder()) is not None and os.access(folder, os.W_OK)
 
 
 def key_of(source: Source, *purpose: object) -> str:
@@ -187,11 +193,11 @@ class CacheStatus:
 
 
 def cache_status() -> CacheStatus:
-    entries, usable = _entries(_configured_folder() / "entries"), _entries_folder()
+    entries = _entries(_configured_folder() / "entries")
     return CacheStatus(
         folder=_configured_folder(),
         enabled=_is_enabled(),
-        writable=usable is not None and os.access(usable, os.W_OK),
+        writable=is_writable(),
         entries=len(entries),
         size_bytes=sum(size for _, size, _ in entries),
         limit_bytes=CACHE_SIZE.bytes,

@@ -51,6 +51,10 @@ class Registry:
         self.named: Callable[[str], Format | None] = lru_cache(maxsize=2 * REMEMBERED_FILES)(self._claimed_by)
         """The format that a name claims. `.txt` and unknown extensions claim none."""
 
+    def __reduce__(self) -> str:
+        """Each process has its own."""
+        return "REGISTRY"
+
     def _claimed_by(self, path: str) -> Format | None:
         return self._by_file_name.get(base_name(path).lower()) or self._by_extension.get(extension_of(path))
 

@@ -10,6 +10,7 @@ from tiny_context.inputs.walking import SKIPPED_FOLDERS
 from tiny_context.model.context import report_progress
 from tiny_context.model.errors import PastLimit, UnreadableFile
 from tiny_context.model.limits import MAX_NESTING, REMEMBERED_FILES, STREAM_SIZE
+from tiny_context.model.spreading import spread
 from tiny_context.sources.members import MemberSource, forget_head, members_of
 from tiny_context.sources.source import Source, Stamp
 
@@ -25,27 +26,43 @@ _without_members: set[tuple[str, str, Stamp]] = set()
 """So that a server doesn't open the same files for each search."""
 
 
-def is_worth_entering(source: Source) -> bool:
-    """False also for a file that can't be read, whose fault is then met by whatever reads it.
+def worth_entering(sources: list[Source]) -> list[Source]:
+    """The name is tested first, since a walk can't afford to identify every file."""
+    doubtful = [
+        each
+        for each in sources
+        if (not (claimed := REGISTRY.named(each.name)) or claimed.members) and _identity(each) not in _without_members
+    ]
+    portable = [each for each in doubtful if each.is_portable]
+    answers = dict(zip(portable, spread(_prepared, portable), strict=True))
+    found = []
+    for source in doubtful:
+        if (answer := answers[source] if source in answers else _has_members(source)) is False:
+            if len(_without_members) >= REMEMBERED_FILES:
+                _without_members.clear()
+            _without_members.add(_identity(source))
+        found += [source] if answer else []
+    return found
 
-    The name is tested first, since a walk can't afford to identify every file. But mail is often stored under no
-    extension.
-    """
-    claimed = REGISTRY.named(source.name)
-    if (claimed and not claimed.members) or (identity := (source.path, source.name, source.stamp)) in _without_members:
-        return False
+
+def _identity(source: Source) -> tuple[str, str, Stamp]:
+    return source.path, source.name, source.stamp
+
+
+def _prepared() -> Callable[[Source], bool | None]:
+    return _has_members
+
+
+def _has_members(source: Source) -> bool | None:
+    """None for a file that can't be read, whose fault is then met by whatever reads it."""
     try:
-        may_hold_members = claimed or any(test(source.head, False) for test in _SIGNATURES_OF_DOCUMENTS)
-        if may_hold_members and source.format.members and (source.format.is_archive or members_of(source)):
-            return True
+        # Mail is often stored under no extension.
+        may_hold = source.claimed_format or any(test(source.head, False) for test in _SIGNATURES_OF_DOCUMENTS)
+        return bool(may_hold and source.format.members and (source.format.is_archive or members_of(source)))
     except UnreadableFile:
-        return False
+        return None
     finally:
         forget_head(source)
-    if len(_without_members) >= REMEMBERED_FILES:
-        _without_members.clear()
-    _without_members.add(identity)
-    return False
 
 
 @dataclass
@@ -83,7 +100,7 @@ class ArchiveWalk:
             source.is_named = False
             if is_secret_member(source):
                 self.left_out["secret"] += 1
-            elif self.enters_archives and is_worth_entering(source):
+            elif self.enters_archives and worth_entering([source]):
                 if not source.format.is_archive:
                     yield source
                 yield from self._walk(source, "", lambda relative: True, depth + 1)

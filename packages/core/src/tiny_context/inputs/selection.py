@@ -283,20 +283,21 @@ def _add_matches(selection: Selection, pattern: str, glob: "Glob") -> None:
 
 
 def _add_walk(selection: Selection, prefix: str, walk: "Walk", *, list_folders: bool = True) -> None:
-    from tiny_context.inputs.archives import is_worth_entering
+    from tiny_context.inputs.archives import worth_entering
 
-    buffers, enters_archives = paths.unsaved_buffers(), selection.enters_archives
+    buffers, sources = paths.unsaved_buffers(), []
     for relative, real_path, stamp in walk.files():
         if buffers and real_path in buffers:
             source = paths.buffer_source(prefix + relative, real_path, buffers[real_path])
         else:
             source = Source(prefix + relative, real_path, stamp, REGISTRY)
         source.is_named = False
-        if not (enters_archives and is_worth_entering(source)):
-            selection.sources.append(source)
-            continue
+        sources.append(source)
+    if not (containers := set(worth_entering(sources) if selection.enters_archives else ())):
+        selection.sources += sources
+    for source in sources if containers else ():
         try:
-            _add_file(selection, source, enter=True)
+            _add_file(selection, source, enter=source in containers)
         except UnreadableFile as error:
             selection.skip(source.name, error)
     selection.left_out.update(walk.left_out)

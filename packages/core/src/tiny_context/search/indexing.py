@@ -5,7 +5,6 @@ holds the segments, and for each scope a list of their names.
 """
 
 import io
-import os
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from itertools import takewhile
@@ -18,7 +17,7 @@ from tiny_context.model.document import Document
 from tiny_context.model.errors import UnreadableFile
 from tiny_context.model.limits import DOCUMENT_SIZE, STREAM_SIZE
 from tiny_context.model.spreading import spread
-from tiny_context.search.lots import WEIGHT_A_SECOND, LotReader, Pending, Reading, lots_of
+from tiny_context.search.lots import LotReader, Pending, Reading, lots_of
 from tiny_context.search.segments import DamagedIndex, Packed, Segment, SegmentWriter
 from tiny_context.sources.source import Source
 
@@ -114,13 +113,11 @@ class _Indexer:
 
     def _index(self) -> None:
         pending = {at: Pending(at, identity, self.sources[at]) for identity, at in self._unindexed.items()}
-        is_cached = self._manifest is not None and os.access(self._manifest.parent, os.W_OK)
-        reader = LotReader(len(pending), is_cached=is_cached)
-        portable = [each for each in pending.values() if each.is_portable]
-        own = [each for each in pending.values() if not each.is_portable]
-        lots = takewhile(lambda _: not reader.must_stop(), lots_of(portable, 0))
-        seconds = sum(each.weight for each in portable) / WEIGHT_A_SECOND
-        for reading in spread(reader.prepare, lots, expected_seconds=seconds):
+        reader = LotReader(total=len(pending), is_cached=cache.is_writable())
+        lots = lots_of([each for each in pending.values() if each.source.is_portable], 0)
+        own = [each for each in pending.values() if not each.source.is_portable]
+        in_time = takewhile(lambda _: not reader.must_stop(), lots)
+        for reading in spread(reader.prepare, in_time, expected_seconds=sum(lot.seconds for lot in lots)):
             self._take(reading, reader)
             own += map(pending.__getitem__, reading.put_off)
             if len(pending) > 1:

@@ -1,13 +1,14 @@
 """Reading files into segments, a lot at a time, in this process or in a helper."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
 from tiny_context.cache.versions import version_of
-from tiny_context.formats import REGISTRY, Layout
+from tiny_context.formats import Layout
 from tiny_context.model.context import active_call, is_out_of_time, report_progress
 from tiny_context.model.document import Document
 from tiny_context.model.errors import UnreadableFile, UnsupportedFile
@@ -25,11 +26,12 @@ _MOST_INDEXED_ROWS_CHARACTERS = 2 << 20
 """In a workbook bigger than this nearly every word is different, so an index costs far more than it saves."""
 _HELD_CHARACTERS = 16 << 20
 _SAMPLES, _SAMPLE_CHARACTERS = 5, 200
-_FEWEST_LOTS, _MOST_LOTS = 8, 64
+_ENOUGH_LOTS, _MOST_LOTS = 8, 64
 """Enough to keep the cores busy to the end, and few enough to hold a file open for each."""
-_LEAST_WEIGHT, _USUAL_WEIGHT = 256 << 10, 768 << 10
-"""Of a lot. A weight is the bytes of source code that would take as long."""
-WEIGHT_A_SECOND = 6 << 20
+_LEAST_SECONDS = 0.04
+_USUAL_BYTES = 768 << 10
+"""Of text in a lot. Indexing takes some thirty times as much memory."""
+_BYTES_A_SECOND = 6 << 20
 
 
 class Pending(NamedTuple):
@@ -39,46 +41,29 @@ class Pending(NamedTuple):
     identity: str
     source: Source
 
-    @property
-    def weight(self) -> int:
-        claimed, size = self.source.claimed_format, self.source.size
-        return min(20_000 + size // 5 if claimed and claimed.is_binary else 1_000 + size, _USUAL_WEIGHT)
 
-    @property
-    def is_portable(self) -> bool:
-        """Whether another process can read it by its path."""
-        return type(self.source) is Source and self.source.content is None
-
-
-@dataclass
-class Lot:
+class Lot(NamedTuple):
     files: list[Pending]
-    done: int = 0
+    done: int
     """How many of all the files to read come before these."""
-    is_in_helper: bool = False
-
-    def __reduce__(self) -> tuple[Callable[..., "Lot"], tuple[Any, ...]]:
-        return _in_helper, ([(at, identity, *source.origin, source.is_named) for at, identity, source in self.files],)
+    seconds: float
+    """Roughly."""
 
 
-def _in_helper(rows: list[tuple[Any, ...]]) -> Lot:
-    files = []
-    for position, identity, name, path, stamp, is_named in rows:
-        files.append(Pending(position, identity, source := Source(name, path, stamp, REGISTRY)))
-        source.is_named = is_named
-    return Lot(files, is_in_helper=True)
-
-
-def lots_of(files: list[Pending], done: int) -> Iterator[Lot]:
-    """Of about equal weight."""
-    weights = [each.weight for each in files]
-    total = sum(weights)
-    most = max(_LEAST_WEIGHT, min(total / _FEWEST_LOTS, _USUAL_WEIGHT), total / _MOST_LOTS)
-    share, start, reached = total / max(round(total / most), 1), 0, 0.0
-    for end, weight in enumerate(weights, 1):
-        if (reached := reached + weight) >= share or end == len(files):
-            yield Lot(files[start:end], done + start)
+def lots_of(files: list[Pending], done: int) -> list[Lot]:
+    """Each takes about as long."""
+    text, seconds = 0, []
+    for _, _, source in files:
+        is_binary = (claimed := source.claimed_format) and claimed.is_binary
+        text += (size := min(source.size // 5 if is_binary else source.size, _USUAL_BYTES))
+        seconds.append(0.002 + 20 * size / _BYTES_A_SECOND if is_binary else 0.0002 + size / _BYTES_A_SECOND)
+    number = max(1, min(int(sum(seconds) / _LEAST_SECONDS), _ENOUGH_LOTS), min(text // _USUAL_BYTES, _MOST_LOTS))
+    share, lots, start, reached = sum(seconds) / number, [], 0, 0.0
+    for end, own in enumerate(seconds, 1):
+        if (reached := reached + own) >= share or end == len(files):
+            lots.append(Lot(files[start:end], done + start, sum(seconds[start:end])))
             start, reached = end, reached % share
+    return lots
 
 
 @dataclass
@@ -94,45 +79,47 @@ class Reading:
     """The positions of files that a helper could not finish."""
 
 
+@dataclass(kw_only=True)
 class LotReader:
-    def __init__(self, total: int, *, is_cached: bool) -> None:
-        self._total, self._is_cached = total, is_cached
-        self.documents: dict[int, Document] = {}
-        self._held_characters = 0
-        self.has_advanced = False
-        """Whether the next call would have less to read."""
+    total: int
+    is_cached: bool
+    is_in_helper: bool = False
+    documents: dict[int, Document] = field(default_factory=dict)
+    has_advanced: bool = False
+    """Whether the next call would have less to read."""
+    _held_characters: int = 0
 
     def must_stop(self) -> bool:
         return self.has_advanced and is_out_of_time()
 
     def prepare(self) -> Callable[[Lot], Reading]:
-        return self.read
-
-    def __reduce__(self) -> tuple[Callable[..., "LotReader"], tuple[Any, ...]]:
-        return _reader_in_helper, (self._is_cached,)
-
-    def read(self, lot: Lot) -> Reading:
-        if lot.is_in_helper:
+        if self.is_in_helper:
             # OCR is left to the worker, since it takes all the cores itself, and its networks are big.
             active_call().context = replace(active_call().context, recognises=False)
+        return self.read
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return partial(LotReader, total=self.total, is_cached=self.is_cached, is_in_helper=True), ()
+
+    def read(self, lot: Lot) -> Reading:
         reading, lasting, passing = Reading(), SegmentWriter(), SegmentWriter()
         for done, (position, identity, source) in enumerate(lot.files, lot.done):
             if self.must_stop():
                 break
-            if self._total > 1:
-                report_progress(done, self._total, f"Indexing {source.name}")
-            settled = self._is_cached and source.settle()
+            if self.total > 1:
+                report_progress(done, self.total, f"Indexing {source.name}")
+            settled = self.is_cached and source.settle()
             try:
-                facts, tokens, passages = self._read(position, source, may_hold=not lot.is_in_helper)
+                facts, tokens, passages = self._read(position, source)
             except UnreadableFile as error:
                 reading.errors[position] = error
                 continue
-            if source.is_partly_read and lot.is_in_helper:
+            if source.is_partly_read and self.is_in_helper:
                 reading.put_off.append(position)
                 continue
             # An empty file can't change without growing, so its stamp is safe at once.
             is_empty = not source.size and not source.head and source.content is None
-            lasts = self._is_cached and (is_empty or (settled and source.may_be_cached()))
+            lasts = self.is_cached and (is_empty or (settled and source.may_be_cached()))
             self.has_advanced |= lasts or (settled and source.is_partly_read)
             writer, packed = (lasting, reading.lasting) if lasts else (passing, reading.passing)
             writer.add(identity, facts, tokens, passages)
@@ -142,7 +129,7 @@ class LotReader:
         reading.passing += passing.finish()
         return reading
 
-    def _read(self, position: int, source: Source, *, may_hold: bool) -> tuple[FileFacts, int, Iterable[Passage]]:
+    def _read(self, position: int, source: Source) -> tuple[FileFacts, int, Iterable[Passage]]:
         """With the tokens of its whole text."""
         try:
             if source.format.sketch and not is_streamed(source):
@@ -164,17 +151,13 @@ class LotReader:
         facts, tokens = _facts(source, language, document.notes, **others), raw_tokens(source, document)
         if scanned:
             return facts, tokens, ()
-        if may_hold and self._held_characters < _HELD_CHARACTERS:
+        if not self.is_in_helper and self._held_characters < _HELD_CHARACTERS:
             self.documents[position] = document
             self._held_characters += len(text)
         if document.redlines and (deletions := Deletions(document)).text:
             facts = facts._replace(deletions_start=deletions.start)
             return facts, tokens, chain(passages_of(document, layout), deletions.passages())
         return facts, tokens, passages_of(document, layout)
-
-
-def _reader_in_helper(is_cached: bool) -> LotReader:
-    return LotReader(0, is_cached=is_cached)
 
 
 def _rough_tokens(code: str) -> int:

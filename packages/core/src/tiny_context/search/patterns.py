@@ -1,13 +1,12 @@
 """Searching for a regular expression. Hits come in reading order, since one match is as good as another."""
 
 import time
-from functools import partial
 from itertools import pairwise
 
 import regex
 
 from tiny_context.inputs.selection import Selection
-from tiny_context.model.context import deadline
+from tiny_context.model.context import deadline, is_out_of_time
 from tiny_context.model.document import Document, Span
 from tiny_context.model.errors import ToolError
 from tiny_context.model.limits import RUNAWAY_SECONDS
@@ -15,8 +14,10 @@ from tiny_context.search.deletions import Deletions
 from tiny_context.search.excerpts import Quoter
 from tiny_context.search.passages import stretch_at, stretches
 from tiny_context.search.results import Results, Wanted
+from tiny_context.sources.members import forget_head
 from tiny_context.sources.source import Source
-from tiny_context.views.documents import document_parts, raw_tokens
+from tiny_context.sources.text import read_text
+from tiny_context.views.documents import awaits_extraction, document_parts, first_part, is_streamed, raw_tokens
 
 _OVERRUN = (
     f"The regex ran past the limit of {RUNAWAY_SECONDS:g} seconds. Avoid nested repeats such as (a+)+, "
@@ -28,8 +29,22 @@ def search_pattern(selection: Selection, pattern: str, wanted: Wanted) -> Result
     """`total` counts the lines or paragraphs that match."""
     results = Results()
     finder = Finder(pattern)
-    for _ in selection.each(partial(_search_file, finder, results, selection, wanted), "Searching"):
+    has_advanced = False
+
+    def search(source: Source) -> None:
+        """Once time is out, only one more document is extracted, so that each call gets further than the last."""
+        nonlocal has_advanced
+        is_late = is_out_of_time() and awaits_extraction(source)
+        if is_late and has_advanced:
+            results.unreached.append(source.name)
+            return
+        _search_file(finder, results, selection, wanted, source)
         results.files += 1
+        has_advanced |= is_late and not awaits_extraction(source)
+        forget_head(source)
+
+    for _ in selection.each(search, "Searching"):
+        pass
     if not wanted.by_file:
         results.passed = min(len(results.hits), wanted.offset)
         del results.hits[: wanted.offset]
@@ -78,7 +93,10 @@ def _repeats(text: str, earlier: Span, start: int) -> bool:
 
 
 def _search_file(finder: Finder, results: Results, selection: Selection, wanted: Wanted, source: Source) -> None:
-    for number, document in enumerate(document_parts(source)):
+    # Source code is parsed only if it is quoted.
+    is_unparsed = source.format.sketch is not None and not is_streamed(source)
+    parts = [Document(text=read_text(source), notes=source.notes)] if is_unparsed else document_parts(source)
+    for number, document in enumerate(parts):
         if not number:
             results.with_formulas += [source] if document.formulas else []
             results.raw_tokens += raw_tokens(source, document)
@@ -92,8 +110,11 @@ def _search_file(finder: Finder, results: Results, selection: Selection, wanted:
         text = document.text + deletions.text
         lines = 1 + sum(text.find("\n", a.start, b.start) >= 0 for a, b in pairwise(spans))
         results.total += lines
+        is_listed = source.name not in results.by_file and 0 <= len(results.by_file) - wanted.offset < wanted.most
+        if is_unparsed and (is_listed if wanted.by_file else not results.has_more):
+            document = first_part(source)
         if wanted.by_file:
-            if source.name not in results.by_file and 0 <= len(results.by_file) - wanted.offset < wanted.most:
+            if is_listed:
                 results.hits.append(Quoter(source, document, wanted.context).quote(spans[0]))
             results.by_file[source.name] = results.by_file.get(source.name, 0) + lines
             continue

@@ -106,9 +106,14 @@ class Source:
         return self._own_stamp.size
 
     @property
-    def origin(self) -> tuple[str, str, Stamp]:
-        """What makes the same source in another process."""
-        return self.name, self.path, self._own_stamp
+    def is_portable(self) -> bool:
+        """Whether it can be sent to a helper process, which reads it by its path."""
+        return type(self) is Source and self.content is None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        assert self.is_portable
+        known = {"is_named": self.is_named, "given_encoding": self.given_encoding, "_stamp": self._stamp}
+        return Source, (self.name, self.path, self._own_stamp, self.formats), known
 
     @property
     def stamp(self) -> Stamp:

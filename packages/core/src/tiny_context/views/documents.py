@@ -91,6 +91,19 @@ def _is_worth_caching(source: Source) -> bool:
     return source.format.document is not None and not source.format.is_plain
 
 
+def awaits_extraction(source: Source) -> bool:
+    """Whether its text has to be extracted, and will then be cached."""
+    if not source.format.is_extracted or not _is_worth_caching(source) or is_streamed(source):
+        return False
+    slot = cache.entry_path(__name__, cache.key_of(source, _purpose(source)), ".json")
+    return slot is not None and not slot.exists()
+
+
+def _purpose(source: Source) -> str:
+    # A walk passes over some pictures, whether or not they were once read by name.
+    return "walked picture" if source.format.is_picture and not source.is_named else "document"
+
+
 def _whole_document(source: Source) -> Document:
     def read() -> Document:
         with source.reading():
@@ -101,8 +114,7 @@ def _whole_document(source: Source) -> Document:
     is_brief = source.size < _BRIEF_BYTES and not source.format.is_extracted and not source.compressed
     if is_brief or not _is_worth_caching(source):
         return read()
-    # A walk passes over some pictures, whether or not they were once read by name.
-    purpose = "walked picture" if source.format.is_picture and not source.is_named else "document"
+    purpose = _purpose(source)
     # With no usable cache nothing is kept here either, so that disabling it really does.
     slot = cache.entry_path(__name__, cache.key_of(source, purpose), ".json")
     if slot and (document := _recent.pop(str(slot), None)):

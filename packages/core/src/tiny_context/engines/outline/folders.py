@@ -10,7 +10,7 @@ from tiny_context import cache
 from tiny_context.engines.outline.repositories import Repository, repository_of
 from tiny_context.formats import Layout, names_document
 from tiny_context.inputs.roles import STANDS_FOR_FOLDER
-from tiny_context.inputs.selection import Selection
+from tiny_context.inputs.selection import Selection, unreached_note
 from tiny_context.model.context import report_progress
 from tiny_context.model.errors import LockedFile, UnreadableFile
 from tiny_context.model.locator import Locator, Unit
@@ -68,11 +68,12 @@ def outline_folder(selection: Selection, prefix: str | None, depth: int) -> Outl
     not_described = (
         f"{_MOST_GLANCES} of {len(documents):,} documents are described; map a subfolder or a glob for others."
     )
+    notes = [unreached_note(repository.unreached, "read for symbols")] if repository.unreached else []
     return Outline(
         summary=f"{count(len(selection.sources), 'file')}, {byte_size(total)}",
         entries=entries,
         preface=list(_orientation(repository)),
-        notes=[Note(Code.LIMIT, not_described)] if len(documents) > _MOST_GLANCES else [],
+        notes=[*notes, Note(Code.LIMIT, not_described)] if len(documents) > _MOST_GLANCES else notes,
         raw_tokens=sum(map(rough_tokens, selection.sources)),
     )
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from tiny_context import cache
 from tiny_context.cache.versions import version_of
+from tiny_context.engines.outline.surveys import Surveys
 from tiny_context.formats import MANIFESTS, declared_programs
 from tiny_context.inputs.roles import STANDS_FOR_FOLDER, role_of, shared_folder
-from tiny_context.model.context import report_progress
 from tiny_context.model.errors import UnreadableFile
 from tiny_context.model.outline import Survey
 from tiny_context.reply.masking import masked
@@ -33,6 +33,8 @@ class Repository(NamedTuple):
     """The signature, file and line of each symbol, and how many other files use it."""
     symbols: dict[str, list[tuple[str, str, int, int]]]
     """By file name, if they are few enough to list."""
+    unreached: Sequence[str] = ()
+    """The files that there was no time to read."""
 
 
 def repository_of(sources: Sequence[Source], *, is_glob: bool) -> Repository:
@@ -53,22 +55,9 @@ def repository_of(sources: Sequence[Source], *, is_glob: bool) -> Repository:
     if (stored := cache.load(answer)) is not None:
         return Repository(*stored)
 
-    rows = cache.entry_path(__name__, scope, ".surveys")
-    known, surveys, settled = cache.load(rows) or {}, {}, {}
-    for done, source in enumerate(code):
-        report_progress(done, len(code), f"Reading {source.name}")
-        if row := known.get(identities[source]):
-            surveys[source.name] = settled[identities[source]] = Survey(*row)
-            continue
-        with suppress(UnreadableFile), source.reading():
-            is_settled = source.settle()
-            if source.claimed_format and source.claimed_format.survey:
-                surveys[source.name] = source.claimed_format.survey(source)
-            if (is_settled and source.may_be_cached()) or not source.size:
-                settled[identities[source]] = surveys[source.name]
-    repository = _summed_up(surveys, manifests, is_glob=is_glob)
-    cache.store(rows, settled)
-    if len(settled) == len(code) and all(each.settle() and each.may_be_cached() for each in manifests):
+    surveys = Surveys(code, identities, scope)
+    repository = _summed_up(surveys.by_name, manifests, is_glob=is_glob)._replace(unreached=surveys.unreached)
+    if surveys.are_lasting and all(each.settle() and each.may_be_cached() for each in manifests):
         cache.store(answer, repository)
     return repository
 
