@@ -22,27 +22,22 @@ _SIGNATURES_OF_DOCUMENTS = [
     each.signature_test for each in REGISTRY.formats if each.members and each.document and each.signature_test
 ]
 
-_without_members: set[tuple[str, str, Stamp]] = set()
-"""So that a server doesn't open the same files for each search."""
+_known: dict[tuple[str, str, Stamp], bool] = {}
+"""Which files have members, so that a server doesn't open the same ones for each search."""
 
 
 def worth_entering(sources: list[Source]) -> list[Source]:
     """The name is tested first, since a walk can't afford to identify every file."""
-    doubtful = [
-        each
-        for each in sources
-        if (not (claimed := REGISTRY.named(each.name)) or claimed.members) and _identity(each) not in _without_members
-    ]
-    portable = [each for each in doubtful if each.is_portable]
-    answers = dict(zip(portable, spread(_prepared, portable), strict=True))
-    found = []
-    for source in doubtful:
-        if (answer := answers[source] if source in answers else _has_members(source)) is False:
-            if len(_without_members) >= REMEMBERED_FILES:
-                _without_members.clear()
-            _without_members.add(_identity(source))
-        found += [source] if answer else []
-    return found
+    possible = [each for each in sources if not (claimed := REGISTRY.named(each.name)) or claimed.members]
+    answers = {each: _known.get(_identity(each)) for each in possible}
+    if unknown := [source for source, answer in answers.items() if answer is None]:
+        portable = [each for each in unknown if each.is_portable]
+        answers |= zip(portable, spread(_prepared, portable), strict=True)
+        answers |= {each: _has_members(each) for each in unknown if not each.is_portable}
+        if len(_known) >= REMEMBERED_FILES:
+            _known.clear()
+        _known.update({_identity(each): answer for each in unknown if (answer := answers[each]) is not None})
+    return [source for source, answer in answers.items() if answer]
 
 
 def _identity(source: Source) -> tuple[str, str, Stamp]:
