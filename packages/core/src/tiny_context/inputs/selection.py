@@ -154,8 +154,8 @@ def _once_each(by_path: dict[str, Source]) -> Iterator[Source]:
 
 def unreached_note(names: Sequence[str], done: str) -> Note:
     """For the files that a call had no time to read."""
-    left = f"{count(len(names), 'file')} not {done} yet ({one_line(names[0], 120)}"
-    return Note(Code.LIMIT, f"Out of time, with {left}{' onwards' * (len(names) > 1)}). Repeat the call to go on.")
+    left = f"{count(len(names), 'file')} not {done} yet, starting with {one_line(names[0], 120)}"
+    return Note(Code.NOT_YET_READ, f"Time ran out, with {left}. Repeat the call to go on.")
 
 
 def folder_prefix(folder: str) -> str:

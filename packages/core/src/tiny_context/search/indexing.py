@@ -8,18 +8,19 @@ import io
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from itertools import takewhile
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tiny_context import cache
 from tiny_context.cache.versions import version_of
 from tiny_context.model.context import report_progress
 from tiny_context.model.document import Document
 from tiny_context.model.errors import UnreadableFile
-from tiny_context.model.limits import DOCUMENT_SIZE, STREAM_SIZE
-from tiny_context.model.spreading import spread
-from tiny_context.search.lots import LotReader, Pending, Reading, lots_of
+from tiny_context.model.limits import CACHE_SIZE, DOCUMENT_SIZE, STREAM_SIZE
 from tiny_context.search.segments import DamagedIndex, Packed, Segment, SegmentWriter
 from tiny_context.sources.source import Source
+
+if TYPE_CHECKING:
+    from tiny_context.search.lots import LotReader, Reading
 
 _MOST_SMALL_SEGMENTS = 6
 _SMALL_PASSAGES, _SMALL_SHARE = 200, 1 / 128
@@ -67,6 +68,7 @@ class _Indexer:
         self._unindexed = dict(zip(map(_identity, sources), range(len(sources)), strict=True))
         self._manifest = cache.entry_path(__name__, repr((scope, DOCUMENT_SIZE.value, STREAM_SIZE.value)), ".segments")
         self._listed: list[str] = []
+        self._has_stored_all = True
 
     def update(self, *, trust_cache: bool) -> Indexed:
         self._listed = self._read_manifest() if trust_cache else []
@@ -74,7 +76,9 @@ class _Indexer:
             self._adopt(segment)
         merged = self._merge()
         if self._unindexed:
-            self._index()
+            self._index(may_stop=True)
+        if self._unindexed and not self._is_resumable():
+            self._index(may_stop=False)
         self._list_segments()
         for name in set(merged) - set(self._listed):
             if path := cache.entry_path(__name__, name, ".index"):
@@ -111,9 +115,12 @@ class _Indexer:
         self._store(writer.finish())
         return [each.segment.name for each in due]
 
-    def _index(self) -> None:
+    def _index(self, *, may_stop: bool) -> None:
+        from tiny_context.model.spreading import spread
+        from tiny_context.search.lots import LotReader, Pending, lots_of
+
         pending = {at: Pending(at, identity, self.sources[at]) for identity, at in self._unindexed.items()}
-        reader = LotReader(total=len(pending), is_cached=cache.is_writable())
+        reader = LotReader(total=len(pending), is_cached=cache.is_writable(), may_stop=may_stop)
         lots = lots_of([each for each in pending.values() if each.source.is_portable], 0)
         own = [each for each in pending.values() if not each.source.is_portable]
         in_time = takewhile(lambda _: not reader.must_stop(), lots)
@@ -124,9 +131,14 @@ class _Indexer:
                 report_progress(len(pending) - len(self._unindexed), len(pending), "Indexing")
         for lot in lots_of(sorted(own), len(pending) - len(own)):
             self._take(reader.read(lot), reader)
-        self.documents = reader.documents
+        self.documents |= reader.documents
+        self._unindexed = {identity: at for identity, at in self._unindexed.items() if at not in self.errors}
 
-    def _take(self, reading: Reading, reader: LotReader) -> None:
+    def _is_resumable(self) -> bool:
+        """Not if the cache has no room for what was read, since each call would then read the same files."""
+        return self._has_stored_all and sum(each.segment.size for each in self.segments) < CACHE_SIZE.bytes / 2
+
+    def _take(self, reading: "Reading", reader: "LotReader") -> None:
         self._store(reading.lasting)
         for packed in reading.passing:
             self._adopt(Segment(io.BytesIO(packed.data)))
@@ -139,7 +151,8 @@ class _Indexer:
             if path := cache.entry_path(__name__, name, ".index"):
                 with cache.storing(path) as temporary:
                     temporary.write_bytes(data)
-            self._adopt(self._open(name) or Segment(io.BytesIO(data)))
+            self._has_stored_all &= (stored := self._open(name)) is not None
+            self._adopt(stored or Segment(io.BytesIO(data)))
             self._list_segments()
 
     def _list_segments(self) -> None:

@@ -51,7 +51,7 @@ class Lot(NamedTuple):
 
 
 def lots_of(files: list[Pending], done: int) -> list[Lot]:
-    """Each takes about as long."""
+    """Each takes about as long. A file far above the usual size is mostly pictures, or is not indexed."""
     text, seconds = 0, []
     for _, _, source in files:
         is_binary = (claimed := source.claimed_format) and claimed.is_binary
@@ -83,6 +83,8 @@ class Reading:
 class LotReader:
     total: int
     is_cached: bool
+    may_stop: bool
+    """Whether a later call could go on where this one stops."""
     is_in_helper: bool = False
     documents: dict[int, Document] = field(default_factory=dict)
     has_advanced: bool = False
@@ -90,7 +92,7 @@ class LotReader:
     _held_characters: int = 0
 
     def must_stop(self) -> bool:
-        return self.has_advanced and is_out_of_time()
+        return self.may_stop and self.has_advanced and is_out_of_time()
 
     def prepare(self) -> Callable[[Lot], Reading]:
         if self.is_in_helper:
@@ -99,7 +101,9 @@ class LotReader:
         return self.read
 
     def __reduce__(self) -> tuple[object, ...]:
-        return partial(LotReader, total=self.total, is_cached=self.is_cached, is_in_helper=True), ()
+        """A helper's copy."""
+        settings = {"total": self.total, "is_cached": self.is_cached, "may_stop": self.may_stop}
+        return partial(LotReader, **settings, is_in_helper=True), ()  # type: ignore[arg-type]
 
     def read(self, lot: Lot) -> Reading:
         reading, lasting, passing = Reading(), SegmentWriter(), SegmentWriter()

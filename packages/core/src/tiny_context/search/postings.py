@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from itertools import compress
 from operator import not_
-from string import ascii_uppercase
 from typing import NamedTuple
 
 from tiny_context.search.terms import LONGEST_WORD, terms_of, terms_of_letters, words_of
@@ -52,6 +51,6 @@ def postings_of(chunks: dict[bytes, list[int]], language: str) -> Postings:
 def _split(names: bytes) -> tuple[list[str], list[str]]:
     """Plain names, a line each: joined up, and as parts between spaces. Both are in lower case."""
     wholes, parts = names.replace(b"_", b"").lower(), names.replace(b"_", b" ")
-    for capital in ascii_uppercase:
-        parts = parts.replace(capital.encode(), b" " + capital.lower().encode())
-    return wholes.decode().splitlines(), parts.decode().splitlines()
+    for capital in range(ord("A"), ord("Z") + 1):
+        parts = parts.replace(b"%c" % capital, b" %c" % capital)
+    return wholes.decode().splitlines(), parts.lower().decode().splitlines()

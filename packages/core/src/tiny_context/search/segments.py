@@ -11,7 +11,7 @@ from _blake2 import blake2b  # What hashlib offers, without its loading OpenSSL.
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import accumulate, chain
 from typing import IO, Any, NamedTuple
@@ -27,6 +27,8 @@ QUOTED_KEY = "> "
 _FULL_CHARACTERS = 24 << 20
 _FULL_CHUNKS = 300_000
 """Distinct ones. These two bound the memory that indexing takes."""
+_COMPRESSED_CHARACTERS = 2 << 20
+"""Bigger segments are compressed, so that the index of a big tree fits in the cache."""
 _KEYS_IN_BLOCK = 128
 _PASSAGES_IN_BLOCK = 8
 _Place = tuple[int, int, int]
@@ -81,6 +83,12 @@ def _unpacked(data: bytes) -> Any:
     return json.loads(data.decode("utf-8", "surrogatepass"))
 
 
+def _zstd() -> Any:
+    from tiny_context.sources.compressed import zstd_library
+
+    return zstd_library()
+
+
 class SegmentWriter:
     def __init__(self) -> None:
         self._begin()
@@ -96,6 +104,7 @@ class SegmentWriter:
         self._chunks: dict[str, defaultdict[bytes, list[int]]] = defaultdict(lambda: defaultdict(list))
         self._marks: defaultdict[str, list[int]] = defaultdict(list)
         self._data = bytearray()
+        self._compress: Callable[[bytes], bytes] | None = None
 
     def add(self, identity: str, facts: FileFacts, tokens: int, passages: Iterable[Passage]) -> None:
         """`identity` changes whenever the file does."""
@@ -127,6 +136,9 @@ class SegmentWriter:
         """The segment of the files added so far, if there are any. Later ones go into a new one."""
         if not self._identities:
             return []
+        if is_compressed := self._characters > _COMPRESSED_CHARACTERS:
+            compressor = _zstd().ZstdCompressor(level=1)
+            self._compress = partial(compressor.compress, mode=compressor.FLUSH_FRAME)
         starts = range(0, len(self._passages), _PASSAGES_IN_BLOCK)
         passage_places = [self._block(_packed(self._passages[at : at + _PASSAGES_IN_BLOCK])) for at in starts]
         with collector_paused():
@@ -138,7 +150,9 @@ class SegmentWriter:
             "passages": self._places(passage_places),
             "lengths": self._block(_numbers([len(passage.text) for passage in self._passages]).tobytes()),
             "characters": self._characters,
+            "compressed": is_compressed,
         }
+        self._compress = None
         self._data += array("Q", self._block(listed := _packed(directory))).tobytes()
         packed = Packed(blake2b(listed, digest_size=16).hexdigest(), bytes(self._data))
         self._begin()
@@ -163,6 +177,7 @@ class SegmentWriter:
         }
 
     def _block(self, data: bytes) -> _Place:
+        data = self._compress(data) if self._compress else data
         self._data += data
         return len(self._data) - len(data), len(data), zlib.crc32(data)
 
@@ -176,13 +191,14 @@ class Segment:
     def __init__(self, file: IO[bytes], name: str = "", path: str = "") -> None:
         self.name, self.path = name, path
         """Its key and its file in the cache, if it is there."""
-        self._file = file
+        self._file, self._is_compressed = file, False
         try:
-            self._size = file.seek(-24, io.SEEK_END)
+            self.size = file.seek(-24, io.SEEK_END)
             place = array("Q", file.read(24))
             self._directory = _unpacked(self._read(*place))
         except (OSError, ValueError) as error:
             raise DamagedIndex from error
+        self._is_compressed = self._directory["compressed"]
         self.identities = self._read(*self._directory["identities"]).decode("utf-8", "surrogatepass").split("\0")
         self.kinds = list(map(FileFacts._make, self._directory["kinds"]))
         numbers, files = array("Q", self._read(*self._directory["files"])), len(self.identities)
@@ -194,7 +210,7 @@ class Segment:
         self._passage_block: tuple[int, list[Any]] = (-1, [])
 
     def _read(self, offset: int, size: int, checksum: int) -> bytes:
-        if offset + size > self._size:
+        if offset + size > self.size:
             raise DamagedIndex
         try:
             self._file.seek(offset)
@@ -203,7 +219,7 @@ class Segment:
             raise DamagedIndex from error
         if zlib.crc32(data) != checksum:
             raise DamagedIndex
-        return data
+        return _zstd().decompress(data) if self._is_compressed else data
 
     @cached_property
     def _first_keys(self) -> list[str]:

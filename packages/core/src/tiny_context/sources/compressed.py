@@ -28,13 +28,18 @@ def _decompressor(method: str) -> Any:
         import lzma
 
         return lzma.LZMADecompressor()
+    zstd = zstd_library()
+    # By default, a file written with `zstd --long=31` is refused.
+    window = zstd.DecompressionParameter.window_log_max
+    return zstd.ZstdDecompressor(options={window: window.bounds()[1]})
+
+
+def zstd_library() -> Any:
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
         from backports import zstd
-    # By default, a file written with `zstd --long=31` is refused.
-    window = zstd.DecompressionParameter.window_log_max
-    return zstd.ZstdDecompressor(options={window: window.bounds()[1]})
+    return zstd
 
 
 def _pieces(packed: IO[bytes], method: str) -> Iterator[bytes]:
