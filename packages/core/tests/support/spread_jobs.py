@@ -35,3 +35,16 @@ def run(items, forks):
     except LockedFile as error:
         return results, error.reason, os.getpid()
     return results, None, os.getpid()
+
+
+def call_eagerly(calls, forks):
+    """The replies with helpers started for any work at all, and how often they were."""
+    from unittest.mock import patch
+
+    from tiny_context import call
+
+    with (
+        patch.multiple(spreading, FORKS=forks, _SECONDS_WORTH_HELP={forks: -1}),
+        patch.object(spreading, "_helpers", wraps=spreading._helpers) as helpers,
+    ):
+        return [call(*each) for each in calls], helpers.call_count

@@ -11,14 +11,17 @@ from tiny_context.sources.text import read_text
 
 _NAME = r"([\w$]++)"
 _MODIFIERS = (
-    r"(?:(?:export|default|declare|pub(?:\([\w ]+\))?|public|private|protected|internal|fileprivate|open|static|async"
-    r"|abstract|final|sealed|partial|readonly|override|unsafe|extern(?: \"C\")?|inline|suspend|operator|implicit|data"
-    r"|case(?= class| object)|enum(?= class)|const(?= fn| enum| unsafe)|class(?= func)|mutating|typedef"
-    r"|@(?!interface)\w+) ++)*+"
+    r"(?:(?:export|default|declare|pub(?:\([\w ]+\))?|public|(?:private|protected)(?:\[\w+\])?|internal|fileprivate"
+    r"|static|async|abstract|final|sealed|partial|readonly|override|unsafe|extern(?: \"C\")?|inline|suspend|operator"
+    r"|open|implicit|data|case(?= class| object)|enum(?= class)|const(?= fn| enum| unsafe)|class(?= func)"
+    r"|mutating|typedef|@(?!interface)\w+) ++)*+"
 )
 _NO_STATEMENT = r"(?!(?:if|for|foreach|while|switch|catch|return|else|new|await|throw|case|using|do|yield|assert)\b)"
 _TYPE = r"(?:class|struct|union|interface|@interface|trait|enum|record|object|protocol|extension|type|typealias)"
-_BY_KEYWORD = rf"{_MODIFIERS}(?:{_TYPE}|function\*?|func|fun|fn|def|macro_rules!) ++(?:<[^>\n]*+> )?&?{_NAME}"
+_BY_KEYWORD = (
+    rf"{_MODIFIERS}(?:{_TYPE}|function\*?|func|fun|fn|def|macro_rules!) ++"
+    rf"(?:<[^>\n]*+> )?(?:\w++(?:<[^>\n]*+>)?\??\.)?&?{_NAME}"
+)
 _AFTER_TYPE = rf"{_NO_STATEMENT}(?:[\w@<?][\w<>?,\[\]*&:.]*+ ++[*&]*+(?!\())++(?:\w++::)*+~?{_NAME}(?:<[\w, ]++>)? ?\("
 _IN_CAPITALS = r"(?:[\w<>\[\]*&:.#]++ ++)*?([A-Z][A-Z\d_]++)(?: ?:[^=\n]*+|\[\w*\])?(?: *+=(?!=)|[,;(])"
 _JAVASCRIPT = (
@@ -68,7 +71,7 @@ _NESTING = ("Python", "JavaScript", "TypeScript")
 """In other languages, what a function holds is no definition."""
 _HOLDER = re.compile(rf"\b(?:{_TYPE}|impl|mod|module)\b")
 _INTRODUCTION = ("# ", "#\n", "#[", "//", "/*", "*", "@", "[", "template")
-_LONGEST_LINE, _LONGEST_DEFINITION = 400, 50_000
+_LONGEST_LINE = 400
 
 
 @cache
@@ -82,7 +85,8 @@ def _pattern(language: str) -> tuple[re.Pattern[str], int]:
 @cache
 def _ending(indent: int) -> re.Pattern[str]:
     """The line that closes a definition, or else the gap before the next one that is indented no more than it."""
-    return re.compile(rf"\n[ \t]{{,{indent}}}+(?:(?:\}}|end\b)(?!.*\{{\n).*\n|\n++[ \t]{{,{indent}}}+(?=\S))")
+    gap = rf"(?<!\n\n)\n++[ \t]{{,{indent}}}+(?=\S)"
+    return re.compile(rf"\n[ \t]{{,{indent}}}+(?:(?:\}}|end\b)(?!.*\{{\n).*\n|{gap})")
 
 
 def sketch(source: Source) -> Sketch:
@@ -98,23 +102,28 @@ def sketch(source: Source) -> Sketch:
 def _from_lines(text: str, language: str) -> Sketch:
     (pattern, last_definition), nests_functions = _pattern(language), language in _NESTING
     padded, names, edges = f"\n{text}\n", [], set()
-    function_indent = function_end = 0
+    function_indent = function_end = floor = 0
+    ends: dict[int, int] = {}  # By indent, the last one found, so that no stretch is searched twice.
     for match in pattern.finditer(padded):
-        group, indent = match.lastindex or 0, len(match[1])
-        is_section = group <= last_definition and (indent <= function_indent or match.start() >= function_end)
-        start = _introduced(text, match.start()) if is_section else match.start()
-        names.append(Named(text.find(match[group], start), match[group], is_section))
+        group, indent, start = match.lastindex or 0, len(match[1]), match.start()
+        is_section = group <= last_definition and (indent <= function_indent or start >= function_end)
         if is_section:
-            edges.add(start)
-            if ending := _ending(indent).search(padded, match.end(group), match.end() + _LONGEST_DEFINITION):
-                edges.add(end := min(padded.rfind("\n", 0, ending.end()), len(text)))
-                if not nests_functions and not _HOLDER.search(padded, match.start(), match.start(group)):
-                    function_indent, function_end = indent, end
+            if ends.get(indent, 0) <= start:
+                ending = _ending(indent).search(padded, match.end(group))
+                ends[indent] = min(padded.rfind("\n", 0, ending.end()), len(text)) if ending else len(text)
+            if not nests_functions and not _HOLDER.search(padded, start, match.start(group)):
+                function_indent, function_end = indent, ends[indent]
+            start = _introduced(text, start, floor)
+            edges.update((start, ends[indent]))
+        names.append(Named(text.find(match[group], start), match[group], is_section))
+        floor = match.end(group)
     return Sketch(text, sorted(names), edges)
 
 
-def _introduced(text: str, start: int) -> int:
+def _introduced(text: str, start: int, floor: int) -> int:
     """The start of the comments and annotations directly above a line."""
-    while start and text[(above := text.rfind("\n", 0, start - 1) + 1) : start].lstrip().startswith(_INTRODUCTION):
+    while start and (above := text.rfind("\n", 0, start - 1) + 1) >= floor:
+        if not text[above:start].lstrip().startswith(_INTRODUCTION):
+            break
         start = above
     return start
