@@ -65,7 +65,12 @@ class _Indexer:
         self.errors: dict[int, UnreadableFile] = {}
         self.documents: dict[int, Document] = {}
         self._files = files
-        self._unindexed = dict(zip(map(_identity, sources), range(len(sources)), strict=True))
+        self._unindexed = {
+            # The name can decide the format, and a link's may differ from its target's.
+            f"{each.path} {each.name.rpartition('/')[2]} {hash(each.stamp)} {each.given_encoding or ''}": position
+            for position, each in enumerate(sources)
+        }
+        """By each file's identity, which changes whenever the file does."""
         self._manifest = cache.entry_path(__name__, repr((scope, DOCUMENT_SIZE.value, STREAM_SIZE.value)), ".segments")
         self._listed: list[str] = []
         self._has_stored_all = True
@@ -173,8 +178,3 @@ class _Indexer:
             return self._manifest.read_text("utf-8").splitlines() if self._manifest else []
         except (OSError, ValueError):
             return []
-
-
-def _identity(source: Source) -> str:
-    # The name can decide the format, and a link's may differ from its target's.
-    return f"{source.path} {source.name.rpartition('/')[2]} {hash(source.stamp):x} {source.given_encoding}"

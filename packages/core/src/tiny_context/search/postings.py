@@ -6,7 +6,7 @@ from itertools import compress
 from operator import not_
 from typing import NamedTuple
 
-from tiny_context.search.terms import LONGEST_WORD, terms_of, terms_of_letters, words_of
+from tiny_context.search.terms import LONGEST_WORD, keys_of_letters, terms_of, words_of
 
 _PLAIN_NAME = re.compile(
     rb"(?=.{,%d}+$)(?:[a-z]++(?:_[a-z]++)++|[A-Z]?[a-z]++(?:[A-Z][a-z]++)++)" % LONGEST_WORD,
@@ -28,6 +28,9 @@ def postings_of(chunks: dict[bytes, list[int]], language: str) -> Postings:
     is_plain = list(map(_PLAIN_NAME.fullmatch, chunks))
     by_word: defaultdict[str, list[int]] = defaultdict(list)
     for chunk, own in compress(chunks.items(), map(not_, is_plain)):
+        if chunk.islower() and chunk.isalpha():
+            by_word[chunk[:LONGEST_WORD].decode()] += own
+            continue
         for word in words_of(chunk):
             by_word[word] += own
     words, parts = _split(b"\n".join(compress(chunks, is_plain)))
@@ -36,10 +39,10 @@ def postings_of(chunks: dict[bytes, list[int]], language: str) -> Postings:
         for word in spaced.split():
             by_word[word] += own
 
-    others = {word: by_word.pop(word) for word in list(by_word) if not (word.isalpha() and word.isascii())}
+    others = {word: by_word.pop(word) for word in [each for each in by_word if not (each.isalpha() and each.isascii())]}
     words += by_word
     numbers += by_word.values()
-    keys = [f"{term} {word} " for term, word in zip(terms_of_letters(words, language), words, strict=True)]
+    keys = keys_of_letters(words, language)
     for word, own in others.items():
         for term in terms_of(word, language):
             keys.append(f"{term} {word} ")

@@ -219,11 +219,11 @@ def term_of(word: str, language: str) -> str:
     return f"{_stemmer(name)([word])[0] or word}:{name[:3]}"
 
 
-def terms_of_letters(words: list[str], language: str) -> list[str]:
-    """As `term_of`, for many words of the letters a to z."""
+def keys_of_letters(words: list[str], language: str) -> list[str]:
+    """The `term_of` each of many words of the letters a to z, then the word, each before a space."""
     name = _stemmer_name("a", language)
-    ending = f":{name[:3]}"
-    return [(stem or word) + ending for stem, word in zip(_stemmer(name)(words), words, strict=True)]
+    mark = f":{name[:3]} "
+    return [f"{stem or word}{mark}{word} " for stem, word in zip(_stemmer(name)(words), words, strict=True)]
 
 
 def terms_of(word: str, language: str) -> list[str]:

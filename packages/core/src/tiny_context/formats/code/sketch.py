@@ -101,7 +101,7 @@ def sketch(source: Source) -> Sketch:
 
 def _from_lines(text: str, language: str) -> Sketch:
     (pattern, last_definition), nests_functions = _pattern(language), language in _NESTING
-    padded, names, edges = f"\n{text}\n", [], set()
+    padded, names, edges = f"\n{text}\n", [], set[int]()
     function_indent = function_end = floor = 0
     ends: dict[int, int] = {}  # By indent, the last one found, so that no stretch is searched twice.
     for match in pattern.finditer(padded):
