@@ -20,7 +20,7 @@ from tiny_context.sources.text import read_text, text_pieces
 
 _RECENT_CHARACTERS = 16 << 20
 _BRIEF_BYTES = 2_000
-"""Less text than this is parsed faster than it is stored."""
+"""Less text than this is parsed faster than it is stored, which matters in a folder of thousands."""
 
 _recent: dict[str, Document] = {}
 """The documents that this process used last, oldest first. They are shared, so nothing may change one."""
@@ -112,7 +112,7 @@ def _whole_document(source: Source) -> Document:
         return replace(document, notes=[*notes, *document.notes]) if (notes := source.notes) else document
 
     is_brief = source.size < _BRIEF_BYTES and not source.format.is_extracted and not source.compressed
-    if is_brief or not _is_worth_caching(source):
+    if (is_brief and not source.is_named) or not _is_worth_caching(source):
         return read()
     purpose = _purpose(source)
     # With no usable cache nothing is kept here either, so that disabling it really does.
