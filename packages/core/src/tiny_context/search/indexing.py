@@ -126,7 +126,7 @@ class _Indexer:
 
         pending = {at: Pending(at, identity, self.sources[at]) for identity, at in self._unindexed.items()}
         reader = LotReader(total=len(pending), is_cached=cache.is_writable(), may_stop=may_stop)
-        lots = lots_of([each for each in pending.values() if each.source.is_portable], 0)
+        lots = lots_of([each for each in pending.values() if each.source.is_portable], 0, len(self.sources))
         own = [each for each in pending.values() if not each.source.is_portable]
         in_time = takewhile(lambda _: not reader.must_stop(), lots)
         for reading in spread(reader.prepare, in_time, expected_seconds=sum(lot.seconds for lot in lots)):
@@ -134,7 +134,7 @@ class _Indexer:
             own += map(pending.__getitem__, reading.put_off)
             if len(pending) > 1:
                 report_progress(len(pending) - len(self._unindexed), len(pending), "Indexing")
-        for lot in lots_of(sorted(own), len(pending) - len(own)):
+        for lot in lots_of(sorted(own), len(pending) - len(own), len(self.sources)):
             self._take(reader.read(lot), reader)
         self.documents |= reader.documents
         self._unindexed = {identity: at for identity, at in self._unindexed.items() if at not in self.errors}

@@ -50,14 +50,16 @@ class Lot(NamedTuple):
     """Roughly."""
 
 
-def lots_of(files: list[Pending], done: int) -> list[Lot]:
-    """Each takes about as long. A file far above the usual size is mostly pictures, or is not indexed."""
+def lots_of(files: list[Pending], done: int, among: int) -> list[Lot]:
+    """Each takes about as long. `among` counts all the files of the index, whose segments should be of a size."""
     text, seconds = 0, []
     for _, _, source in files:
         is_binary = (claimed := source.claimed_format) and claimed.is_binary
+        # A file far above the usual size is mostly pictures, or is not indexed.
         text += (size := min(source.size // 5 if is_binary else source.size, _USUAL_BYTES))
         seconds.append(0.002 + 20 * size / _BYTES_A_SECOND if is_binary else 0.0002 + size / _BYTES_A_SECOND)
-    number = max(1, min(int(sum(seconds) / _LEAST_SECONDS), _ENOUGH_LOTS), min(text // _USUAL_BYTES, _MOST_LOTS))
+    for_memory = min(text // _USUAL_BYTES, _MOST_LOTS * len(files) // among)
+    number = max(1, min(int(sum(seconds) / _LEAST_SECONDS), _ENOUGH_LOTS), for_memory)
     share, lots, start, reached = sum(seconds) / number, [], 0, 0.0
     for end, own in enumerate(seconds, 1):
         if (reached := reached + own) >= share or end == len(files):
