@@ -83,6 +83,14 @@ def test_a_compressed_index_gives_the_same_reply(expected, monkeypatch, cache_di
     assert not any(b"walrus lease harbour" in entry.read_bytes() for entry in cache_dir.rglob("*.index"))
 
 
+def test_a_map_kept_in_many_entries_follows_an_edit(expected, write, monkeypatch):
+    monkeypatch.setattr("tiny_context.engines.outline.surveys._FILES_IN_ONE_ENTRY", 0)
+    assert comparable(call(*CALLS[3])) == expected[3]
+    write("tree/src/job_1.py", "def renamed():\n    pass\n")
+    text = call("file_map", {"path": "tree", "depth": 3}).text
+    assert "def renamed()" in text and "def settle_2()" in text and "def settle_1()" not in text
+
+
 def test_each_walk_sees_new_rules_and_new_files(write):
     def found():
         return [hit["path"] for hit in call("query_file", {"path": "tree", "query": "walrus"}).data["hits"]]

@@ -95,24 +95,27 @@ def _most_used(surveys: dict[str, Survey], every: dict[str, Survey]) -> list[tup
     defining = Counter(name for symbols in public.values() for name in {each[0] for each in symbols})
     modules = {path: _module_words(path, survey) for path, survey in surveys.items()}
     wanted = set(defining).union(*modules.values(), (f"{name}(" for name in defining))
-    mentioning: defaultdict[str, set[str]] = defaultdict(set)
+    mentioning: defaultdict[str, list[str]] = defaultdict(list)
     neighbours: defaultdict[str, set[str]] = defaultdict(set)
     for path, survey in every.items():
         neighbours[path.rpartition("/")[0]].add(path)
         for word in wanted.intersection(survey.words.split()):
-            mentioning[word].add(path)
+            mentioning[word].append(path)
     found = []
     for path, survey in surveys.items():
-        within_reach = set[str]().union(*(mentioning[word] for word in modules[path]))
+        within_reach = set[str]().union(*(mentioning.get(word, ()) for word in modules[path]))
         if survey.shares_folder:
-            within_reach = within_reach | neighbours[path.rpartition("/")[0]]
+            within_reach |= neighbours[path.rpartition("/")[0]]
         uses: dict[str, tuple[int, str, int]] = {}
         for name, signature, line in public[path]:
+            if defining[name] > _MOST_NAMESAKES:
+                continue
             is_plain = defining[name] > 1 or (name.isalpha() and name[1:].islower())
+            users = set(mentioning.get(f"{name}(", ()))
             # `count` is an ordinary word too, until it is called.
-            users = mentioning[f"{name}("] | (set() if name.isalpha() and name.islower() else mentioning[name])
+            users.update(() if name.isalpha() and name.islower() else mentioning.get(name, ()))
             users = users & within_reach if is_plain else users
-            if defining[name] <= _MOST_NAMESAKES and (number := len(users) - (path in users)):
+            if number := len(users) - (path in users):
                 uses.setdefault(name, (number, signature, line))
         found += [
             (signature, path, line, n) for n, signature, line in sorted(uses.values(), reverse=True)[:_MOST_OF_A_FILE]

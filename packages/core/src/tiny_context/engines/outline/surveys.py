@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain, takewhile
+from zlib import crc32
 
 from tiny_context import cache
 from tiny_context.model.context import is_out_of_time, report_progress
@@ -12,16 +13,20 @@ from tiny_context.sources.members import forget_head
 from tiny_context.sources.source import Source
 
 _BYTES_A_SECOND = 7 << 20
+_FILES_IN_ONE_ENTRY, _SHARDS = 4_000, 32
+"""More files are spread over so many entries, since writing one takes several times its size in memory."""
 _Outcome = tuple[Survey | None, bool]
 """None for a file that can't be read; and whether it may be cached."""
 
 
 class Surveys:
     def __init__(self, sources: list[Source], identities: Mapping[Source, str], scope: str) -> None:
-        """A file's identity changes whenever it does. `scope` names the cache entry."""
-        entry = cache.entry_path(__name__, scope, ".surveys")
-        stored = cache.load(entry) or {}
-        lasting = {each: Survey(*stored[identities[each]]) for each in sources if identities[each] in stored}
+        """A file's identity changes whenever it does. `scope` names the cache entries."""
+        shards = _SHARDS if len(sources) > _FILES_IN_ONE_ENTRY else 1
+        entries = [cache.entry_path(__name__, f"{scope} {at} of {shards}", ".surveys") for at in range(shards)]
+        stored = [cache.load(entry) or {} for entry in entries]
+        shard_of = {each: crc32(each.name.encode("utf-8", "surrogatepass")) % shards for each in sources}
+        lasting = {each: Survey(*row) for each in sources if (row := stored[shard_of[each]].get(identities[each]))}
         found: dict[Source, Survey | None] = dict(lasting)
         pending, known, is_kept = [each for each in sources if each not in found], len(lasting), cache.is_writable()
 
@@ -33,8 +38,12 @@ class Surveys:
             found[source] = survey
             if survey and lasts:
                 lasting[source] = survey
-        if len(lasting) > known or len(stored) > known:
-            cache.store(entry, {identities[source]: survey for source, survey in lasting.items()})
+        current: list[dict[str, Survey]] = [{} for _ in entries]
+        for source, survey in lasting.items():
+            current[shard_of[source]][identities[source]] = survey
+        for entry, before, now in zip(entries, stored, current, strict=True):
+            if before.keys() != now.keys():
+                cache.store(entry, now)
         self.by_name = {each.name: survey for each in sources if (survey := found.get(each))}
         self.unreached = [each.name for each in pending if each not in found]
         self.are_lasting = len(lasting) == len(sources)
