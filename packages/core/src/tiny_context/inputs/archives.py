@@ -9,7 +9,8 @@ from tiny_context.inputs.secrets import is_secret_member
 from tiny_context.inputs.walking import SKIPPED_FOLDERS
 from tiny_context.model.context import report_progress
 from tiny_context.model.errors import PastLimit, UnreadableFile
-from tiny_context.model.limits import MAX_NESTING, STREAM_SIZE
+from tiny_context.model.limits import MAX_NESTING, REMEMBERED_FILES, STREAM_SIZE
+from tiny_context.model.spreading import spread
 from tiny_context.sources.members import MemberSource, forget_head, members_of
 from tiny_context.sources.source import Source, Stamp
 
@@ -20,33 +21,43 @@ _LEAST_MEMBER_BYTES = 16 * 1024
 _SIGNATURES_OF_DOCUMENTS = [
     each.signature_test for each in REGISTRY.formats if each.members and each.document and each.signature_test
 ]
-_MOST_REMEMBERED = 50_000
 
-_without_members: set[tuple[str, str, Stamp]] = set()
-"""So that a server doesn't open the same files for each search."""
+_known: dict[tuple[str, str, Stamp], bool] = {}
+"""Which files have members, so that a server doesn't open the same ones for each search."""
 
 
-def is_worth_entering(source: Source) -> bool:
-    """False also for a file that can't be read, whose fault is then met by whatever reads it.
+def worth_entering(sources: list[Source]) -> list[Source]:
+    """The name is tested first, since a walk can't afford to identify every file."""
+    possible = [each for each in sources if not (claimed := REGISTRY.named(each.name)) or claimed.members]
+    answers = {each: _known.get(_identity(each)) for each in possible}
+    if unknown := [source for source, answer in answers.items() if answer is None]:
+        portable = [each for each in unknown if each.is_portable]
+        answers |= zip(portable, spread(_prepared, portable), strict=True)
+        answers |= {each: _has_members(each) for each in unknown if not each.is_portable}
+        if len(_known) >= REMEMBERED_FILES:
+            _known.clear()
+        _known.update({_identity(each): answer for each in unknown if (answer := answers[each]) is not None})
+    return [source for source, answer in answers.items() if answer]
 
-    The name is tested first, since a walk can't afford to identify every file. But mail is often stored under no
-    extension.
-    """
-    claimed = REGISTRY.named(source.name)
-    if (claimed and not claimed.members) or (identity := (source.path, source.name, source.stamp)) in _without_members:
-        return False
+
+def _identity(source: Source) -> tuple[str, str, Stamp]:
+    return source.path, source.name, source.stamp
+
+
+def _prepared() -> Callable[[Source], bool | None]:
+    return _has_members
+
+
+def _has_members(source: Source) -> bool | None:
+    """None for a file that can't be read, whose fault is then met by whatever reads it."""
     try:
-        may_hold_members = claimed or any(test(source.head, False) for test in _SIGNATURES_OF_DOCUMENTS)
-        if may_hold_members and source.format.members and (source.format.is_archive or members_of(source)):
-            return True
+        # Mail is often stored under no extension.
+        may_hold = source.claimed_format or any(test(source.head, False) for test in _SIGNATURES_OF_DOCUMENTS)
+        return bool(may_hold and source.format.members and (source.format.is_archive or members_of(source)))
     except UnreadableFile:
-        return False
+        return None
     finally:
         forget_head(source)
-    if len(_without_members) >= _MOST_REMEMBERED:
-        _without_members.clear()
-    _without_members.add(identity)
-    return False
 
 
 @dataclass
@@ -84,7 +95,7 @@ class ArchiveWalk:
             source.is_named = False
             if is_secret_member(source):
                 self.left_out["secret"] += 1
-            elif self.enters_archives and is_worth_entering(source):
+            elif self.enters_archives and worth_entering([source]):
                 if not source.format.is_archive:
                     yield source
                 yield from self._walk(source, "", lambda relative: True, depth + 1)

@@ -152,6 +152,12 @@ def _once_each(by_path: dict[str, Source]) -> Iterator[Source]:
             yield source
 
 
+def unreached_note(names: Sequence[str], done: str) -> Note:
+    """For the files that a call had no time to read."""
+    left = f"{count(len(names), 'file')} not {done} yet, starting with {one_line(names[0], 120)}"
+    return Note(Code.NOT_YET_READ, f"Time ran out, with {left}. Repeat the call to go on.")
+
+
 def folder_prefix(folder: str) -> str:
     """What the names of a folder's files start with."""
     return "" if os.path.normpath(folder) == "." else folder.rstrip("/" + os.sep) + "/"
@@ -277,17 +283,21 @@ def _add_matches(selection: Selection, pattern: str, glob: "Glob") -> None:
 
 
 def _add_walk(selection: Selection, prefix: str, walk: "Walk", *, list_folders: bool = True) -> None:
-    from tiny_context.inputs.archives import is_worth_entering
+    from tiny_context.inputs.archives import worth_entering
 
-    buffers = paths.unsaved_buffers()
+    buffers, sources = paths.unsaved_buffers(), []
     for relative, real_path, stamp in walk.files():
-        if real_path in buffers:
+        if buffers and real_path in buffers:
             source = paths.buffer_source(prefix + relative, real_path, buffers[real_path])
         else:
             source = Source(prefix + relative, real_path, stamp, REGISTRY)
         source.is_named = False
+        sources.append(source)
+    if not (containers := set(worth_entering(sources) if selection.enters_archives else ())):
+        selection.sources += sources
+    for source in sources if containers else ():
         try:
-            _add_file(selection, source, enter=selection.enters_archives and is_worth_entering(source))
+            _add_file(selection, source, enter=source in containers)
         except UnreadableFile as error:
             selection.skip(source.name, error)
     selection.left_out.update(walk.left_out)

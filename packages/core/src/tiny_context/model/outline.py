@@ -44,3 +44,23 @@ class Survey(NamedTuple):
     """Each name that it mentions, between spaces. One that it calls ends in `(`."""
     shares_folder: bool
     """Whether its language lets it use the names in its folder without importing them."""
+
+
+class Named(NamedTuple):
+    """A name that source code defines, or seems to."""
+
+    offset: int
+    """Where its definition first spells it, which may be in the comment above."""
+    name: str
+    is_section: bool = False
+    """False for a constant."""
+
+
+class Sketch(NamedTuple):
+    """Source code without a parse, for indexing. It may miss a definition, or see one where there is none."""
+
+    text: str
+    names: list[Named]
+    """In reading order."""
+    edges: set[int]
+    """Where definitions start, with the comments above them, and where they end."""

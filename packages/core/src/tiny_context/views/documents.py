@@ -19,6 +19,8 @@ from tiny_context.sources.source import Source
 from tiny_context.sources.text import read_text, text_pieces
 
 _RECENT_CHARACTERS = 16 << 20
+_BRIEF_BYTES = 2_000
+"""Less text than this is parsed faster than it is stored, which matters in a folder of thousands."""
 
 _recent: dict[str, Document] = {}
 """The documents that this process used last, oldest first. They are shared, so nothing may change one."""
@@ -89,17 +91,30 @@ def _is_worth_caching(source: Source) -> bool:
     return source.format.document is not None and not source.format.is_plain
 
 
+def awaits_extraction(source: Source) -> bool:
+    """Whether its text has to be extracted, and will then be cached."""
+    if not source.format.is_extracted or not _is_worth_caching(source) or is_streamed(source):
+        return False
+    slot = cache.entry_path(__name__, cache.key_of(source, _purpose(source)), ".json")
+    return slot is not None and not slot.exists()
+
+
+def _purpose(source: Source) -> str:
+    # A walk passes over some pictures, whether or not they were once read by name.
+    return "walked picture" if source.format.is_picture and not source.is_named else "document"
+
+
 def _whole_document(source: Source) -> Document:
     def read() -> Document:
         with source.reading():
             view = source.format.document
             document = view(source) if view else Document(text=_uncoloured(source, read_text(source, STREAM_SIZE)))
-        return replace(document, notes=[*source.notes, *document.notes])
+        return replace(document, notes=[*notes, *document.notes]) if (notes := source.notes) else document
 
-    if not _is_worth_caching(source):
+    is_brief = source.size < _BRIEF_BYTES and not source.format.is_extracted and not source.compressed
+    if (is_brief and not source.is_named) or not _is_worth_caching(source):
         return read()
-    # A walk passes over some pictures, whether or not they were once read by name.
-    purpose = "walked picture" if source.format.is_picture and not source.is_named else "document"
+    purpose = _purpose(source)
     # With no usable cache nothing is kept here either, so that disabling it really does.
     slot = cache.entry_path(__name__, cache.key_of(source, purpose), ".json")
     if slot and (document := _recent.pop(str(slot), None)):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from tiny_context import cache
 from tiny_context.cache.versions import version_of
+from tiny_context.engines.outline.surveys import Surveys
 from tiny_context.formats import MANIFESTS, declared_programs
 from tiny_context.inputs.roles import STANDS_FOR_FOLDER, role_of, shared_folder
-from tiny_context.model.context import report_progress
 from tiny_context.model.errors import UnreadableFile
 from tiny_context.model.outline import Survey
 from tiny_context.reply.masking import masked
@@ -33,6 +33,8 @@ class Repository(NamedTuple):
     """The signature, file and line of each symbol, and how many other files use it."""
     symbols: dict[str, list[tuple[str, str, int, int]]]
     """By file name, if they are few enough to list."""
+    unreached: Sequence[str] = ()
+    """The files that there was no time to read."""
 
 
 def repository_of(sources: Sequence[Source], *, is_glob: bool) -> Repository:
@@ -53,22 +55,9 @@ def repository_of(sources: Sequence[Source], *, is_glob: bool) -> Repository:
     if (stored := cache.load(answer)) is not None:
         return Repository(*stored)
 
-    rows = cache.entry_path(__name__, scope, ".surveys")
-    known, surveys, settled = cache.load(rows) or {}, {}, {}
-    for done, source in enumerate(code):
-        report_progress(done, len(code), f"Reading {source.name}")
-        if row := known.get(identities[source]):
-            surveys[source.name] = settled[identities[source]] = Survey(*row)
-            continue
-        with suppress(UnreadableFile), source.reading():
-            is_settled = source.settle()
-            if source.claimed_format and source.claimed_format.survey:
-                surveys[source.name] = source.claimed_format.survey(source)
-            if (is_settled and source.may_be_cached()) or not source.size:
-                settled[identities[source]] = surveys[source.name]
-    repository = _summed_up(surveys, manifests, is_glob=is_glob)
-    cache.store(rows, settled)
-    if len(settled) == len(code) and all(each.settle() and each.may_be_cached() for each in manifests):
+    surveys = Surveys(code, identities, scope)
+    repository = _summed_up(surveys.by_name, manifests, is_glob=is_glob)._replace(unreached=surveys.unreached)
+    if surveys.are_lasting and all(each.settle() and each.may_be_cached() for each in manifests):
         cache.store(answer, repository)
     return repository
 
@@ -106,24 +95,27 @@ def _most_used(surveys: dict[str, Survey], every: dict[str, Survey]) -> list[tup
     defining = Counter(name for symbols in public.values() for name in {each[0] for each in symbols})
     modules = {path: _module_words(path, survey) for path, survey in surveys.items()}
     wanted = set(defining).union(*modules.values(), (f"{name}(" for name in defining))
-    mentioning: defaultdict[str, set[str]] = defaultdict(set)
+    mentioning: defaultdict[str, list[str]] = defaultdict(list)
     neighbours: defaultdict[str, set[str]] = defaultdict(set)
     for path, survey in every.items():
         neighbours[path.rpartition("/")[0]].add(path)
         for word in wanted.intersection(survey.words.split()):
-            mentioning[word].add(path)
+            mentioning[word].append(path)
     found = []
     for path, survey in surveys.items():
-        within_reach = set[str]().union(*(mentioning[word] for word in modules[path]))
+        within_reach = set[str]().union(*(mentioning.get(word, ()) for word in modules[path]))
         if survey.shares_folder:
-            within_reach = within_reach | neighbours[path.rpartition("/")[0]]
+            within_reach |= neighbours[path.rpartition("/")[0]]
         uses: dict[str, tuple[int, str, int]] = {}
         for name, signature, line in public[path]:
+            if defining[name] > _MOST_NAMESAKES:
+                continue
             is_plain = defining[name] > 1 or (name.isalpha() and name[1:].islower())
+            users = set(mentioning.get(f"{name}(", ()))
             # `count` is an ordinary word too, until it is called.
-            users = mentioning[f"{name}("] | (set() if name.isalpha() and name.islower() else mentioning[name])
+            users.update(() if name.isalpha() and name.islower() else mentioning.get(name, ()))
             users = users & within_reach if is_plain else users
-            if defining[name] <= _MOST_NAMESAKES and (number := len(users) - (path in users)):
+            if number := len(users) - (path in users):
                 uses.setdefault(name, (number, signature, line))
         found += [
             (signature, path, line, n) for n, signature, line in sorted(uses.values(), reverse=True)[:_MOST_OF_A_FILE]
