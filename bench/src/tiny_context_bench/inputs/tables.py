@@ -31,6 +31,15 @@ def write_sales(folder: Path, rows: int) -> list[str]:
     return _rows_of(sales.totals, times)
 
 
+def write_wide(folder: Path, columns: int) -> list[str]:
+    """100 rows of readings, with a column for each sensor."""
+    rng = random.Random(6)
+    rows = [[Decimal(rng.randrange(100_000)).scaleb(-2) for _ in range(columns)] for _ in range(100)]
+    with (folder / "wide.csv").open("w", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([[f"sensor_{at}" for at in range(1, columns + 1)], *rows])
+    return [str(sum(row[41] for row in rows))]
+
+
 def write_workbook(folder: Path, rows: int) -> list[str]:
     """As Excel saves it: shared strings, a stated size, and formats on dates and amounts."""
     import xlsxwriter

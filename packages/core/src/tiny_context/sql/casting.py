@@ -54,18 +54,23 @@ def _judged(text: TextTable, seen: Sequence[Mapping[str, int]]) -> list[ColumnTy
     return [ColumnType() if at in text.already_typed else each for at, each in enumerate(types)]
 
 
-def create(connection: duckdb.DuckDBPyConnection, target: str, text: TextTable, values: list[str]) -> None:
+def create(
+    connection: duckdb.DuckDBPyConnection, target: str, text: TextTable, values: list[str], shared: Sequence[str] = ()
+) -> None:
+    """`shared` are further columns for `values` to use, each worked out once."""
+    rows = f"(SELECT *, {', '.join(shared)} FROM ({text.query}))" if shared else f"({text.query})"
     selected = ", ".join(f"{value} AS {identifier(name)}" for value, name in zip(values, text.names, strict=True))
     # The optimizer has nothing to gain here, and its time grows with the square of the number of columns.
     connection.execute(f"DROP TABLE IF EXISTS {target}; PRAGMA disable_optimizer")
     try:
-        connection.execute(f"CREATE TABLE {target} AS SELECT {selected} FROM ({text.query})")
+        connection.execute(f"CREATE TABLE {target} AS SELECT {selected} FROM {rows}")
     finally:
         connection.execute("PRAGMA enable_optimizer")
 
 
 def _try_create(connection: duckdb.DuckDBPyConnection, target: str, text: TextTable, types: list[ColumnType]) -> bool:
     """False if some value doesn't fit."""
+    shared: list[str] = []
 
     def checked(column: str, each: ColumnType) -> str:
         if each.is_final or (each.is_text and text.is_sampled_whole and not each.reading.meanings):
@@ -74,10 +79,19 @@ def _try_create(connection: duckdb.DuckDBPyConnection, target: str, text: TextTa
         misfit = f"CASE WHEN {column} IS NOT NULL{is_known} THEN error('{_MISFIT}') END"
         if each.is_text:
             return f"CASE WHEN {each.cast_of(column)} IS NOT NULL THEN {column} ELSE coalesce({misfit}, {column}) END"
-        return f"coalesce({each.cast_of(column)}, {misfit})"
+        value, plain = f"coalesce({each.cast_of(column)}, {misfit})", each.reading.plain
+        if plain and text.is_sampled_whole and not (each.no_values or each.is_padded or each.is_full_width):
+            # Each value has been matched already, and a pattern for each of many columns is slow to compile.
+            return f"CAST({column} AS {each.reading.type})"
+        if plain and plain.is_usual and not text.is_sampled_whole:
+            # Printing a number takes half as long as matching it.
+            shared.append(f"TRY_CAST({column} AS {plain.type}) AS {column}_cast")
+            prints_back = f"strlen({column}) <= 18 AND {column}_cast::VARCHAR = {column}"
+            return f"CASE WHEN {prints_back} THEN {column}_cast::{each.reading.type} ELSE {value} END"
+        return value
 
     try:
-        create(connection, target, text, [checked(f"c{at}", each) for at, each in enumerate(types)])
+        create(connection, target, text, [checked(f"c{at}", each) for at, each in enumerate(types)], shared)
     except duckdb.InvalidInputException as error:
         if _MISFIT not in str(error):
             raise

@@ -23,8 +23,9 @@ def read_directly(source: Source, dialect: Dialect, choice: Choice) -> TextTable
     is_plain = source.is_plain_file and source.size > _WORTHWHILE_BYTES and source.encoding.codec == "utf-8"
     if not is_plain or choice.range or dialect.spaced or dialect.backslash_escapes:
         return None
-    tables = tables_in(list(islice(filled_rows(read_records(source, dialect)), SAMPLE_ROWS)), None, choice.header_rows)
-    if (found := next(tables, None)) is None:
+    first_rows = list(islice(filled_rows(read_records(source, dialect)), SAMPLE_ROWS))
+    tables = tables_in(first_rows, None, choice.header_rows)
+    if len(first_rows) < SAMPLE_ROWS or (found := next(tables, None)) is None:
         return None
     body, block = Body(found, "line"), found.block
     columns = [column for batch in body.batches() for column in batch]

@@ -8,7 +8,7 @@ from tiny_context.database import literal
 from tiny_context.reply.phrases import clip
 from tiny_context.tables.dates import looks_like_date, read_dates
 from tiny_context.tables.measures import read_dotted_codes, read_measures
-from tiny_context.tables.numbers import is_number, read_numbers
+from tiny_context.tables.numbers import are_plain_numbers, is_number, read_numbers
 from tiny_context.tables.readings import VALUE, Reading, Style, matches, when
 from tiny_context.tables.rows import FULL_WIDTH, HALF_WIDTH, NO_VALUE, SPACES, tidied
 
@@ -85,6 +85,10 @@ class ColumnType:
 
 def column_type(name: str, counts: Mapping[str, int], style: Style) -> ColumnType:
     """`counts` has each distinct value that has been seen, in file order, blanks aside."""
+    if counts and are_plain_numbers(counts) and not _is_phone_number(name, counts):
+        reading = None if style.stored_as_numbers else read_dotted_codes(name, counts)
+        if reading := reading or _numbers(name, counts, style):
+            return ColumnType(reading)
     tidy = {value: tidied(value) for value in counts}
     values = dict.fromkeys(value for value in tidy.values() if not _is_missing(value))
     as_text = ColumnType(

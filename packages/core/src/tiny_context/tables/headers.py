@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from tiny_context.model.locator import CellRange
 from tiny_context.tables.rows import VALUE_SORTS, Row, Sort, is_blank, label_of, sort_of
@@ -14,6 +14,7 @@ _ROWS_JUDGED = 40
 _FULL_SHARE = 0.6
 """Of a table's width. Above the table, a row with fewer cells is a title."""
 _MOST_FACTS = 20
+_UNFILLED = (Sort.BLANK, Sort.NO_VALUE)
 _LONG_NUMBER = re.compile(r"[0-9]{5}|(?:[0-9]{2,4}[-/. ]){2}[0-9]{2}|[*xX]{3}[- ]?[0-9]{2}")
 """An account's number or a date, which is no name for a column."""
 _BALANCE = re.compile(r"(?i)\b(?:balance|solde|kontostand|egyenleg|zůstatek)\b|saldo\b|残高|余额")
@@ -27,14 +28,10 @@ class Columns:
     def __init__(self, rows: Sequence[Row]) -> None:
         self.rows = rows
         self.sorts: dict[int, Sort] = {}
-        counts: dict[int, Counter[Sort]] = {}
-        for row in rows:
-            for column, cell in enumerate(row.cells):
-                if (sort := sort_of(cell)) not in (Sort.BLANK, Sort.NO_VALUE):
-                    counts.setdefault(column, Counter())[sort] += 1
-        for column, found in counts.items():
-            sort = max(VALUE_SORTS, key=lambda each: found[each])
-            if found[sort] >= found.total() / 2:
+        for column, cells in enumerate(zip_longest(*(row.cells for row in rows))):
+            found = list(map(sort_of, cells))
+            sort, filled = max(VALUE_SORTS, key=found.count), len(found) - sum(map(found.count, _UNFILLED))
+            if found.count(sort) >= filled / 2 > 0:
                 self.sorts[column] = sort
 
     def values_in(self, row: Row) -> list[int]:
@@ -42,8 +39,7 @@ class Columns:
 
     def words_in(self, row: Row) -> list[int]:
         """The value columns in which a row has something else, such as a name."""
-        usual = (Sort.BLANK, Sort.NO_VALUE)
-        return [column for column, sort in self.sorts.items() if sort_at(row, column) not in (sort, *usual)]
+        return [column for column, sort in self.sorts.items() if sort_at(row, column) not in (sort, *_UNFILLED)]
 
     def is_data(self, row: Row) -> bool:
         return not self.is_series(row) if self.values_in(row) else self._has_rough_figures(row)

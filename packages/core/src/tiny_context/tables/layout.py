@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
 
 from tiny_context.model.locator import CellRange
@@ -83,21 +84,21 @@ def _comment_test(rows: list[Row]) -> Callable[[Row], bool] | None:
     if not plain:
         return None
     width = max(row.filled for row in plain)
-    columns = Columns(plain[1:] or plain)
-    if any(columns.values_in(row) and row.filled == width > 1 and label_at(row, 0)[1:2] != " " for row in marked):
+    columns = cache(lambda: Columns(plain[1:] or plain))
+    if any(columns().values_in(row) and row.filled == width > 1 and label_at(row, 0)[1:2] != " " for row in marked):
         return None
     # Where the first plain row is data, a full comment line just above it is the header.
     above = [row for row in marked if row.number < plain[0].number][-1:]
-    has_own_header = bool(columns.sorts) and not columns.is_data(plain[0])
-    header = above[0].number if above and len(above[0].cells) == width and not has_own_header else 0
+    is_full = bool(above) and len(above[0].cells) == width
+    header = above[0].number if is_full and (not columns().sorts or columns().is_data(plain[0])) else 0
 
     def is_comment(row: Row) -> bool:
         if not _starts_with_hash(row) or row.number == header:
             return False
         text = label_at(row, 0)
         if row.filled < width:
-            return text.startswith(("# ", "##")) or not columns.values_in(row)
-        return text.startswith("# ") or row.number < plain[0].number or (0 in columns.sorts and width > 1)
+            return text.startswith(("# ", "##")) or not columns().values_in(row)
+        return text.startswith("# ") or row.number < plain[0].number or (0 in columns().sorts and width > 1)
 
     return is_comment
 

@@ -22,6 +22,7 @@ _SHORT_TIME_NAME = re.compile(r"(?i)(?<![a-z])(?:len(?:gth)?|lap|pace|split|trac
 _QUARTER = "Q([1-4])[ /-]?((?:19|20)[0-9]{2})"
 _SPELT_DURATION = "(?:[0-9]{1,6} ?(?:d|h|m|min|s|sec) ?){1,4}"
 _VERSION = r"v?[0-9]{1,9}(?:\.[0-9]{1,9}){0,2}"
+_DOTTED = re.compile(r"[0-9]{1,9}(?:\.[0-9]{1,9})?")
 _CODE_NAME = re.compile(
     r"(?i)(?:^|[\W_])(?:ver(?:sion)?|rel(?:ease)?|rev(?:ision)?|build|firmware|section|chapter|clause|article|wbs|code"
     r"|sku|id|tag)s?(?:[\W_]+(?:no|nr|number))?\W*$"
@@ -40,14 +41,15 @@ def read_measures(values: Collection[str], style: Style, name: str = "") -> Read
 
 def read_dotted_codes(name: str, values: Collection[str]) -> Reading | None:
     """For values in file order that look like decimals, but whose zeros count: 1.10 follows 1.9, and is not 1.1."""
-    if not all(re.fullmatch(r"[0-9]{1,9}(?:\.[0-9]{1,9})?", value) for value in values):
+    is_named_code = _CODE_NAME.search(name)
+    # Without such a name, only a zero at the end can tell.
+    may_tell = is_named_code or (not _AMOUNT_NAME.search(name) and "0 " in " ".join([*values, ""]))
+    if not may_tell or not all(map(_DOTTED.fullmatch, values)):
         return None
     parts = [value.split(".") for value in values if "." in value]
     counts_on = any(a[0] == b[0] and {a[1], b[1]} == {"9", "10"} for a, b in pairwise(parts))
-    collides = any(part[1][0] != "0" and part[1][-1] == "0" and ".".join(part)[:-1] in values for part in parts)
-    if parts and (_CODE_NAME.search(name) or ((counts_on or collides) and not _AMOUNT_NAME.search(name))):
-        return _as_versions(values)
-    return None
+    collides = any(part[1][-1] == "0" and part[1][0] != "0" and ".".join(part)[:-1] in values for part in parts)
+    return _as_versions(values) if parts and (is_named_code or counts_on or collides) else None
 
 
 def _meaning(value: str, what: str, note: str = "") -> Reading:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 
-from tiny_context.tables.readings import VALUE, Reading, Style, matches, when
+from tiny_context.tables.readings import VALUE, PlainCast, Reading, Style, matches, when
 
 _CURRENCY = r"(?:(?:US|R|A|C|NZ|HK)?\$|[€£¥￥₹₩₽₺₪₫฿₱]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|kr|zł|Kč)"
 _SPACE = "[ \xa0\u202f]"
@@ -54,7 +54,7 @@ def _written_with(point: str) -> re.Pattern[str]:
     return re.compile(_dressed(_digits(point)))
 
 
-_PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,29})(?:\.[0-9]+)?")
+PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,29})(?:\.[0-9]+)?")
 _FLOAT = f"{_EXPONENT}|{_NOT_FINITE}"
 _COMMA_FLOAT = r"[+-]?[0-9]+(?:,[0-9]+[eE][+-]?|[eE][+-])[0-9]{1,3}"
 _PHONE = re.compile(r"\+[0-9 ]{8,}")
@@ -64,12 +64,22 @@ def is_number(text: str) -> bool:
     return _suits(".", text) or _suits(",", text)
 
 
+def are_plain_numbers(values: Collection[str]) -> bool:
+    """Bare digits, with at most a minus and a decimal point. Most columns of numbers are, and skip many checks."""
+    return all(map(PLAIN_NUMBER.fullmatch, values))
+
+
 def currencies_in(values: Collection[str]) -> list[str]:
     return sorted(set(re.findall(_CURRENCY, " ".join(values))))
 
 
 def read_numbers(values: Collection[str], style: Style) -> Reading | None:
     """The reading that suits every one of these distinct values, if they are numbers."""
+    if values and are_plain_numbers(values):
+        has_point = "." in "".join(values)
+        if not has_point or not all(_suits(",", value) for value in values):
+            reading = _exact(values, ".", "", is_plain=True)
+            return replace(reading, proves=".") if reading and has_point and not style.stored_as_numbers else reading
     points = [point for point in ".," if all(_suits(point, value) for value in values)]
     if not points or any(value.startswith("+") and _PHONE.fullmatch(value) for value in values):
         return None
@@ -151,13 +161,18 @@ def _recipe(values: Collection[str], point: str, sql_type: str) -> str:
 def _reading(values: Collection[str], point: str, unit: str) -> Reading | None:
     if re.search("[0-9.][eE][-+0-9]|(?i:inf)", " ".join(values)):
         return _floats(values, point)
-    is_plain = point == "." and all(map(_PLAIN.fullmatch, values))
-    bare = (value.lstrip("-") if is_plain else re.sub(f"[^0-9{point}]", "", value) for value in values)
-    parts = [digits.split(point) if point in digits else (digits, "") for digits in bare]
-    whole, places = max(len(each[0]) for each in parts), max(len(each[1]) for each in parts)
-    is_percent = any("%" in value for value in values)
+    return _exact(values, point, unit, is_plain=point == "." and are_plain_numbers(values))
+
+
+def _exact(values: Collection[str], point: str, unit: str, *, is_plain: bool) -> Reading | None:
+    """For numbers with no exponent."""
+    bare = re.sub(f"[^0-9{point}|]+", "", "|".join(values)).split("|")
+    wholes, _, fractions = zip(*(digits.partition(point) for digits in bare), strict=True)
+    lengths = list(map(len, fractions))
+    whole, places = max(map(len, wholes)), max(lengths)
+    is_percent = "%" in "".join(values)
     scale = places + (2 if is_percent else 0)
-    if places > _MOST_EXACT_PLACES and all(len("".join(each).strip("0")) <= _DOUBLE_DIGITS for each in parts):
+    if places > _MOST_EXACT_PLACES and all(len(each.replace(point, "").strip("0")) <= _DOUBLE_DIGITS for each in bare):
         sql_type, room, fraction = "DOUBLE", _MOST_DIGITS, "+"
     elif whole + scale > 38 or (not places and whole > _MOST_WHOLE_DIGITS):
         return None
@@ -178,12 +193,14 @@ def _reading(values: Collection[str], point: str, unit: str) -> Reading | None:
         if is_percent:
             text += f" || if(contains({VALUE}, '%'), 'e-2', '')"
     cast, recipe = when(fits, f"TRY_CAST({text} AS {sql_type})"), _recipe(values, point, sql_type)
+    is_quick = is_plain and sql_type.startswith(("BIGINT", "DECIMAL(18"))
+    plain = PlainCast(sql_type, is_usual=lengths.count(places) > len(lengths) / 2) if is_quick else None
     if scale > 2 and sql_type.startswith("DECIMAL(18"):
         # Text casts far faster to 18 digits, but a product of two such numbers would have to fit in 18 as well.
         sql_type = f"DECIMAL(38,{scale})"
         cast = f"CAST({cast} AS {sql_type})"
     said = ([f"amounts in {unit}"] if unit else []) + (["percentages as fractions (12% is 0.12)"] if is_percent else [])
-    return Reading(sql_type, cast, f"{VALUE}: {' and '.join(said)}." if said else "", recipe)
+    return Reading(sql_type, cast, f"{VALUE}: {' and '.join(said)}." if said else "", recipe, plain=plain)
 
 
 def _floats(values: Collection[str], point: str) -> Reading | None:

@@ -29,6 +29,14 @@ class Style(NamedTuple):
         return ""
 
 
+class PlainCast(NamedTuple):
+    """For bare digits, which SQL's own cast reads. One of up to 18 characters that prints back as written fits."""
+
+    type: str
+    is_usual: bool
+    """Whether most of them do print back, as they have all of the type's decimal places."""
+
+
 @dataclass(frozen=True)
 class Reading:
     type: str = "VARCHAR"
@@ -46,6 +54,7 @@ class Reading:
     """With a caveat: SQL for each value that the text may stand for."""
     argument: str = ""
     """The argument that chooses among the meanings, which are keyed by its values."""
+    plain: PlainCast | None = field(default=None, compare=False)
 
     @property
     def is_text(self) -> bool:

@@ -11,10 +11,10 @@ from typing import NamedTuple, cast
 
 from tiny_context.model.grid import Cell
 from tiny_context.tables.dates import looks_like_date
-from tiny_context.tables.numbers import looks_like_number
+from tiny_context.tables.numbers import PLAIN_NUMBER, looks_like_number
 
 _SHORT_NUMBER = 13
-_LONGEST_LABEL = 2_000
+_LONGEST_VALUE, _LONGEST_LABEL = 60, 2_000
 _GAPS = re.compile(r"[\s\x00\x1a\ufeff]+")
 SPACES = " \t\r\n\xa0\u202f\u3000"
 FULL_WIDTH, HALF_WIDTH = "０１２３４５６７８９．，－／：％", "0123456789.,-/:%"
@@ -84,11 +84,13 @@ def tidied(text: str) -> str:
 
 
 def sort_of(cell: Cell) -> Sort:
+    if type(cell) is str and PLAIN_NUMBER.fullmatch(cell) and len(cell) <= _LONGEST_VALUE:
+        return Sort.NUMBER
     if is_blank(cell):
         return Sort.BLANK
     if not isinstance(cell, str):
         return Sort.BOOLEAN if isinstance(cell, bool) else Sort.NUMBER if isinstance(cell, int | float) else Sort.DATE
-    return Sort.TEXT if len(text := tidied(cell)) > 60 else _sort_of_text(text)
+    return Sort.TEXT if len(text := tidied(cell)) > _LONGEST_VALUE else _sort_of_text(text)
 
 
 @lru_cache(maxsize=4096)
