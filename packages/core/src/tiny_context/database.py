@@ -5,45 +5,36 @@ import os
 from contextlib import closing
 from typing import TYPE_CHECKING
 
+from tiny_context.model.context import after_reply, lives_on
 from tiny_context.model.errors import UnreadableFile
-from tiny_context.model.limits import CALL_MEMORY
+from tiny_context.model.limits import CALL_MEMORY, CORES
 from tiny_context.reply.phrases import printable
 from tiny_context.sources.systems import short_form
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future
-
     from duckdb import DuckDBPyConnection
 
-_MOST_THREADS = 4
+LEAST_THREADS = 2
+"""One thread would store a table in other pieces than several do, and the order of a join's rows follows those."""
 
-
-class _Spare:
-    """Opening a database takes longer than most queries, and a locked one can't serve twice."""
-
-    is_wanted = False
-    opening: "Future[DuckDBPyConnection] | None" = None
-
-
-def keep_one_ready() -> None:
-    """From now on, open each database while the one before is in use. For a long-lived process that never forks."""
-    _Spare.is_wanted = True
+_spares: "list[DuckDBPyConnection]" = []
+"""Opening a database takes longer than most queries, so a server's worker opens the next one between calls."""
 
 
 def connect(spill_folder: str = "") -> "DuckDBPyConnection":
     """A private in-memory database. It can still open files: only our own SQL may run on it until it is locked."""
-    spare, _Spare.opening = _Spare.opening, None
-    connection = spare.result() if spare else _open()
-    if _Spare.is_wanted:
-        from concurrent.futures import ThreadPoolExecutor
-
-        pool = ThreadPoolExecutor(1)
-        _Spare.opening = pool.submit(_open)
-        pool.shutdown(wait=False)
+    connection = _spares.pop() if _spares else _open()
+    if lives_on():
+        after_reply(_open_spare)
     # DuckDB counts only its buffers, so leave room under the cap for the rest of the process.
     memory = f"{max(CALL_MEMORY.value * 0.6, 64):.0f}MiB"
     connection.execute(f"SET memory_limit = '{memory}'; SET temp_directory = {literal(spill_folder)}")
     return connection
+
+
+def _open_spare() -> None:
+    if not _spares:
+        _spares.append(_open())
 
 
 def _open() -> "DuckDBPyConnection":
@@ -56,7 +47,9 @@ def _open() -> "DuckDBPyConnection":
             "allow_community_extensions": False,
             "python_enable_replacements": False,
             "temp_directory": "",
-            "threads": min(os.cpu_count() or 1, _MOST_THREADS),
+            # No file is read twice, so a copy of it in memory only costs time.
+            "enable_external_file_cache": False,
+            "threads": max(int(CORES.value), LEAST_THREADS),
         }
     )
     connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")

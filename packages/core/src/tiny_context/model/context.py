@@ -83,6 +83,8 @@ class ActiveCall:
     has_recognised: bool = False
     pages_asked: list[range] = field(default_factory=list)
     """OCR takes these first."""
+    chores: list[Callable[[], object]] | None = None
+    """For after the reply. None unless the process lives on to serve more calls."""
 
     @property
     def echo(self) -> str:
@@ -110,7 +112,7 @@ def active_call() -> ActiveCall:
 def calling(context: CallContext | None, tell_runner: Callable[..., None] | None = None) -> Iterator[ActiveCall]:
     """Begin a call. Without a context it inherits the surrounding one."""
     outer = active_call()
-    call = ActiveCall(context or outer.context, tell_runner=tell_runner or outer.tell_runner)
+    call = ActiveCall(context or outer.context, tell_runner=tell_runner or outer.tell_runner, chores=outer.chores)
     token = _active.set(call)
     try:
         with call.resources:
@@ -168,3 +170,19 @@ def remove_if_killed(path: Path) -> None:
     """Have the runner delete a temporary file or folder, should this worker not live to do so."""
     if tell_runner := active_call().tell_runner:
         tell_runner("temporary", str(path))
+
+
+def lives_on() -> bool:
+    """Whether this is a server's worker, which has time after the reply and may keep things for the next call."""
+    return active_call().chores is not None
+
+
+def after_reply(chore: Callable[[], object]) -> None:
+    """Do this on another thread once the reply is sent, or at once if the process may not live that long.
+
+    It is lost if the worker is stopped, so it must only save later calls some time.
+    """
+    if (chores := active_call().chores) is None:
+        chore()
+    else:
+        chores.append(chore)

@@ -4,16 +4,16 @@ import gc
 import os
 import pickle
 import signal
-import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
-from typing import IO
 
 from tiny_context.model.context import calling
 from tiny_context.model.lifeline import die_with_parent, is_readable
-from tiny_context.runner.messages import Request, receive, send
+from tiny_context.runner.afterwards import Afterwards
+from tiny_context.runner.messages import Request, receive
 from tiny_context.tools.declaration import COMMANDS, as_tool_error
 
 _PROGRESS_SECONDS = 0.25
@@ -27,10 +27,6 @@ _WARM_IMPORTS = [
 
 
 def main(lifeline: int | None, *, warm_up: bool) -> None:
-    if warm_up:
-        from tiny_context.database import keep_one_ready
-
-        keep_one_ready()
     serve(os.dup(0), os.dup(1), lifeline, warm_up=warm_up)
     # Some libraries take long to unload, and nothing is left to save.
     os._exit(0)
@@ -51,24 +47,21 @@ def serve(requests_descriptor: int, answers_descriptor: int, lifeline: int | Non
         open(requests_descriptor, "rb") as requests,
         open(answers_descriptor, "wb") as answers,
     ):
+        afterwards = Afterwards(answers)
         while True:
             while pending_imports and not is_readable(requests_descriptor):
                 with suppress(Exception):  # The call that needs it will report the fault.
                     import_module(pending_imports.pop(0))
             if (pickled := receive(requests)) is None:
                 return
-            send(answers, _answer(pickled, answers))
+            chores: list[Callable[[], object]] = []
+            afterwards.reply(_answer(pickled, afterwards, chores if warm_up else None), chores)
             # While nobody waits. Garbage is rarely collected in a call, and a few objects may hold a whole file.
             gc.collect(1)
 
 
-def _answer(pickled: bytes, answers: IO[bytes]) -> tuple[object, ...]:
-    sending = threading.Lock()
-    next_progress = time.monotonic() + _PROGRESS_SECONDS
-
-    def tell_runner(*message: object) -> None:
-        with sending:
-            send(answers, message)
+def _answer(pickled: bytes, afterwards: Afterwards, chores: list[Callable[[], object]] | None) -> tuple[object, ...]:
+    next_progress, tell_runner = time.monotonic() + _PROGRESS_SECONDS, afterwards.tell_runner
 
     def progress(done: float, total: float | None, message: str) -> None:
         nonlocal next_progress
@@ -78,10 +71,15 @@ def _answer(pickled: bytes, answers: IO[bytes]) -> tuple[object, ...]:
 
     try:
         request: Request = pickle.loads(pickled)
-        for name in [name for name in os.environ if name.startswith("TINY_")]:
-            del os.environ[name]
-        os.environ.update(request.settings)
-        with calling(replace(request.context, progress=progress if request.wants_progress else None), tell_runner):
+        settings = {name: os.environ[name] for name in os.environ if name.startswith("TINY_")}
+        if settings != request.settings:
+            afterwards.finish()
+            for name in settings:
+                del os.environ[name]
+            os.environ.update(request.settings)
+        context = replace(request.context, progress=progress if request.wants_progress else None)
+        with calling(context, tell_runner) as call:
+            call.chores = chores
             return "result", request.function(*request.arguments)
     except (SystemExit, KeyboardInterrupt):
         raise

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from enum import StrEnum
 from functools import partial
 from itertools import accumulate, pairwise
@@ -23,7 +22,7 @@ from tiny_context.sources.source import Source
 from tiny_context.sql import places
 from tiny_context.sql.casting import create_typed
 from tiny_context.sql.conventions import merged_style, retype_by_file
-from tiny_context.sql.direct_csv import read_directly
+from tiny_context.sql.direct_csv import load_directly
 from tiny_context.sql.finishing import DATA, columns_in, finish, row_count
 from tiny_context.sql.staging import RowFacts, TextTable, stage_csv, stage_grid, stage_typed
 from tiny_context.sql.stored_tables import stage_stored
@@ -126,16 +125,8 @@ def _with_text(source: Source, choice: Choice, folder: Path, load: Callable[[Tex
         text = stage_grid(source, *find(source, choice.sheet), choice, folder)
     else:
         dialect = sniff_dialect(source)
-        if direct := read_directly(source, dialect, choice):
-            # Fewer rows than lines means blank lines or line breaks in cells, which only the careful way accounts for.
-            with suppress(
-                duckdb.InvalidInputException,
-                duckdb.ConversionException,
-                duckdb.IOException,
-                duckdb.NotImplementedException,
-            ):
-                if direct.table.row_count in (0, load(direct)):
-                    return direct
+        if direct := load_directly(source, dialect, choice, load):
+            return direct
         text = stage_csv(source, dialect, choice, folder)
     load(text)
     return text

@@ -2,7 +2,13 @@
 
 import csv
 from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from contextvars import copy_context
 from itertools import islice
+
+import duckdb
 
 from tiny_context.database import literal
 from tiny_context.sources.source import Source
@@ -11,14 +17,36 @@ from tiny_context.sql.table import Choice, Table
 from tiny_context.tables.body import Body
 from tiny_context.tables.delimited import Dialect, read_records
 from tiny_context.tables.readings import Style
-from tiny_context.tables.rows import Row, filled_rows
+from tiny_context.tables.rows import filled_rows
 from tiny_context.tables.sheets import tables_in
 
 _WORTHWHILE_BYTES = 1 << 20
 _TAIL_BYTES = 64 * 1024
+_IRREGULAR = (
+    duckdb.InvalidInputException,
+    duckdb.ConversionException,
+    duckdb.IOException,
+    duckdb.NotImplementedException,
+)
 
 
-def read_directly(source: Source, dialect: Dialect, choice: Choice) -> TextTable | None:
+def load_directly(
+    source: Source, dialect: Dialect, choice: Choice, load: Callable[[TextTable], int]
+) -> TextTable | None:
+    """`load` makes a table of the text, and returns its number of rows. None if the file is not regular."""
+    if (text := _as_regular(source, dialect, choice)) is None:
+        return None
+    with ThreadPoolExecutor(1) as pool, suppress(*_IRREGULAR):
+        runs = text.table.row_runs
+        lines = pool.submit(copy_context().run, _line_count, source) if runs else None
+        rows = text.table.row_count = load(text)
+        # Fewer rows than lines means blank lines or line breaks in cells, which only the careful way accounts for.
+        if lines is None or lines.result() == runs[0][1] + rows - 1:
+            return text
+    return None
+
+
+def _as_regular(source: Source, dialect: Dialect, choice: Choice) -> TextTable | None:
     """None unless the file's start and end are both regular. The query raises if its middle is not."""
     is_plain = source.is_plain_file and source.size > _WORTHWHILE_BYTES and source.encoding.codec == "utf-8"
     if not is_plain or choice.range or dialect.spaced or dialect.backslash_escapes:
@@ -47,8 +75,6 @@ def read_directly(source: Source, dialect: Dialect, choice: Choice) -> TextTable
     last = _last_record(source, dialect)
     if len(last) != width or width - last.count("") < min(row.filled for row in body.first_rows):
         return None
-    lines = _line_count(source)
-    body.last = Row(lines, last, width, 0)
 
     options = (
         f"skip = {skipped}, delim = {literal(dialect.delimiter)}, quote = {literal(dialect.quote)}, "
@@ -67,7 +93,6 @@ def read_directly(source: Source, dialect: Dialect, choice: Choice) -> TextTable
     )
     samples = [Counter(cell for column in columns[at::width] for cell in column if cell) for at in range(width)]
     table = Table(
-        row_count=0 if has_breaks else lines - skipped,
         row_unit="line",
         row_runs=[] if has_breaks else body.runs,
         notes=body.notes(header_was_given=choice.header_rows is not None),

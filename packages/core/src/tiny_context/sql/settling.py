@@ -5,6 +5,7 @@ and answered only if they agree. Text that would sort wrongly is never sorted.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
 from typing import TypeVar
@@ -13,6 +14,8 @@ import duckdb
 
 from tiny_context.database import identifier, literal
 from tiny_context.model.errors import ToolError
+from tiny_context.model.limits import CORES
+from tiny_context.sql.ordering import may_use_every_core, with_ties_broken
 from tiny_context.sql.row_uses import RowUses
 from tiny_context.sql.session import DURATION_SUM, Session
 from tiny_context.sql.table import NUMBER_TYPES, Caveat, Table, is_among
@@ -51,7 +54,7 @@ class _Plan:
 def run_settled(session: Session, sql: str, run: Callable[[duckdb.DuckDBPyRelation], T]) -> T:
     """`run` executes the query's relation. The session must be locked."""
     if not session.named_totals and not any(map(_needs_care, session.tables.values())):
-        return run(session.connection.sql(sql))
+        return _run_in_order(session, sql, run)
     uses = Uses(session.connection, sql)
     errors: list[duckdb.Error] = []
     for plan in _plans(session, sql, uses):
@@ -62,10 +65,26 @@ def run_settled(session: Session, sql: str, run: Callable[[duckdb.DuckDBPyRelati
                 f"{caveat.reason}\nTo sort it as text all the same, write {identifier(caveat.column)}::VARCHAR."
             )
         try:
-            return run(session.connection.sql(_agreed_sql(session, uses, plan)))
+            return _run_in_order(session, _agreed_sql(session, uses, plan), run)
         except (duckdb.BinderException, duckdb.ConversionException) as error:
             errors.append(error)
     raise errors[0]
+
+
+def _run_in_order(session: Session, sql: str, run: Callable[[duckdb.DuckDBPyRelation], T]) -> T:
+    if not session.has_large_table:
+        return run(session.connection.sql(sql))
+    ordered = with_ties_broken(session.connection, sql)
+    relation = session.connection.sql(ordered or sql)
+    if CORES.value >= 2 and may_use_every_core(session.connection, ordered or sql, is_ordered=bool(ordered)):
+        session.use_threads(int(CORES.value))
+        try:
+            # One thread needs less memory, and its error names the first value at fault.
+            with suppress(duckdb.DataError, duckdb.InvalidInputException, duckdb.OutOfMemoryException):
+                return run(relation)
+        finally:
+            session.use_threads(1)
+    return run(relation)
 
 
 def _needs_care(table: Table) -> bool:
@@ -179,7 +198,8 @@ def _prepared(session: Session, uses: Uses, plan: _Plan, reading: _Reading, kept
                 more.append(f"{caveat.meanings[LOCAL]} AS {_local_name(caveat.column)}")
         rows = "true" if reading.get((name, _ALL_ROWS), True) else f"NOT {is_among(table.possible_totals, 'rowid')}"
         session.define_view(name, values, more, kept.get(name, rows))
-    return _as_written(session.connection, plan.sql, uses, shown) if shown else plan.sql
+    sql = (session.has_large_table and with_ties_broken(session.connection, plan.sql)) or plan.sql
+    return _as_written(session.connection, sql, uses, shown) if shown else sql
 
 
 def _as_written(

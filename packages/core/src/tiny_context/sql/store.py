@@ -3,12 +3,15 @@
 import json
 import os
 import shutil
+import threading
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
 from tiny_context import cache
+from tiny_context.model.context import after_reply, remove_if_killed
 from tiny_context.model.limits import CACHE_SIZE
 from tiny_context.sources.source import Stamp
 from tiny_context.sql.table import Table
@@ -18,10 +21,13 @@ _ALWAYS_CHECKED_BYTES = 4 << 20
 
 _checked: dict[Path, tuple[Stamp, int]] = {}
 """The checksums of the big files that this process has read through, while they stay as they were."""
+_being_written: dict[str, threading.Event] = {}
 
 
 def find(key: str) -> tuple[Path, Table] | None:
     """The whole file is checked now, since DuckDB would meet a damaged block only in the middle of a query."""
+    if written := _being_written.get(key):
+        written.wait()
     if (description := cache.entry_path(_PRODUCER, key, ".table")) is None:
         return None
     database = description.with_suffix(".duckdb")
@@ -50,6 +56,24 @@ def keep(key: str, built: Path, table: Table) -> None:
     with cache.storing(description) as temporary:
         temporary.write_bytes(zlib.crc32(described, checksum).to_bytes(4) + described)
     _mark_as_used(database, checksum)
+
+
+def keep_after_reply(key: str, built: Path, table: Table, write: Callable[[], None]) -> None:
+    """`write` makes the file `built`, whose folder exists only for that time."""
+    written = _being_written[key] = threading.Event()
+
+    def write_and_keep() -> None:
+        try:
+            remove_if_killed(built.parent)
+            built.parent.mkdir(0o700)
+            write()
+            keep(key, built, table)
+        finally:
+            shutil.rmtree(built.parent, ignore_errors=True)
+            _being_written.pop(key, None)
+            written.set()
+
+    after_reply(write_and_keep)
 
 
 def _mark_as_used(database: Path, checksum: int) -> None:

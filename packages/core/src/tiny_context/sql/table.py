@@ -83,6 +83,8 @@ class Table:
     """An income statement, in which a line that others add up to is as much a figure as they are."""
     is_typeset: bool = False
     """It was laid out to be read whole, so a plain listing shows its totals."""
+    is_large: bool = False
+    """It may be stored in several pieces, for several threads to take."""
     row_unit: str = "row"
     """What `source_number` counts: `line`, `row` or `record`."""
     row_runs: list[tuple[int, int]] = field(default_factory=list)

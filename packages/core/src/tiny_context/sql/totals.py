@@ -95,7 +95,7 @@ class TotalsFinder:
 
         Short groups show near an end or a label. The first long group's subtotal equals the column's running sum.
         """
-        labelled = self._labelled(rows, TOTAL_LABEL)
+        labelled = self._labelled(rows, TOTAL_LABEL) if self._may_have_label(rows) else []
         for middle in [0, len(rows) - 1, *labelled[:: math.ceil(len(labelled) / _MOST_WINDOWS) or 1]]:
             if any(find_totals(self._figures(rows[max(middle - _WINDOW, 0) : middle + _WINDOW]))):
                 return None
@@ -104,6 +104,16 @@ class TotalsFinder:
         if len(adding_up) == 1 and adding_up <= ends and set(labelled) <= adding_up:
             return adding_up
         return None if adding_up or ends.intersection(labelled) else set()
+
+    def _may_have_label(self, rows: range) -> bool:
+        """Where labels repeat, matching each distinct one is several times as quick as matching each row."""
+        tests = []
+        for each in self.texts:
+            few = f"SELECT count(DISTINCT {each}) * 5 < count(*) FROM {self._among(rows[:_SEARCHED_WHOLE])}"
+            values = f"SELECT {each} AS label FROM {self._among(rows)}"
+            values += " GROUP BY 1" if self.connection.execute(few).fetchall()[0][0] else ""
+            tests.append(f"(SELECT bool_or(regexp_matches(label, {literal(TOTAL_LABEL)})) FROM ({values}))")
+        return bool(tests) and any(self.connection.execute(f"SELECT {', '.join(tests)}").fetchall()[0])
 
     def _labelled(self, rows: range, pattern: str) -> list[int]:
         tests = [f"regexp_matches({each}, {literal(pattern)})" for each in self.texts]

@@ -6,6 +6,7 @@ Names are not resolved to tables, so a use counts for every column of that name.
 import json
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -191,6 +192,13 @@ def syntax_tree(connection: duckdb.DuckDBPyConnection, sql: str) -> list[Node] |
     """DuckDB gives none for a PIVOT, or for what is not a sound query."""
     parsed = json.loads(connection.execute("SELECT json_serialize_sql(?)", [sql]).fetchall()[0][0])
     return None if parsed.get("error") else list(parsed["statements"])
+
+
+def nodes_in(tree: Any) -> Iterator[Node]:
+    if isinstance(tree, dict):
+        yield tree
+    for child in tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ():
+        yield from nodes_in(child)
 
 
 def _passed_on(use: Use) -> Use:

@@ -74,7 +74,7 @@ def run(request: Request) -> Answer:
     if request.out is not None:
         export.format_of(request.out)
     sql = request.sql.encode("utf-8", "replace").decode().replace("\0", " ") or (_EVERY_ROW if request.out else "")
-    with open_session() as session:
+    with open_session("" if request.out else sql) as session:
         catalog = load_tables(session, request.path, request.choice, request.tables, sql)
         return _query(session, catalog, request, sql) if sql else _describe(session, catalog, request)
 
