@@ -12,7 +12,7 @@ from typing import IO
 
 from lxml import etree
 
-from tiny_context.formats.workbook.calamine import calamine_rows
+from tiny_context.formats.workbook.calamine import SheetPieces, sheet_pieces
 from tiny_context.formats.workbook.references import cell_range
 from tiny_context.formats.workbook.xlsx import CellReader, XlsxBook
 from tiny_context.model.context import report_progress
@@ -44,17 +44,20 @@ class _Survey:
     last_column: int = 26
     merges: list[CellRange] = field(default_factory=list)
 
+    @property
+    def is_dense(self) -> bool:
+        return self.last_row * self.last_column <= self.size
+
 
 def read_large_grid(source: Source, book: XlsxBook, index: int) -> Grid | None:
     """None for a sheet that the full reader should take: a small, sparse or unusual one."""
     if source.size < _LARGE_BYTES or not book.parts[index]:
         return None
     special = SheetContent(book.sheets[index])
-    survey = _survey(book, index, special)
-    if not survey or survey.last_row * survey.last_column > survey.size:
-        return None
-    if (rows := calamine_rows(source, special.info.name)) is None:
-        return None
+    with sheet_pieces(book, index) as pieces:
+        survey = _survey(book, index, special, pieces)
+        if not survey or not survey.is_dense or (rows := pieces.rows()) is None:
+            return None
     for row, cells in special.rows.items():
         rows += [[] for _ in range(row - len(rows))]
         for column, cell in cells.items():
@@ -74,8 +77,8 @@ def read_large_grid(source: Source, book: XlsxBook, index: int) -> Grid | None:
     )
 
 
-def _survey(book: XlsxBook, index: int, special: SheetContent) -> _Survey | None:
-    """Measure a sheet, and read into `special` the cells that calamine would get wrong."""
+def _survey(book: XlsxBook, index: int, special: SheetContent, pieces: SheetPieces) -> _Survey | None:
+    """Measure a sheet, pass it on to calamine, and read into `special` the cells that calamine would get wrong."""
     survey, reader = _Survey(), CellReader(book, special)
     styles = [style for style, each in book.formats.items() if each and each.pads_with_zeros]
     styles += [style for style, number in book.format_numbers.items() if number in _EAST_ASIAN_DATES]
@@ -87,6 +90,7 @@ def _survey(book: XlsxBook, index: int, special: SheetContent) -> _Survey | None
         for chunk in _whole_rows(stream):
             if not survey.size and not _ORDINARY_START.search(chunk):
                 return None
+            pieces.add(chunk, may_parse=survey.is_dense)
             survey.size += len(chunk)
             report_progress(survey.size, None, f"Reading sheet {special.info.name}")
             if (last_cell := chunk.rfind(b"<c ")) >= 0:

@@ -65,6 +65,14 @@ class XlsxBook:
         return next((part for part in parts if part in self.package), None)
 
     @cached_property
+    def parts_for_values(self) -> list[str]:
+        """What another reader needs beside a sheet's own part."""
+        folder, slash, name = self._main.rpartition("/")
+        parts = ["_rels/.rels", self._main, f"{folder}{slash}_rels/{name}.rels"]
+        shared = filter(None, map(self._shared_part, ("styles", "sharedStrings")))
+        return [part for part in (*parts, *shared) if part in self.package]
+
+    @cached_property
     def _styles(self) -> Element:
         part = self._shared_part("styles")
         return self.package.xml(part) if part else etree.Element("styleSheet")
