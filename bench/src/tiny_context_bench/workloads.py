@@ -120,6 +120,14 @@ CSV = Workload(
     tool="query_table",
     arguments={"path": "sales.csv", "sql": _TOTALS},
 )
+WIDE_CSV = replace(
+    CSV,
+    name="Sum in a wide CSV",
+    write=tables.write_wide,
+    size=2_000,
+    unit="columns",
+    arguments={"path": "wide.csv", "sql": "SELECT sum(sensor_42) FROM t"},
+)
 XLSX = replace(
     CSV,
     name="Group-by on an XLSX",

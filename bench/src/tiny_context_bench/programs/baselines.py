@@ -131,6 +131,17 @@ def duckdb_group_by() -> Work:
     return work
 
 
+def duckdb_wide_sum() -> Work:
+    import duckdb
+
+    def work() -> str:
+        with duckdb.connect() as database:
+            [(total,)] = database.sql("SELECT sum(sensor_42) FROM read_csv('wide.csv')").fetchall()
+        return f"{total:.2f}"
+
+    return work
+
+
 def openpyxl_group_by() -> Work:
     import openpyxl
 

@@ -24,6 +24,7 @@ from tiny_context.sql.casting import create_typed
 from tiny_context.sql.conventions import merged_style, retype_by_file
 from tiny_context.sql.direct_csv import load_directly
 from tiny_context.sql.finishing import DATA, columns_in, finish, row_count
+from tiny_context.sql.long_loads import Progress
 from tiny_context.sql.staging import RowFacts, TextTable, stage_csv, stage_grid, stage_typed
 from tiny_context.sql.stored_tables import stage_stored
 from tiny_context.sql.table import Choice, Table
@@ -152,6 +153,8 @@ def _stacked(connection: duckdb.DuckDBPyConnection, selection: Selection, choice
     sizes: dict[Source, int] = {}
     connection.execute(f"CREATE OR REPLACE TEMP TABLE {stack} (file VARCHAR)")
 
+    progress = Progress(connection, selection, choice, folder)
+
     def add(source: Source) -> TextTable:
         attempts: list[TextTable] = []
 
@@ -168,7 +171,8 @@ def _stacked(connection: duckdb.DuckDBPyConnection, selection: Selection, choice
             sizes[source] = int(connection.execute(inserted).fetchall()[0][0])
             return sizes[source]
 
-        text = _with_text(source, choice, folder, load)
+        if (text := progress.restored(source, load)) is None:
+            progress.keep(source, text := _with_text(source, choice, folder, load))
         for path in folder.glob("rows-*.csv"):
             path.unlink()
         return text

@@ -98,7 +98,8 @@ def _as_regular(source: Source, dialect: Dialect, choice: Choice) -> TextTable |
         notes=body.notes(header_was_given=choice.header_rows is not None),
         raw_tokens=source.estimated_tokens(),
     )
-    return TextTable(query, body.names, samples, False, styles_in(body, Style(dialect.delimiter), choice), table)
+    styles = styles_in(body, Style(dialect.delimiter), choice)
+    return TextTable(query, body.names, samples, False, styles, table, is_direct=True)
 
 
 def _last_record(source: Source, dialect: Dialect) -> list[str]:

@@ -8,6 +8,7 @@ file after the reply. And it keeps the locked connection to a cached table for t
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,7 +49,7 @@ class _Unwritten(NamedTuple):
     """A table that is still only in memory."""
 
     key: str
-    table: Table
+    facts: object
     path: Path
 
 
@@ -122,7 +123,7 @@ class Session:
             with suppress(duckdb.Error, OSError):
                 if not (self._query and not self._by_key and self._take_kept(name, found[0])):
                     self._attach_file(alias, found[0])
-                return _named(alias, found[1])
+                return _named(alias, Table.from_data(found[1]))
             self._shown = None
         return _named(alias, self._load(alias, key, selection, choice))
 
@@ -152,13 +153,13 @@ class Session:
         is_kept = is_settled and len(selection.skipped) == skipped and all(each.may_be_cached() for each in sources)
         if in_memory and is_kept and self._memory_used() < 2 * CALL_MEMORY.bytes * _SHARE_KEPT:
             later = self.folder.with_name(f"tiny-context-{os.urandom(6).hex()}")
-            self._unwritten = _Unwritten(key, table, later / path.name)
+            self._unwritten = _Unwritten(key, asdict(table), later / path.name)
             return table
         if in_memory:
             _write_first_table(self.connection, path)
         self.connection.execute(f"DETACH {alias}")
         if is_kept:
-            store.keep(key, path, table)
+            store.keep(key, path, asdict(table))
         self._attach_file(alias, path)
         return table
 
@@ -173,15 +174,19 @@ class Session:
 
     def _build(self, alias: str, selection: Selection, choice: Choice) -> Table:
         from tiny_context.sql.building import build
+        from tiny_context.sql.long_loads import refuse_if_partly_read, time_limit_explained
 
+        sources = list(selection.sources)
         self.connection.execute(f"USE {alias}")
         try:
-            with scratch_folder() as folder, collector_paused():
-                return build(self.connection, selection, choice, folder)
+            with scratch_folder() as folder, collector_paused(), time_limit_explained(selection):
+                table = build(self.connection, selection, choice, folder)
         except duckdb.OutOfMemoryException as error:
             raise ToolError(f"Loading the table took more memory than {CALL_MEMORY}.") from error
         finally:
             self.connection.execute("USE memory")
+        refuse_if_partly_read(sources)
+        return table
 
     def lock(self, may_write: Path | None = None) -> None:
         """From now on SQL can reach no file but `may_write`, change no table, and change no setting but its threads."""
@@ -211,7 +216,7 @@ class Session:
                     cursor.execute(f"SET threads = {max(int(CORES.value), LEAST_THREADS)}")
                     _write_first_table(cursor, unwritten.path)
 
-            store.keep_after_reply(unwritten.key, unwritten.path, unwritten.table, write)
+            store.keep_after_reply(unwritten.key, unwritten.path, unwritten.facts, write)
         elif is_sound and self._shown and self._is_locked and len(self._by_key) == len(self.tables) == 1:
             _drop_kept()
             _kept[self._shown] = self._connections.pop()

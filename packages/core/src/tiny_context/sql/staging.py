@@ -56,6 +56,8 @@ class TextTable:
     """The columns that are not text, because their format has types of its own."""
     letters: list[str] = field(default_factory=list)
     """Of the columns, in a sheet."""
+    is_direct: bool = False
+    """DuckDB reads the file itself."""
 
 
 def resampled(connection: duckdb.DuckDBPyConnection, text: TextTable) -> TextTable:

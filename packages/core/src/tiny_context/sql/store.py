@@ -7,14 +7,13 @@ import threading
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from tiny_context import cache
 from tiny_context.model.context import after_reply, remove_if_killed
 from tiny_context.model.limits import CACHE_SIZE
 from tiny_context.sources.source import Stamp
-from tiny_context.sql.table import Table
 
 _PRODUCER = "tiny_context.sql.session"
 _ALWAYS_CHECKED_BYTES = 4 << 20
@@ -24,7 +23,7 @@ _checked: dict[Path, tuple[Stamp, int]] = {}
 _being_written: dict[str, threading.Event] = {}
 
 
-def find(key: str) -> tuple[Path, Table] | None:
+def find(key: str) -> tuple[Path, Any] | None:
     """The whole file is checked now, since DuckDB would meet a damaged block only in the middle of a query."""
     if written := _being_written.get(key):
         written.wait()
@@ -38,16 +37,17 @@ def find(key: str) -> tuple[Path, Table] | None:
             checksum = _checksum(database)
         if stored[:4] == zlib.crc32(stored[4:], checksum).to_bytes(4):
             _mark_as_used(database, checksum)
-            return database, Table.from_data(json.loads(stored[4:]))
+            return database, json.loads(stored[4:])
     return None
 
 
-def keep(key: str, built: Path, table: Table) -> None:
+def keep(key: str, built: Path, facts: object) -> bool:
+    """`facts` is what `find` returns with the file: anything that JSON can hold, and sets as lists."""
     description = cache.entry_path(_PRODUCER, key, ".table")
     if description is None or built.stat().st_size > CACHE_SIZE.bytes:
-        return
+        return False
     database, checksum = description.with_suffix(".duckdb"), _checksum(built)
-    described = json.dumps(asdict(table)).encode()
+    described = json.dumps(facts, default=sorted).encode()
     with cache.storing(database) as temporary:
         try:
             temporary.hardlink_to(built)
@@ -56,9 +56,10 @@ def keep(key: str, built: Path, table: Table) -> None:
     with cache.storing(description) as temporary:
         temporary.write_bytes(zlib.crc32(described, checksum).to_bytes(4) + described)
     _mark_as_used(database, checksum)
+    return description.exists()
 
 
-def keep_after_reply(key: str, built: Path, table: Table, write: Callable[[], None]) -> None:
+def keep_after_reply(key: str, built: Path, facts: object, write: Callable[[], None]) -> None:
     """`write` makes the file `built`, whose folder exists only for that time."""
     written = _being_written[key] = threading.Event()
 
@@ -67,7 +68,7 @@ def keep_after_reply(key: str, built: Path, table: Table, write: Callable[[], No
             remove_if_killed(built.parent)
             built.parent.mkdir(0o700)
             write()
-            keep(key, built, table)
+            keep(key, built, facts)
         finally:
             shutil.rmtree(built.parent, ignore_errors=True)
             _being_written.pop(key, None)
