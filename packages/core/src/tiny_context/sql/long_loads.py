@@ -24,8 +24,6 @@ from tiny_context.sql.staging import RowFacts, TextTable
 from tiny_context.sql.table import Choice, Table
 from tiny_context.tables.readings import Style
 
-_SECONDS_EARLY = 0.1
-"""So that the load's own message comes before the runner's."""
 _SLOW_TEXT_BYTES = 200_000
 _NO_FIGURE = "A figure from part of the rows would be wrong, so none is given."
 
@@ -46,7 +44,8 @@ def _overrun(what: str, advice: str) -> str:
 
 
 def _seconds_left() -> float:
-    return CALL_TIME.value - (time.monotonic() - active_call().started) - _SECONDS_EARLY
+    # A little early, so that this message comes before the runner's own.
+    return CALL_TIME.value - (time.monotonic() - active_call().started) - min(CALL_TIME.value / 4, 1)
 
 
 def refuse_if_partly_read(sources: Sequence[Source]) -> None:

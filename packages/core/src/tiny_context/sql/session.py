@@ -68,7 +68,7 @@ class Session:
         self._connections: list[duckdb.DuckDBPyConnection] = []
         self._by_key: dict[str, Table] = {}
         self._is_locked = False
-        self._first_cached: Path | None = None
+        self._files: dict[str, Path] = {}
         self._shown: object = None
         self._unwritten: _Unwritten | None = None
 
@@ -116,9 +116,7 @@ class Session:
         alias = f"stored{len(self._by_key)}"
         if self._is_locked:
             # The kept connection can take no second table.
-            self._connect().execute(f"ATTACH {literal(str(self._first_cached))} AS stored0 (READ_ONLY)")
-            for each in self.tables:
-                self.define_view(each)
+            self._reconnect()
         if found := store.find(key):
             with suppress(duckdb.Error, OSError):
                 if not (self._query and not self._by_key and self._take_kept(name, found[0])):
@@ -129,13 +127,26 @@ class Session:
 
     def _attach_file(self, alias: str, path: Path) -> None:
         self.connection.execute(f"ATTACH {literal(str(path))} AS {alias} (READ_ONLY)")
+        self._files[alias] = path
+
+    def _reconnect(self) -> None:
+        """Show the same tables on a new connection."""
+        if unwritten := self._unwritten:
+            self._unwritten, self._files["stored0"] = None, self.folder / unwritten.path.name
+            _write_first_table(self.connection, self._files["stored0"])
+            store.keep(unwritten.key, self._files["stored0"], unwritten.facts)
+        self._connect()
+        for alias, path in self._files.items():
+            self._attach_file(alias, path)
+        for name in self.tables:
+            self.define_view(name)
 
     def _take_kept(self, name: str, path: Path) -> bool:
         if (status := path.stat()).st_size < CALL_MEMORY.bytes * _SHARE_KEPT:
-            self._first_cached, self._shown = path, (name, path, status.st_ino, CALL_MEMORY.value)
+            self._shown = name, path, status.st_ino, CALL_MEMORY.value
         if connection := _kept.pop(self._shown, None):
             self._connections.append(connection)
-            self._is_locked = True
+            self._is_locked, self._files = True, {"stored0": path}
         return self._is_locked
 
     def _load(self, alias: str, key: str, selection: Selection, choice: Choice) -> Table:
@@ -192,12 +203,19 @@ class Session:
         """From now on SQL can reach no file but `may_write`, change no table, and change no setting but its threads."""
         if self._is_locked:
             return
+        try:
+            self.connection.execute("SET temp_directory = ''")
+        except duckdb.NotImplementedException:
+            # A database that has spilled to a folder can't give it up.
+            self._reconnect()
+            self._connections.pop(-2).close()
+            self.connection.execute("SET temp_directory = ''")
         self._is_locked = True
         # The folder of an unwritten table doesn't exist while the query runs.
         later = literal(str(self._unwritten.path.parent)) if self._unwritten else ""
         self.connection.execute(
             f"CREATE MACRO {DURATION_SUM}(time) AS to_microseconds(CAST(sum(epoch(time) * 1e6) AS BIGINT));"
-            "SET threads = 1; SET allowed_configs = ['threads']; SET temp_directory = '';"
+            "SET threads = 1; SET allowed_configs = ['threads'];"
             f"SET allowed_paths = [{literal(str(may_write)) if may_write else ''}];"
             f"SET allowed_directories = [{later}];"
             "SET enable_external_access = false; SET lock_configuration = true; BEGIN TRANSACTION READ ONLY"

@@ -80,8 +80,9 @@ def run(request: Request) -> Answer:
 
 
 def _query(session: Session, catalog: Catalog, request: Request, sql: str) -> Answer:
-    connection, spooled = session.connection, session.folder / "result.parquet"
+    spooled = session.folder / "result.parquet"
     session.lock(spooled if request.out else None)
+    connection = session.connection
     advised: list[Note] = []
     try:
         with time_limit(connection, request.timeout_ms):
