@@ -4,6 +4,7 @@ import os
 import random
 import subprocess
 from datetime import date, timedelta
+from pathlib import Path
 
 import pytest
 from processes import eventually
@@ -48,6 +49,12 @@ def test_replies_depend_on_neither_cores_nor_cache(large, monkeypatch, cache_dir
     monkeypatch.setenv("TINY_CONTEXT_CACHE_DIR", str(cache_dir / "other"))
     with Runner() as runner:
         assert [rows_of(runner, large, sql) for sql in queries * 2] == expected * 2
+
+
+def test_the_groups_of_a_subquery_do_not_follow_how_the_table_is_stored(large, write):
+    in_other_pieces = write("narrow.csv", Path(large).read_text().replace("remark ", ""))
+    sql = "SELECT md5(string_agg(k::VARCHAR)) FROM (SELECT id * 7919 AS k FROM t GROUP BY 1)"
+    assert answer(large, sql) == answer(in_other_pieces, sql)
 
 
 def test_a_query_keeps_its_own_order_and_pages(large):

@@ -10,11 +10,13 @@ from collections.abc import Iterator
 
 import duckdb
 
+from tiny_context.sql.statement import tokens_of
 from tiny_context.sql.uses import Node, nodes_in, syntax_tree
 
-_EXACT = re.compile(r"count(?:_star|_?if)?|sum|avg|mean|min|max|bool_(?:and|or)|median|quantile(?:_cont|_disc)?")
+_EXACT = re.compile(r"count(?:_star|_?if)?|sum|avg|mean|min|max|bool_(?:and|or)|median")
 _INEXACT_TYPE = re.compile('"(?:FLOAT|DOUBLE|INTERVAL|VARIANT)"')
 """Their sums round, or two values that are equal may be shown differently."""
+_JOINING = ("EXCEPT", "INTERSECT")
 _KEEP_ORDER = ("LIMIT", "ORDER_BY", "PROJECTION", "FILTER")
 _NEED_NO_ORDER = ("GET", "PROJECTION", "FILTER", "COMPARISON_JOIN", "CROSS_PRODUCT", "AGGREGATE_AND_GROUP_BY")
 
@@ -27,19 +29,22 @@ def with_ties_broken(connection: duckdb.DuckDBPyConnection, sql: str) -> str | N
     if not any(each["type"] == "ORDER_MODIFIER" for each in select["modifiers"]):
         select["modifiers"].insert(int(_is_distinct(select)), {"type": "ORDER_MODIFIER", "orders": []})
     orders = next(each["orders"] for each in select["modifiers"] if each["type"] == "ORDER_MODIFIER")
-    if [order["expression"]["class"] for order in orders] == ["STAR"] and not orders[0]["expression"].get("expr"):
+    if _is_every_column([order["expression"] for order in orders]):
         return sql
-    positions = ", ".join(str(at) for at, _ in enumerate(connection.sql(sql).columns, 1))
-    by_position = syntax_tree(connection, f"SELECT 1 ORDER BY {positions}")
-    assert by_position
-    orders += by_position[0]["node"]["modifiers"][0]["orders"]
+    orders += (_by_position(at) for at, _ in enumerate(connection.sql(sql).columns, 1))
     written = connection.execute("SELECT json_deserialize_sql(?)", [json.dumps({"error": False, "statements": tree})])
     ordered: str = written.fetchall()[0][0]
     return ordered if _unplaced(syntax_tree(connection, ordered)) == _unplaced(tree) else None
 
 
+def _by_position(at: int) -> Node:
+    literal = {"kind": "INTEGER", "text": str(at)}
+    expression = {"class": "CONSTANT", "type": "VALUE_CONSTANT", "alias": "", "literal": literal}
+    return {"type": "ORDER_DEFAULT", "null_order": "ORDER_DEFAULT", "expression": expression}
+
+
 def _unplaced(tree: list[Node] | None) -> str:
-    return re.sub(r'(?<=[ {])"query_location(?:_length)?": \d+', "", json.dumps(tree))
+    return re.sub(r', "query_location(?:_length)?": \d+', "", json.dumps(tree))
 
 
 def _grouping(node: Node) -> Node | None:
@@ -59,12 +64,15 @@ def _is_distinct(select: Node) -> bool:
     return any(each["type"] == "DISTINCT_MODIFIER" for each in select["modifiers"])
 
 
+def _is_every_column(expressions: list[Node]) -> bool:
+    narrows = ("expr", "exclude_list", "qualified_exclude_list", "replace_list")
+    return [each["class"] for each in expressions] == ["STAR"] and not any(map(expressions[0].get, narrows))
+
+
 def _only_pages(select: Node) -> bool:
     """As in `FROM (query) OFFSET 50`, which must go on from the rows that the query itself showed."""
-    first, *others = select["select_list"]
-    is_whole = not others and first["class"] == "STAR" and not any(first.get(key) for key in ("exclude_list", "expr"))
     return (
-        is_whole
+        _is_every_column(select["select_list"])
         and select["from_table"]["type"] == "SUBQUERY"
         and select["aggregate_handling"] == "STANDARD_HANDLING"
         and not any(select[key] for key in ("where_clause", "group_expressions", "qualify", "sample"))
@@ -121,4 +129,13 @@ def is_one_pass(connection: duckdb.DuckDBPyConnection, sql: str) -> bool:
         and not any(each.get("sample") or each.get("class") == "WINDOW" for each in nodes)
         and not any(each.get("distinct") and each.get("function_name") != "count" for each in nodes)
         and (not (has_groups or _is_distinct(select)) or _grouping(select) is not None)
+    )
+
+
+def may_join(connection: duckdb.DuckDBPyConnection, sql: str) -> bool:
+    if (tree := syntax_tree(connection, sql)) is None:
+        return any(token.text in ("join", "in", "exists") for token in tokens_of(sql))
+    return any(
+        each.get("type") == "JOIN" or each.get("class") == "SUBQUERY" or each.get("setop_type") in _JOINING
+        for each in nodes_in(tree)
     )

@@ -33,6 +33,8 @@ _SMALL_INPUT_BYTES = 8 << 20
 _ROWS_IN_A_PIECE = 122_880
 _SHARE_KEPT = 1 / 16
 """Of the memory limit: the size of a file whose table may stay in memory after the reply."""
+_BESIDE = identifier("\n")
+"""A name that no column has."""
 _DETECTED = Choice()
 
 
@@ -68,6 +70,7 @@ class Session:
         self._connections: list[duckdb.DuckDBPyConnection] = []
         self._by_key: dict[str, Table] = {}
         self._is_locked = False
+        self._views: dict[str, tuple[str, str]] = {}
         self._files: dict[str, Path] = {}
         self._shown: object = None
         self._unwritten: _Unwritten | None = None
@@ -108,8 +111,22 @@ class Session:
         """Show a table as it is stored, but for the columns that `values` gives SQL for, and only the rows `kept`."""
         replaced = ", ".join(f"{value} AS {identifier(column)}" for column, value in (values or {}).items())
         selected = ", ".join([f"* REPLACE ({replaced})" if replaced else "*", *more_columns])
-        view = f"CREATE OR REPLACE VIEW {identifier(name)} AS SELECT {selected} FROM {self.tables[name].stored}"
-        statement = f"{view} WHERE {kept}"
+        self._views[name] = selected, kept
+        self._create_view(name)
+
+    def scan_evenly(self) -> None:
+        """Give rows in batches of one size, whatever pieces they are stored in, since groups are ordered by batch.
+
+        It hides a table's size from the planner, which would then join the wrong way round.
+        """
+        for name, table in self.tables.items():
+            rows = self.connection.execute(f"SELECT count(*) FROM {table.stored}").fetchall()[0][0]
+            self._create_view(name, f"POSITIONAL JOIN range({rows}) AS beside({_BESIDE})")
+
+    def _create_view(self, name: str, beside: str = "") -> None:
+        selected, kept = self._views[name]
+        rows = f"{self.tables[name].stored} AS own {beside} WHERE {kept}"
+        statement = f"CREATE OR REPLACE VIEW {identifier(name)} AS SELECT own.{selected} FROM {rows}"
         self.connection.execute(f"ROLLBACK; {statement}; BEGIN TRANSACTION READ ONLY" if self._is_locked else statement)
 
     def _attach(self, name: str, key: str, selection: Selection, choice: Choice) -> Table:
@@ -139,7 +156,7 @@ class Session:
         for alias, path in self._files.items():
             self._attach_file(alias, path)
         for name in self.tables:
-            self.define_view(name)
+            self._create_view(name)
 
     def _take_kept(self, name: str, path: Path) -> bool:
         if (status := path.stat()).st_size < CALL_MEMORY.bytes * _SHARE_KEPT:
@@ -222,7 +239,7 @@ class Session:
         )
 
     def use_threads(self, number: int) -> None:
-        """A locked session has one, until it is known that the answer can't depend on them."""
+        """For a locked session. Use one unless it is known that the answer can't depend on them."""
         self.connection.execute(f"ROLLBACK; SET threads = {number}; BEGIN TRANSACTION READ ONLY")
 
     def close(self, *, is_sound: bool) -> None:

@@ -15,7 +15,7 @@ import duckdb
 from tiny_context.database import identifier, literal
 from tiny_context.model.errors import ToolError
 from tiny_context.model.limits import CORES
-from tiny_context.sql.ordering import may_use_every_core, with_ties_broken
+from tiny_context.sql.ordering import is_one_pass, may_join, may_use_every_core, with_ties_broken
 from tiny_context.sql.row_uses import RowUses
 from tiny_context.sql.session import DURATION_SUM, Session
 from tiny_context.sql.table import NUMBER_TYPES, Caveat, Table, is_among
@@ -75,16 +75,15 @@ def _run_in_order(session: Session, sql: str, run: Callable[[duckdb.DuckDBPyRela
     if not session.has_large_table:
         return run(session.connection.sql(sql))
     ordered = with_ties_broken(session.connection, sql)
-    relation = session.connection.sql(ordered or sql)
     if CORES.value >= 2 and may_use_every_core(session.connection, ordered or sql, is_ordered=bool(ordered)):
         session.use_threads(int(CORES.value))
-        try:
-            # One thread needs less memory, and its error names the first value at fault.
-            with suppress(duckdb.DataError, duckdb.InvalidInputException, duckdb.OutOfMemoryException):
-                return run(relation)
-        finally:
-            session.use_threads(1)
-    return run(relation)
+        # One thread needs less memory, and its error names the first value at fault.
+        with suppress(duckdb.DataError, duckdb.InvalidInputException, duckdb.OutOfMemoryException):
+            return run(session.connection.sql(ordered or sql))
+    session.use_threads(1)
+    if not (is_one_pass(session.connection, sql) or may_join(session.connection, sql)):
+        session.scan_evenly()
+    return run(session.connection.sql(ordered or sql))
 
 
 def _needs_care(table: Table) -> bool:
@@ -157,6 +156,7 @@ def _check_named_totals(session: Session, uses: Uses, plan: _Plan, reading: _Rea
 
 def _agreed_sql(session: Session, uses: Uses, plan: _Plan) -> str:
     """Set up the views for one reading, and return SQL whose answer is the same under every other."""
+    session.use_threads(1)
     questions: dict[tuple[str, str], Unsettled] = {}
     for name, caveat in plan.valued:
         if caveat.argument:
