@@ -4,8 +4,8 @@ import os
 import random
 import subprocess
 from datetime import date, timedelta
-from pathlib import Path
 
+import chore_jobs
 import pytest
 from processes import eventually
 from table_files import answer, everything, workbook
@@ -51,10 +51,10 @@ def test_replies_depend_on_neither_cores_nor_cache(large, monkeypatch, cache_dir
         assert [rows_of(runner, large, sql) for sql in queries * 2] == expected * 2
 
 
-def test_the_groups_of_a_subquery_do_not_follow_how_the_table_is_stored(large, write):
-    in_other_pieces = write("narrow.csv", Path(large).read_text().replace("remark ", ""))
-    sql = "SELECT md5(string_agg(k::VARCHAR)) FROM (SELECT id * 7919 AS k FROM t GROUP BY 1)"
-    assert answer(large, sql) == answer(in_other_pieces, sql)
+def test_the_groups_of_a_subquery_do_not_follow_how_the_table_is_stored(write):
+    sql, ids = "SELECT md5(string_agg(k::VARCHAR)) FROM (SELECT id * 7919 AS k FROM t GROUP BY 1)", range(300_000)
+    paths = [write(f"{pad}.csv", "id,pad\n" + f",{'x' * pad}\n".join(map(str, ids)) + ",x\n") for pad in (1, 35)]
+    assert answer(paths[0], sql) == answer(paths[1], sql)
 
 
 def test_a_query_keeps_its_own_order_and_pages(large):
@@ -84,6 +84,13 @@ def test_a_server_fills_the_cache_after_its_reply(large, write, cache_dir, tmp_p
             assert [rows_of(runner, shops, count) for _ in range(3)] == [[[rows]]] * 3
     monkeypatch.setattr(building, "build", None)
     assert answer(large, count) == [[ROWS]]
+
+
+def test_one_request_may_query_a_table_twice(large, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", os.path.dirname(chore_jobs.__file__))
+    monkeypatch.setenv("TINY_CONTEXT_MAX_SECONDS", "60")
+    with Runner() as runner:
+        assert runner.run(chore_jobs.count_twice, large) == [[[ROWS]]] * 2
 
 
 def test_a_command_fills_the_cache_before_it_ends(large, executable, cache_dir):

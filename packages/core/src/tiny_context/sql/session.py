@@ -175,7 +175,11 @@ class Session:
         # Packing text would take longer than reading it did. The cache has a checksum, so need not wait for the disk.
         self.connection.execute("SET disabled_compression_methods = 'dict_fsst,fsst,rle,zstd'; SET fsync_mode = 'none'")
         _attach_new(self.connection, alias, ":memory:" if in_memory else path, is_small=size < _SMALL_INPUT_BYTES)
-        table = self._build(alias, selection, choice)
+        try:
+            table = self._build(alias, selection, choice)
+        except ToolError:
+            self.connection.execute(f"DETACH {alias}")
+            raise
         table.is_large = size >= _SMALL_INPUT_BYTES or table.row_count > _ROWS_IN_A_PIECE
         # Why a file was skipped may be worded for one front end, so such a stack is not kept.
         is_kept = is_settled and len(selection.skipped) == skipped and all(each.may_be_cached() for each in sources)

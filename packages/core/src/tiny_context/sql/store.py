@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from tiny_context import cache
-from tiny_context.model.context import after_reply, remove_if_killed
+from tiny_context.model.context import active_call, after_reply, remove_if_killed
 from tiny_context.model.limits import CACHE_SIZE
 from tiny_context.sources.source import Stamp
 
@@ -20,12 +20,15 @@ _ALWAYS_CHECKED_BYTES = 4 << 20
 
 _checked: dict[Path, tuple[Stamp, int]] = {}
 """The checksums of the big files that this process has read through, while they stay as they were."""
-_being_written: dict[str, threading.Event] = {}
+_being_written: dict[str, tuple[threading.Event, object]] = {}
+"""By key, with the chores of the request that left it to be written."""
 
 
 def find(key: str) -> tuple[Path, Any] | None:
     """The whole file is checked now, since DuckDB would meet a damaged block only in the middle of a query."""
-    if written := _being_written.get(key):
+    written, chores = _being_written.get(key, (None, None))
+    # A request's own chores can't start before it has ended.
+    if written and chores is not active_call().chores:
         written.wait()
     if (description := cache.entry_path(_PRODUCER, key, ".table")) is None:
         return None
@@ -61,7 +64,8 @@ def keep(key: str, built: Path, facts: object) -> bool:
 
 def keep_after_reply(key: str, built: Path, facts: object, write: Callable[[], None]) -> None:
     """`write` makes the file `built`, whose folder exists only for that time."""
-    written = _being_written[key] = threading.Event()
+    written = threading.Event()
+    _being_written[key] = written, active_call().chores
 
     def write_and_keep() -> None:
         try:
