@@ -115,6 +115,11 @@ def test_a_late_value_that_sql_would_cast_is_still_checked(write, usual, late, k
     assert (data["columns"][0]["type"], data["rows"]) == (kind, [[read]])
 
 
+def test_repeating_text_beside_nested_values(write):
+    path = write("a.jsonl", '{"kind": "a", "user": {"name": "b"}}\n' * 600)
+    assert answer(path, "SELECT kind, user.name, count(*) FROM t GROUP BY ALL") == [["a", "b", 600]]
+
+
 def test_a_stack_that_spills_to_disk_is_answered(large, write, monkeypatch):
     for number in range(6):
         os.link(large, f"{number}.csv")

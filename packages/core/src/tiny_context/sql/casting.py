@@ -1,5 +1,6 @@
 """Typing a table of text: guess from a sample, check every value while casting, and judge again on a miss."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -14,6 +15,9 @@ from tiny_context.tables.readings import VALUE, Reading, Style
 _MISFIT = "a value does not fit its column"
 _MOST_MISFITS = 200
 _MOST_ROUNDS = 6
+_SLOW_TO_PACK = "fsst,rle,zstd"
+_FLAT_TYPE = re.compile(r"VARCHAR|BOOLEAN|[A-Z]*INT|INTEGER|DOUBLE|DECIMAL[0-9(,)]+|DATE|TIME[A-Z_ ]*|INTERVAL")
+"""The text inside any other type can't be kept from being packed."""
 
 
 def create_typed(connection: duckdb.DuckDBPyConnection, target: str, text: TextTable) -> list[ColumnType]:
@@ -60,12 +64,30 @@ def create(
     """`shared` are further columns for `values` to use, each worked out once."""
     rows = f"(SELECT *, {', '.join(shared)} FROM ({text.query}))" if shared else f"({text.query})"
     selected = ", ".join(f"{value} AS {identifier(name)}" for value, name in zip(values, text.names, strict=True))
+    query = f"SELECT {selected} FROM {rows}"
     # The optimizer has nothing to gain here, and its time grows with the square of the number of columns.
     connection.execute(f"DROP TABLE IF EXISTS {target}; PRAGMA disable_optimizer")
     try:
-        connection.execute(f"CREATE TABLE {target} AS SELECT {selected} FROM {rows}")
+        repeating = _repeating_text(text, values)
+        kinds = {row[0]: row[1] for row in connection.execute(f"DESCRIBE {query}").fetchall()} if repeating else {}
+        if repeating and all(map(_FLAT_TYPE.fullmatch, kinds.values())):
+            unpacked = {name for name, kind in kinds.items() if kind == "VARCHAR"} - repeating
+            columns = [
+                f"{identifier(name)} {kind}{' USING COMPRESSION uncompressed' if name in unpacked else ''}"
+                for name, kind in kinds.items()
+            ]
+            connection.execute(f"SET disabled_compression_methods = '{_SLOW_TO_PACK}'")
+            connection.execute(f"CREATE TABLE {target} ({', '.join(columns)}); INSERT INTO {target} {query}")
+        else:
+            connection.execute(f"CREATE TABLE {target} AS {query}")
     finally:
         connection.execute("PRAGMA enable_optimizer")
+
+
+def _repeating_text(text: TextTable, values: list[str]) -> set[str]:
+    """The columns worth a dictionary, which is quick to make of few values, and quick to group by."""
+    columns = zip(text.names, values, text.samples, strict=False) if not text.is_sampled_whole else ()
+    return {name for name, value, seen in columns if value.isalnum() and 0 < len(seen) <= seen.total() / 5}
 
 
 def _try_create(connection: duckdb.DuckDBPyConnection, target: str, text: TextTable, types: list[ColumnType]) -> bool:

@@ -172,7 +172,7 @@ class Session:
         is_settled = all(source.settle() for source in sources)
         path, size = self.folder / f"{alias}.duckdb", sum(source.size for source in sources)
         in_memory = is_settled and not self._by_key and size >= _SMALL_INPUT_BYTES and self._suits_memory(selection)
-        # Packing text would take longer than reading it did. The cache has a checksum, so need not wait for the disk.
+        # Packing most text would take longer than reading it did. The cache has a checksum, so needs no sync.
         self.connection.execute("SET disabled_compression_methods = 'dict_fsst,fsst,rle,zstd'; SET fsync_mode = 'none'")
         _attach_new(self.connection, alias, ":memory:" if in_memory else path, is_small=size < _SMALL_INPUT_BYTES)
         try:
