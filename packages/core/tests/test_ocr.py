@@ -228,6 +228,15 @@ def test_square_characters_are_no_tick_boxes(write):
     assert "出口国家田回口日本" in read_section(path=write("a.png", encoded(picture("出口国家田回口日本")))).text
 
 
+def test_no_total_comes_from_some_of_the_files(write, monkeypatch):
+    monkeypatch.setenv("TINY_CONTEXT_MAX_OCR_SECONDS", "0.001")
+    write("a.pdf", scanned(ledger("1,200.50", "4,368.25"), dpi=144))
+    write("b.pdf", scanned(ledger("1,100.50", "2,300.25"), dpi=144))
+    with pytest.raises(ToolError, match=r"b.pdf are not read yet.*Call again"):
+        query_table(path="*.pdf", sql="SELECT sum(Amount)::DOUBLE FROM t")
+    assert query_table(path="*.pdf", sql="SELECT sum(Amount)::DOUBLE FROM t").data["rows"] == [[8969.5]]
+
+
 def test_a_minus_before_or_after_a_figure_counts(write):
     path = write("a.png", encoded(picture(ledger("−1,200.50", "368.25-"))))
     assert query_table(path=path, sql="SELECT sum(Amount)::DOUBLE FROM t").data["rows"] == [[-1568.75]]
