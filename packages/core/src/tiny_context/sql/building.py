@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from enum import StrEnum
 from functools import partial
 from itertools import accumulate, pairwise
@@ -23,8 +22,9 @@ from tiny_context.sources.source import Source
 from tiny_context.sql import places
 from tiny_context.sql.casting import create_typed
 from tiny_context.sql.conventions import merged_style, retype_by_file
-from tiny_context.sql.direct_csv import read_directly
+from tiny_context.sql.direct_csv import load_directly
 from tiny_context.sql.finishing import DATA, columns_in, finish, row_count
+from tiny_context.sql.long_loads import Progress
 from tiny_context.sql.staging import RowFacts, TextTable, stage_csv, stage_grid, stage_typed
 from tiny_context.sql.stored_tables import stage_stored
 from tiny_context.sql.table import Choice, Table
@@ -126,16 +126,8 @@ def _with_text(source: Source, choice: Choice, folder: Path, load: Callable[[Tex
         text = stage_grid(source, *find(source, choice.sheet), choice, folder)
     else:
         dialect = sniff_dialect(source)
-        if direct := read_directly(source, dialect, choice):
-            # Fewer rows than lines means blank lines or line breaks in cells, which only the careful way accounts for.
-            with suppress(
-                duckdb.InvalidInputException,
-                duckdb.ConversionException,
-                duckdb.IOException,
-                duckdb.NotImplementedException,
-            ):
-                if direct.table.row_count in (0, load(direct)):
-                    return direct
+        if direct := load_directly(source, dialect, choice, load):
+            return direct
         text = stage_csv(source, dialect, choice, folder)
     load(text)
     return text
@@ -161,6 +153,8 @@ def _stacked(connection: duckdb.DuckDBPyConnection, selection: Selection, choice
     sizes: dict[Source, int] = {}
     connection.execute(f"CREATE OR REPLACE TEMP TABLE {stack} (file VARCHAR)")
 
+    progress = Progress(connection, selection, choice, folder)
+
     def add(source: Source) -> TextTable:
         attempts: list[TextTable] = []
 
@@ -177,7 +171,8 @@ def _stacked(connection: duckdb.DuckDBPyConnection, selection: Selection, choice
             sizes[source] = int(connection.execute(inserted).fetchall()[0][0])
             return sizes[source]
 
-        text = _with_text(source, choice, folder, load)
+        if (text := progress.restored(source, load)) is None:
+            progress.keep(source, text := _with_text(source, choice, folder, load))
         for path in folder.glob("rows-*.csv"):
             path.unlink()
         return text

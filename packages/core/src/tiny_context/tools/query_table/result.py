@@ -74,14 +74,15 @@ def run(request: Request) -> Answer:
     if request.out is not None:
         export.format_of(request.out)
     sql = request.sql.encode("utf-8", "replace").decode().replace("\0", " ") or (_EVERY_ROW if request.out else "")
-    with open_session() as session:
+    with open_session("" if request.out else sql) as session:
         catalog = load_tables(session, request.path, request.choice, request.tables, sql)
         return _query(session, catalog, request, sql) if sql else _describe(session, catalog, request)
 
 
 def _query(session: Session, catalog: Catalog, request: Request, sql: str) -> Answer:
-    connection, spooled = session.connection, session.folder / "result.parquet"
+    spooled = session.folder / "result.parquet"
     session.lock(spooled if request.out else None)
+    connection = session.connection
     advised: list[Note] = []
     try:
         with time_limit(connection, request.timeout_ms):
