@@ -49,6 +49,10 @@ def verdict(holds: bool) -> str:
     return "met" if holds else MISS
 
 
+def within(size: float, target: float | None) -> str:
+    return megabytes(size) + (f" (target {megabytes(target)}: {verdict(size <= target)})" if target else "")
+
+
 def ratio(ours: float, theirs: float | None, target: float | None = None) -> str:
     if theirs is None:
         return NOT_MEASURED

@@ -92,8 +92,8 @@ class Run:
             yield inherited | {"HOME": home, "PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
 
     @contextmanager
-    def server(self, cwd: Path) -> Iterator[McpClient]:
-        with self.environment() as environment, McpClient(cwd, environment) as client:
+    def server(self, cwd: Path, **settings: str) -> Iterator[McpClient]:
+        with self.environment() as environment, McpClient(cwd, environment | settings) as client:
             yield client
 
     def python_with(self, peer: peers.Peer | None) -> list[str] | None:

@@ -222,12 +222,12 @@ class Measured(NamedTuple):
 
 
 @contextmanager
-def warm_server(run: Run, workload: Workload, given: Input) -> Iterator[McpClient]:
+def warm_server(run: Run, workload: Workload, given: Input, **settings: str) -> Iterator[McpClient]:
     tiny = workload.input(run, workload.tiny_size).folder
     arguments = {
         key: str(tiny / value) if key in _PATH_ARGUMENTS else value for key, value in workload.arguments.items()
     }
-    with run.server(given.folder) as server:
+    with run.server(given.folder, **settings) as server:
         server.call(workload.tool, arguments)
         wait_until_idle(server)
         yield server

@@ -13,6 +13,7 @@ from tiny_context_bench.sections import (
     load,
     memory,
     ocr,
+    scale,
     search,
     speed,
     startup,
@@ -36,6 +37,7 @@ SECTIONS = {
     "ocr": Section("OCR", ocr.measure),
     "growth": Section("Growth", growth.measure),
     "memory": Section("Memory", memory.measure),
+    "scale": Section("Ten times the size", scale.measure),
     "load": Section("Eight agents at once", load.measure),
     "install": Section("Install size", install.measure),
 }

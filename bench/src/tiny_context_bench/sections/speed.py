@@ -22,11 +22,12 @@ class _Row(NamedTuple):
 _PYMUPDF = Baseline("pymupdf_text", "PyMuPDF `get_text()` of every page")
 _DRAIN3 = Baseline("drain3_templates", f"{peers.DRAIN3} on every line, default settings, no masks", peers.DRAIN3)
 _EMAIL = Baseline("email_text", "the `email` package's headers and text parts of every message")
+_FTS5 = Baseline("fts5_index", "SQLite FTS5, indexing every file")
 _RIPGREP = Baseline("", "`rg -n WORD`, the whole process")
 _FILE_LIST = Baseline("", "`rg --files`, the whole process")
 _RIPGREP_OPTIONS = {_RIPGREP: ["-n", RARE_WORD], _FILE_LIST: ["--files"]}
 _ROWS = (
-    _Row(workloads.PDF, _PYMUPDF, 3, 0.1, baseline_answers=False),
+    _Row(workloads.PDF, _PYMUPDF, 1, 0.1, baseline_answers=False),
     _Row(
         workloads.DOCX, Baseline("python_docx_paragraphs", "python-docx text and style of every paragraph"), 0.25, 0.02
     ),
@@ -39,14 +40,18 @@ _ROWS = (
     _Row(workloads.EPUB, Baseline("lxml_package_text", "lxml's text of every chapter"), 1.5),
     _Row(workloads.ODP, Baseline("lxml_package_text", "lxml's text of the slides"), 1.5),
     _Row(workloads.NOTEBOOK, Baseline("notebook_text", "`json.load`, and the text of every cell and stream"), 1.5),
-    _Row(workloads.CSV, Baseline("duckdb_group_by", "DuckDB `read_csv` with the same query"), 3, 0.3),
+    _Row(workloads.CSV, Baseline("duckdb_group_by", "DuckDB `read_csv` with the same query"), 2, 0.15),
+    _Row(workloads.WIDE_CSV, Baseline("duckdb_wide_sum", "DuckDB `read_csv` with the same query"), 3),
     _Row(workloads.XLSX, Baseline("openpyxl_group_by", "an openpyxl read-only scan that sums"), 0.3, 0.02),
     _Row(workloads.SQLITE_SEARCH, Baseline("sqlite_text", "`sqlite3` rows joined as text"), 1.5),
-    _Row(workloads.LOG, _DRAIN3, 0.2, baseline_answers=False),
-    _Row(workloads.SIMPLE_LOG, _DRAIN3, 0.2, baseline_answers=False),
+    _Row(workloads.LOG, _DRAIN3, 0.12, baseline_answers=False),
+    _Row(workloads.SIMPLE_LOG, _DRAIN3, 0.12, baseline_answers=False),
     _Row(workloads.VALIDATION, Baseline("csv_reader_pass", "one `csv.reader` pass"), 1.5, baseline_answers=False),
-    _Row(workloads.RECORDS, Baseline("dict_comparison", "`json.loads` and a dict comparison"), 1.5),
-    _Row(workloads.SOURCE, _RIPGREP, None, 3),
+    _Row(workloads.RECORDS, Baseline("dict_comparison", "`json.loads` and a dict comparison"), 1),
+    _Row(workloads.SOURCE, _RIPGREP, None, 1.5),
+    _Row(workloads.SOURCE, _FTS5, 3, baseline_answers=False),
+    _Row(workloads.TINY_FILES, _FTS5, 3, baseline_answers=False),
+    _Row(workloads.LIBRARY, Baseline("library_text", "PyMuPDF and python-docx, the text of every file")),
     _Row(
         workloads.SOURCE_MAP,
         Baseline("tree_sitter_parse", "tree-sitter, parsing every source file"),
@@ -54,7 +59,7 @@ _ROWS = (
         baseline_answers=False,
     ),
     _Row(workloads.SOURCE_MAP, _FILE_LIST, None, 3, baseline_answers=False),
-    _Row(workloads.RULED_PDF, _PYMUPDF, baseline_answers=False),
+    _Row(workloads.RULED_PDF, _PYMUPDF, 3, baseline_answers=False),
     _Row(workloads.LOG_TABLE, _DRAIN3, baseline_answers=False),
 )
 

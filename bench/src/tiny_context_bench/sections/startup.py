@@ -40,7 +40,7 @@ def _processes(run: Run) -> list[list[str]]:
         ("The read guard lets a read pass", [guard], read, [], 2),
         ("The prompt hook has nothing to add", [prompt_hook], prompt, [], 2),
         ("The prompt hook answers from a PDF", [prompt_hook], question, report.answer, None),
-        ("`tiny-context query`, repeat", query, {}, report.answer, 8),
+        ("`tiny-context query`, repeat", query, {}, report.answer, 5),
     ]
     rows = []
     with run.environment() as environment:
