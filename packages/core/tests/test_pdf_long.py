@@ -78,7 +78,8 @@ def test_each_call_goes_on_from_the_last_and_ends_with_the_same_text(manual, no_
 
 def test_the_pages_asked_for_come_first(manual, no_time):
     for number in (33, 20):
-        assert f"Ticket 10{number}" in call("read_section", {"path": manual, "locator": {"pages": str(number)}}).text
+        page = call("read_section", {"path": manual, "locator": {"pages": str(number)}}).text
+        assert f"Ticket 10{number}" in page and "Repeat the call" not in page
     assert "leaves out pages 12-19, 21-32, 34-40." in call("file_map", {"path": manual}).text
 
 
@@ -87,6 +88,7 @@ def test_no_tool_passes_off_a_part_as_the_whole(manual, no_time):
     assert "6 values SO FAR" in counted
     assert "leaves out pages 7-40" in counted
     for tool, arguments in [
+        ("extract", {"path": manual, "pattern": "Ticket", "out": "tickets.csv"}),
         ("validate_file", {"path": manual}),
         ("diff_files", {"a": manual, "b": write_manual("b.pdf", 39)}),
         ("read_section", {"path": manual, "locator": {"heading": "Warranty"}}),

@@ -7,7 +7,7 @@ import pytest
 import xlsxwriter
 from table_files import answer, workbook
 
-from tiny_context import ToolError, query_table
+from tiny_context import ToolError, call, query_table
 
 SUM = "SELECT sum(n) FROM t"
 
@@ -309,3 +309,19 @@ def test_a_column_of_shares_is_no_further_proof_of_a_sum(write):
 def test_a_recurring_category_is_no_total_where_it_happens_to_add_up(write):
     kinds, claims = ["Fire", "Theft", "Total loss"] * 5, [31, 52, 83, 64, 27, 45, 71, 58, 39, 22, 90, 67, 48, 75, 51]
     assert answer(write("t.csv", csv_of(list(zip(kinds, claims, strict=True)))), SUM) == [[sum(claims)]]
+
+
+@pytest.mark.parametrize("name", ["rowid", "RowID", "value", "above", "below", "at_row", "label", "n", "own", "file"])
+@pytest.mark.parametrize("rows", [4, 2_500])
+@pytest.mark.parametrize("cell", ["{}", "r{}"])
+def test_no_columns_name_changes_which_rows_are_totals(write, name, rows, cell):
+    amounts = [row * row % 97 + 3 for row in range(rows)]
+    lines = [f"{cell.format(row + 5)},part {row},{amount}" for row, amount in enumerate(amounts)]
+    path = write("a.csv", "\n".join([f"{name},item,amount", *lines, f",Total,{sum(amounts)}"]))
+
+    def answer(sql):
+        return call("query_table", {"path": path, "sql": sql}).data["rows"]
+
+    assert answer(f'SELECT count("{name}"), count(*), sum(amount) FROM t') == [[rows, rows, sum(amounts)]]
+    assert answer("SELECT sum(amount) FROM t WHERE item = 'Total'") == [[sum(amounts)]]
+    assert str(answer(f'SELECT "{name}" FROM t LIMIT 1')[0][0]) == cell.format(5)

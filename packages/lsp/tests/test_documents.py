@@ -21,9 +21,9 @@ PACKAGE = Path(__file__).parent.parent
 
 
 def busy_worker():
-    """The server's child that has used the most time, once that is more than starting up takes."""
+    """The worker or helper that has used the most time, once that is more than starting up takes."""
     with suppress(psutil.NoSuchProcess):
-        workers = [worker for server in psutil.Process().children() for worker in server.children()]
+        workers = [worker for server in psutil.Process().children() for worker in server.children(recursive=True)]
         busiest = max(workers, key=lambda worker: worker.cpu_times().user, default=None)
         return busiest if busiest and busiest.cpu_times().user > 3 else None
 

@@ -128,7 +128,7 @@ class _Writing:
         return _Order(self._path(place), place.file, labels, ids)
 
     def _path(self, place: Place) -> Path:
-        return self._folder / f"{place.number}.json"
+        return self._folder / f"rows-{place.number}"
 
     def take(
         self, done: dict[str, Field], place: Place, lines_before: int, own: Callable[[Template], Template]

@@ -1,7 +1,8 @@
 """What passes between a runner and its worker, over two private pipes.
 
 The runner sends a Request. The worker answers with any number of ("progress", done, total, message),
-("deadline", seconds, error) and ("temporary", path), then ("result", value) or ("error", message, follow_ups).
+("deadline", seconds or None for its end, error), ("helpers", pids, are_forked) and ("temporary", path), then
+("result", value) or ("error", message, follow_ups).
 """
 
 import pickle

@@ -1,6 +1,5 @@
 """Seeing one call through: its progress, its deadlines, its memory and its cancellation."""
 
-import math
 import pickle
 import time
 from contextlib import suppress
@@ -40,7 +39,8 @@ def watch(worker: WorkerProcess, request: Request, context: CallContext) -> Any:
 def _outcome(worker: WorkerProcess, request: Request, context: CallContext) -> tuple[Any, ...]:
     now = time.monotonic()
     call_ends, most_memory = now + CALL_TIME.value, CALL_MEMORY.bytes
-    step_ends, step_overrun = math.inf, ""
+    steps: list[tuple[float, str]] = []
+    """When each step that has a deadline must end, and its error. The innermost counts."""
     progress: tuple[float, float | None, str] = (0, None, "Working")
     next_report, next_poll = now + _HEARTBEAT_SECONDS, now + POLL_SECONDS
     with suppress(OSError, ValueError):  # A worker that has gone says so through its inbox.
@@ -60,8 +60,10 @@ def _outcome(worker: WorkerProcess, request: Request, context: CallContext) -> t
                 raise _crash(worker.stop())
             case ("progress", done, total, doing):
                 progress, next_report = (done, total, doing), now
-            case ("deadline", seconds, step_overrun):
-                step_ends = math.inf if seconds is None else now + seconds
+            case ("deadline", None, _):
+                del steps[-1:]
+            case ("deadline", seconds, overrun):
+                steps.append((now + seconds, overrun))
             case ("helpers", pids, are_forked):
                 worker.note_helpers(pids, are_forked)
             case ("temporary", path):
@@ -74,8 +76,8 @@ def _outcome(worker: WorkerProcess, request: Request, context: CallContext) -> t
         next_poll = now + POLL_SECONDS / 2
         if context.cancelled and context.cancelled():
             raise Cancelled
-        if now > step_ends:
-            raise ToolError(step_overrun)
+        if steps and now > steps[-1][0]:
+            raise ToolError(steps[-1][1])
         if now > call_ends:
             raise ToolError(f"The call was stopped at {CALL_TIME}. {_ASK_FOR_LESS}")
         if worker.resident_bytes() > most_memory:

@@ -27,7 +27,7 @@ from tiny_context.sql.finishing import DATA, columns_in, finish, row_count
 from tiny_context.sql.long_loads import Progress
 from tiny_context.sql.staging import RowFacts, TextTable, stage_csv, stage_grid, stage_typed
 from tiny_context.sql.stored_tables import stage_stored
-from tiny_context.sql.table import Choice, Table
+from tiny_context.sql.table import ROW, Choice, Table, with_row_numbers
 from tiny_context.tables.column_types import ColumnType
 from tiny_context.tables.delimited import looks_delimited, sniff_dialect
 from tiny_context.tables.headers import unique_names
@@ -262,7 +262,9 @@ def _with_strings_typed(
     types, files = retype(text), None
     if selection.is_batch:
         name = identifier(text.names[-1])
-        counted = f"SELECT {name}, min(rowid), max(rowid) FROM {DATA} GROUP BY 1 ORDER BY 2"
+        counted = (
+            f"SELECT {name}, min({ROW}), max({ROW}) FROM {with_row_numbers(DATA, text.names)} GROUP BY 1 ORDER BY 2"
+        )
         files, each_file = {}, Table(row_unit=table.row_unit, row_runs=[(0, 1)] if table.row_runs == [(0, 1)] else [])
         table.row_runs = []
         for file, first, last in connection.execute(counted).fetchall():

@@ -10,7 +10,7 @@ from tiny_context.database import identifier, literal
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import clip, count, listing
 from tiny_context.sql.staging import RowFacts, TextTable, resampled
-from tiny_context.sql.table import Caveat, Column, Table, TotalsRow, is_among
+from tiny_context.sql.table import ROW, Caveat, Column, Table, TotalsRow, is_among, with_row_numbers
 from tiny_context.sql.totals import TotalsFinder
 from tiny_context.tables.column_types import ColumnType
 from tiny_context.tables.headers import unique_names
@@ -147,7 +147,9 @@ def _describe_columns(connection: duckdb.DuckDBPyConnection, text: TextTable, ty
 
 def _first_place(connection: duckdb.DuckDBPyConnection, text: TextTable, at: int, values: list[str]) -> str:
     listed = ", ".join(map(literal, values[:50]))
-    query = f"SELECT min(rowid) FROM {DATA} WHERE {identifier(text.names[at])} IN ({listed})"
+    query = (
+        f"SELECT min({ROW}) FROM {with_row_numbers(DATA, text.names)} WHERE {identifier(text.names[at])} IN ({listed})"
+    )
     if (index := connection.execute(query).fetchall()[0][0]) is None:
         return ""
     if text.letters and (number := text.table.source_number(index)):

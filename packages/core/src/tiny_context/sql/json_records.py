@@ -188,7 +188,7 @@ def _staged(lines: Iterator[str], folder: Path) -> str:
     paths: list[str] = []
     longest = 1 << 18
     for first in lines:
-        path, room = folder / f"records-{len(paths)}.jsonl", _CHARACTERS_IN_A_FILE
+        path, room = folder / f"records-{len(paths)}", _CHARACTERS_IN_A_FILE
         paths.append(file_literal(path))
         with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
             for line in chain([first], lines):

@@ -25,7 +25,7 @@ from tiny_context.sources.source import Source
 from tiny_context.sources.writing import scratch_folder
 from tiny_context.sql import store
 from tiny_context.sql.ordering import is_one_pass
-from tiny_context.sql.table import Choice, Table
+from tiny_context.sql.table import ROW, Choice, Table, with_row_numbers
 from tiny_context.views.tables import sheets_of, stored_tables
 
 DURATION_SUM = "total_time"
@@ -125,7 +125,12 @@ class Session:
 
     def _create_view(self, name: str, beside: str = "") -> None:
         selected, kept = self._views[name]
-        rows = f"{self.tables[name].stored} AS own {beside} WHERE {kept}"
+        table = self.tables[name]
+        stored = table.stored
+        if ROW in kept:
+            stored = with_row_numbers(stored, (column.name for column in table.columns))
+            selected = selected.replace("*", f"* EXCLUDE ({ROW})", 1)
+        rows = f"{stored} AS own {beside} WHERE {kept}"
         statement = f"CREATE OR REPLACE VIEW {identifier(name)} AS SELECT own.{selected} FROM {rows}"
         self.connection.execute(f"ROLLBACK; {statement}; BEGIN TRANSACTION READ ONLY" if self._is_locked else statement)
 

@@ -18,7 +18,7 @@ from tiny_context.model.limits import CORES
 from tiny_context.sql.ordering import is_one_pass, may_join, may_use_every_core, with_ties_broken
 from tiny_context.sql.row_uses import RowUses
 from tiny_context.sql.session import DURATION_SUM, Session
-from tiny_context.sql.table import NUMBER_TYPES, Caveat, Table, is_among
+from tiny_context.sql.table import NUMBER_TYPES, ROW, Caveat, Table, is_among
 from tiny_context.sql.uses import Use, Uses
 from tiny_context.tables.readings import INSTANT, LOCAL, ONLY
 
@@ -196,7 +196,7 @@ def _prepared(session: Session, uses: Uses, plan: _Plan, reading: _Reading, kept
             shown.append((table, caveat, values[caveat.column]))
             if caveat.column in plan.both:
                 more.append(f"{caveat.meanings[LOCAL]} AS {_local_name(caveat.column)}")
-        rows = "true" if reading.get((name, _ALL_ROWS), True) else f"NOT {is_among(table.possible_totals, 'rowid')}"
+        rows = "true" if reading.get((name, _ALL_ROWS), True) else f"NOT {is_among(table.possible_totals, ROW)}"
         session.define_view(name, values, more, kept.get(name, rows))
     sql = (session.has_large_table and with_ties_broken(session.connection, plan.sql)) or plan.sql
     return _as_written(session.connection, sql, uses, shown) if shown else sql

@@ -5,10 +5,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from tiny_context.database import identifier
 from tiny_context.model.notes import Code, Note, notes_from
 from tiny_context.reply.phrases import count, number_ranges
 
 NUMBER_TYPES = ("DECIMAL", "DOUBLE", "FLOAT", "TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "UBIGINT")
+ROW = identifier("\nrow")
+"""A row's number from 0, under a name that no column can have."""
 _MOST_FILES_NAMED = 4
 
 
@@ -153,6 +156,17 @@ class Table:
         self.row_runs = [(start - bisect_left(dropped, start), number) for start, number in numbers.items()]
         self.parts = [part._replace(start=part.start - bisect_left(dropped, part.start)) for part in self.parts]
         self.row_count -= len(dropped)
+
+
+def with_row_numbers(stored: str, columns: Iterable[str]) -> str:
+    """A stored table with `ROW` beside its columns. One that is itself named rowid would hide DuckDB's."""
+    names = list(columns)
+    at = next((at for at, name in enumerate(names) if name.lower() == "rowid"), None)
+    if at is None:
+        return f"(SELECT *, rowid AS {ROW} FROM {stored})"
+    aside = identifier("\nown")
+    aliases = ", ".join([*map(identifier, names[:at]), aside])
+    return f"(SELECT * RENAME ({aside} AS {identifier(names[at])}), rowid AS {ROW} FROM {stored} AS named({aliases}))"
 
 
 def is_among(indexes: Iterable[int], column: str = "n") -> str:

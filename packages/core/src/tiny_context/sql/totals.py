@@ -9,7 +9,7 @@ import duckdb
 
 from tiny_context.database import identifier, literal
 from tiny_context.sql.staging import RowFacts
-from tiny_context.sql.table import NUMBER_TYPES, Column
+from tiny_context.sql.table import NUMBER_TYPES, ROW, Column, with_row_numbers
 from tiny_context.tables.column_types import ColumnType
 from tiny_context.tables.figures import Figures, unit_used
 from tiny_context.tables.total_labels import PROFIT_LABEL, TOTAL_LABEL
@@ -55,7 +55,8 @@ class TotalsFinder:
             if stored_type.startswith(("VARCHAR", "DATE", "TIMESTAMP")) and not stored_type.endswith("]"):
                 labels[f"nullif(CAST({column} AS VARCHAR), '')"] = stored_type == "VARCHAR"
         kept, first = list(amounts)[:_MOST_AMOUNTS], list(labels)[:_MOST_LABELS]
-        return cls(connection, table, kept, [amounts[each] for each in kept], first, list(filter(labels.get, first)))
+        numbered = with_row_numbers(table, (column.name for column in columns))
+        return cls(connection, numbered, kept, [amounts[each] for each in kept], first, list(filter(labels.get, first)))
 
     def find(self, rows: range, facts: RowFacts) -> Totals:
         """Among the rows of one file. `facts` and the result count from its first row."""
@@ -72,7 +73,7 @@ class TotalsFinder:
         return 0 < len(rows) <= _LONGEST_STATEMENT and bool(self._labelled(rows, PROFIT_LABEL))
 
     def _among(self, rows: range) -> str:
-        return f"{self.table} WHERE rowid BETWEEN {rows[0]} AND {rows[-1]}"
+        return f"{self.table} WHERE {ROW} BETWEEN {rows[0]} AND {rows[-1]}"
 
     def _figures(self, rows: range) -> Figures:
         most = max(_HELD_CELLS // len(rows), 2)
@@ -117,7 +118,7 @@ class TotalsFinder:
 
     def _labelled(self, rows: range, pattern: str) -> list[int]:
         tests = [f"regexp_matches({each}, {literal(pattern)})" for each in self.texts]
-        query = f"SELECT rowid - {rows[0]} FROM {self._among(rows)} AND ({' OR '.join(tests) or 'false'}) LIMIT 1000"
+        query = f"SELECT {ROW} - {rows[0]} FROM {self._among(rows)} AND ({' OR '.join(tests) or 'false'}) LIMIT 1000"
         return [row for (row,) in self.connection.execute(query).fetchall()]
 
     def _adding_up(self, rows: range) -> set[int]:
@@ -134,9 +135,9 @@ class TotalsFinder:
             ]
             query = f"""
                 SELECT at_row FROM (
-                    SELECT rowid - {rows[0]} AS at_row, {amount} AS value,
+                    SELECT at_row, value,
                         sum(value) OVER (ROWS UNBOUNDED PRECEDING) - value AS above, {whole} - above - value AS below
-                    FROM {self._among(rows)}
+                    FROM (SELECT {ROW} - {rows[0]} AS at_row, {amount} AS value FROM {self._among(rows)})
                 )
                 WHERE abs(value) >= {20 * usual}
                     AND least({", ".join(f"abs({each} - value)" for each in sums)}) <= 1e-9 * abs(value)

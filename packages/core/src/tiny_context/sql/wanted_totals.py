@@ -9,7 +9,7 @@ from tiny_context.database import identifier, literal
 from tiny_context.inputs.selection import Selection
 from tiny_context.sql.row_uses import RowUses, TextTest
 from tiny_context.sql.session import NamedTotals, Session
-from tiny_context.sql.table import Choice, Table, is_among
+from tiny_context.sql.table import ROW, Choice, Table, is_among, with_row_numbers
 from tiny_context.tables.total_labels import TOTAL
 
 _MOST_TESTS = 200
@@ -28,7 +28,7 @@ def add_for_query(session: Session, sql: str, name: str, selection: Selection, c
         session.add_table(name, selection, choice._replace(all_rows=True))
         label, at = named
         if uses.gathers:
-            is_total, column = f"rowid IN (SELECT n FROM {table.stored_totals})", identifier(table.columns[at].name)
+            is_total, column = f"{ROW} IN (SELECT n FROM {table.stored_totals})", identifier(table.columns[at].name)
             lines = [test.on(column) for test in uses.tests if table.is_statement and at in _columns(table, test)]
             session.named_totals[name] = NamedTotals(label, is_total, " OR ".join([is_total, *lines]))
 
@@ -39,7 +39,8 @@ def _named_total(connection: duckdb.DuckDBPyConnection, table: Table, uses: RowU
     `region = 'North'` also fits North's subtotal, but asks for the rows under it.
     """
     width = len(connection.sql(f"FROM {table.stored_totals}").columns) - 1
-    ordinary = f"FROM {table.stored} WHERE NOT {is_among(table.possible_totals, 'rowid')}"
+    numbered = with_row_numbers(table.stored, (column.name for column in table.columns))
+    ordinary = f"FROM {numbered} WHERE NOT {is_among(table.possible_totals, ROW)}"
     for test in uses.tests[:_MOST_TESTS]:
         for at in (at for at in _columns(table, test) if at < width):
             column, fitting = (

@@ -16,7 +16,7 @@ from tiny_context.formats.pdf.pieces import plain_line, row_text
 from tiny_context.formats.pdf.scans import scan_mark, scan_notes
 from tiny_context.formats.pdf.strikes import worded
 from tiny_context.formats.pdf.sums import mismatches
-from tiny_context.model.context import report_progress
+from tiny_context.model.context import active_call, report_progress
 from tiny_context.model.document import (
     DOUBTFUL_TABLE,
     NO_TEXT_LAYER,
@@ -169,7 +169,9 @@ def _marks(pages: list[Page], doubtful: set[int]) -> dict[int, str]:
 def reading_notes(pdf: pymupdf.Document, pages: list[Page]) -> list[Note]:
     """On what is unread, damaged or scanned, which bears on the text and the tables alike."""
     notes = []
-    if unread := [page.number for page in pages if page.is_unread]:
+    unread, asked = [page.number for page in pages if page.is_unread], active_call().pages_asked
+    # With the pages that were asked for at hand, a repeat would read no more.
+    if unread and (not asked or any(number in each for each in asked for number in unread)):
         text = f"INCOMPLETE: time ran out, and this leaves out {on_pages(unread)}. Repeat the call to go on."
         notes.append(Note(Code.NOT_YET_READ, text, on_pages(unread)))
     if pdf.is_repaired or any(page.is_repaired for page in pages):

@@ -12,7 +12,7 @@ from tiny_context.inputs.selection import Selection, select
 from tiny_context.model.context import hint
 from tiny_context.model.errors import ToolError, UnreadableFile
 from tiny_context.model.limits import STREAM_SIZE
-from tiny_context.model.notes import Note
+from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count
 from tiny_context.sources.source import Source
 from tiny_context.sources.writing import Output, scratch_folder
@@ -74,6 +74,8 @@ def find_matches(request: Request) -> Matches:
     with _spool(enabled=request.out is not None and not request.dedupe) as (spill, spilled):
         tally = Tally(dedupe=request.dedupe, wanted=request.wanted, spill=spill)
         read = list(selection.each(partial(_scan_file, scan, tally, selection), "Searching"))
+        if request.out is not None:
+            _require_all_read(read)
         matches = list(tally.entries.values())
         # Only a cut list is ranked, and never jq's, whose order is the program's.
         ranked = request.dedupe and request.way != "jq" and len(matches) > min(len(request.wanted), 100)
@@ -89,6 +91,12 @@ def find_matches(request: Request) -> Matches:
 
         near_miss = nearest_pattern(request.argument, request.ignore_case, [source for source, _ in read])
     return Matches(request, selection, read, tally, asked, ranked, shape, near_miss, output)
+
+
+def _require_all_read(read: list[tuple[Source, tuple[list[Note], int]]]) -> None:
+    for source, (notes, _) in read:
+        if unread := next((note for note in notes if note.code is Code.NOT_YET_READ), None):
+            raise source.error(f"it is not all read, so nothing was written. {unread.text}")
 
 
 def read_forms(request: Request) -> Forms:
