@@ -33,12 +33,12 @@ def version_of(producer: str) -> str:
             pending += imports
     wanted = [name.lower() for name in libraries - sys.stdlib_module_names - {"tiny_context"}]
     # A distribution's name holds the name that it is imported by: `pyyaml`, `markdown_it_py`, `tree_sitter_go`.
-    releases = [release for release in _installed() if any(name in release for name in wanted)]
+    releases = sorted({release for name in wanted for release in _installed() if name in release})
     return blake2b(repr((sorted(digests.items()), releases, sys.version)).encode(), digest_size=8).hexdigest()
 
 
 def _stem(module: str) -> str:
-    return os.path.join(_TOP_FOLDER, *module.split("."))
+    return _TOP_FOLDER + os.sep + module.replace(".", os.sep)
 
 
 def _modules_in(package: str) -> list[str]:
@@ -50,7 +50,7 @@ def _modules_in(package: str) -> list[str]:
 @cache
 def _module(name: str) -> _Module:
     """Empty for a name that is no module. Imports inside functions count, and those only for types don't."""
-    for path in (_stem(name) + ".py", os.path.join(_stem(name), "__init__.py")):
+    for path in (f"{_stem(name)}.py", f"{_stem(name)}{os.sep}__init__.py"):
         with suppress(OSError), open(path, "rb", buffering=0) as file:
             code = file.read()
             imports: set[str] = set()
