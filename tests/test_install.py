@@ -149,8 +149,9 @@ IMPORT_EVERY_MODULE = """
 import importlib, pkgutil, sys
 package = importlib.import_module(sys.argv[1])
 need_an_extra = ("formats.ocr.", "semantic.graph", "semantic.networks", "search.meaning", "search.vectors")
+need_windows = () if sys.platform == "win32" else ("sources.windows",)
 for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
-    if not module.name.removeprefix("tiny_context.").startswith(need_an_extra):
+    if not module.name.removeprefix("tiny_context.").startswith(need_an_extra + need_windows):
         importlib.import_module(module.name)
 """
 
