@@ -10,6 +10,7 @@ from tiny_context_bench.sections import (
     estimator,
     growth,
     install,
+    limits,
     load,
     memory,
     ocr,
@@ -38,6 +39,7 @@ SECTIONS = {
     "growth": Section("Growth", growth.measure),
     "memory": Section("Memory", memory.measure),
     "scale": Section("Ten times the size", scale.measure),
+    "limits": Section("At the limits", limits.measure),
     "load": Section("Eight agents at once", load.measure),
     "install": Section("Install size", install.measure),
 }

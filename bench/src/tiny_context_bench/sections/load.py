@@ -28,7 +28,7 @@ _METHOD = """
 Each agent has a folder of small files, and makes every fourth call on another agent's. Before three calls in ten it
 rewrites a file to the same size, or adds to its log. A reply is right if it holds the answer for a version that existed
 during the call. One call in 50 is cancelled, and before one in 200 a worker is killed, which may fail that worker's
-call. Memory is resident memory.
+call. Memory is resident memory. The server holds three descriptors for each worker that it has at the time.
 """
 
 
