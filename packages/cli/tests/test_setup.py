@@ -391,6 +391,18 @@ def test_doctor_finds_faults_that_only_running_shows(cli, write, executable):
 
 
 @posix
+def test_doctor_fails_a_guard_that_its_matcher_never_starts(cli, write):
+    sound, faulty = ["*", "Edit, Read", "^Ba"], ["read|bash", "Rea", "Read("]
+    # With a command of the user's after it, doctor doesn't spend time on running it.
+    handler = {"command": "tiny-context-read-guard --agent claude; true"}
+    groups = [{"matcher": matcher, "hooks": [handler]} for matcher in sound + faulty]
+    write("home/.claude/settings.json", json.dumps({"hooks": {"PreToolUse": groups}}))
+    done = cli("doctor")
+    assert done.returncode == 1
+    assert [matcher for matcher in sound + faulty if f'its matcher "{matcher}"' in done.stdout] == faulty
+    assert 'Set the matcher to "Read|Bash|PowerShell".' in done.stdout
+
+
 def test_doctor_runs_nothing_of_a_projects_own(cli, setup, write, tmp_path, executable):
     mark = tmp_path / "ran"
     for name in ("tiny-context-mcp", "tiny-context-read-guard"):

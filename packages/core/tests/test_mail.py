@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import re
 import struct
 from datetime import UTC, datetime
 
@@ -254,6 +255,35 @@ def test_every_message_of_a_big_mailbox_keeps_its_number(write):
     assert [each["locator"]["messages"] for each in matches] == [str(number) for number in range(100, total, 100)]
     changed = write("new.mbox", mailbox(*mail).replace(b"T1500 is open", b"T1500 is shut"))
     assert "messages 1500" in diff_files(a=path, b=changed).text
+
+
+@pytest.mark.parametrize("options", [{}, {"regex": True}, {"wordings": ["zebra"]}])
+def test_a_search_of_a_mailbox_stops_in_time_and_the_next_goes_on(write, monkeypatch, options):
+    space = blank_lines(MARKUP_STREAM_BYTES // 6).encode()
+    path = write("all.mbox", mailbox(*[HEADERS + b"\nNothing yet.\n" + space] * 7, message(CLAUSE)))
+    monkeypatch.setenv("TINY_CONTEXT_MAX_READING_SECONDS", "0.000001")
+    left = [8]
+    while found := re.search(
+        r"(\d+) messages? not searched yet", (reply := query_file(path=path, query="warranty", **options)).text
+    ):
+        assert "not_yet_read" in [note["code"] for note in reply.data["notes"]]
+        assert "Nothing matches so far" in reply.text
+        assert int(found[1]) < left[-1]
+        left.append(int(found[1]))
+    assert len(left) > 2
+    assert [hit["locator"] for hit in reply.data["hits"]] == [{"messages": "8"}]
+    monkeypatch.setenv("TINY_CONTEXT_NO_CACHE", "1")
+    assert query_file(path=path, query="warranty", **options).data["hits"] == reply.data["hits"]
+
+
+def test_a_search_of_a_mailbox_that_unpacks_past_the_limit_fails(write, monkeypatch):
+    monkeypatch.setenv("TINY_CONTEXT_MAX_STREAM_MB", "1")
+    path = write("mail/all.mbox.gz", gzip.compress(mailbox(message(CLAUSE), HEADERS + b"\n" * (2 << 20))))
+    with pytest.raises(ToolError, match="TINY_CONTEXT_MAX_STREAM_MB"):
+        hits(path, "warranty")
+    write("mail/a.eml", message(CLAUSE))
+    found = query_file(path=path.removesuffix("all.mbox.gz"), query="warranty").data
+    assert (len(found["hits"]), len(found["skipped"])) == (1, 1)
 
 
 def test_a_folder_of_mail_is_a_table(write, tmp_path):

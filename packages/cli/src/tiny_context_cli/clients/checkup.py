@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple
 from tiny_context import ToolError
 from tiny_context_cli.clients.catalog import SERVER_NAME, Client
 from tiny_context_cli.clients.claude_code import file_enabling_plugin, plugin_server
-from tiny_context_cli.clients.hooks import is_as_setup_writes, our_handlers, runs_only_ours
+from tiny_context_cli.clients.hooks import is_as_setup_writes, matchers_that_miss, our_handlers, runs_only_ours
 from tiny_context_cli.clients.probe import probe_hook, probe_server
 from tiny_context_cli.clients.programs import SERVER, find_program
 from tiny_context_cli.clients.registration import CODEX_WAIT, Registration
@@ -171,6 +171,9 @@ def _hooks(registration: Registration) -> Iterator[Finding]:
                 yield Finding("FAIL", f"{subject}: {error}. {_remedy(registration)}")
     if answered:
         yield Finding("ok", f"hooks in {settings.path} answered {', '.join(answered)}")
+    for event, matcher, usual in matchers_that_miss(settings, agent):
+        cause = f"its matcher {json.dumps(matcher)} selects no tool that it guards"
+        yield Finding("FAIL", f'{event} hook in {settings.path}: {cause}. Set the matcher to "{usual}".')
     if settings.data.get("disableAllHooks"):
         yield Finding("note", f"hooks in {settings.path} are turned off by disableAllHooks")
     if registration.client.name == "codex" and not _were_approved(registration.client, settings):

@@ -97,6 +97,28 @@ def our_handlers(settings: Settings) -> list[tuple[str, dict[str, Any]]]:
     return [(event, handler) for event, handler in handlers if _runs(handler, READ_GUARD, PROMPT_HOOK)]
 
 
+def matchers_that_miss(settings: Settings, agent: str) -> list[tuple[str, str, str]]:
+    """Those that select none of the tools that our hook is for, each as (event, matcher, what setup writes)."""
+    return [
+        (hook.event, str(group["matcher"]), hook.matcher)
+        for hook in _HOOKS[agent]
+        if hook.matcher
+        for group in settings.get("hooks", hook.event, empty=[])
+        if any(_runs(each, hook.program) for each in _handlers(group)) and group.get("matcher") not in (None, "", "*")
+        if not any(_selects(str(group["matcher"]), tool) for tool in hook.matcher.split("|"))
+    ]
+
+
+def _selects(matcher: str, tool: str) -> bool:
+    """Plain names must be whole. Anything else is a regex."""
+    if re.fullmatch(r"[\w ,|-]+", matcher):
+        return tool in re.split("[ ,|]", matcher)
+    try:
+        return bool(re.search(matcher, tool))
+    except re.error:
+        return False
+
+
 def hook_commands(settings: Settings) -> list[str]:
     return [handler["command"] for _, handler in our_handlers(settings)]
 

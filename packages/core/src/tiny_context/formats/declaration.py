@@ -127,6 +127,8 @@ class Format(NamedTuple):
     """None if its text is simply its lines."""
     parts: "Callable[[Source, int], Iterator[Document]] | None" = None
     """In place of `document`: its rows in parts, starting with the part that holds a given row."""
+    parts_in_time: "Callable[[Source], Iterator[Document]] | None" = None
+    """As many of its `parts` as there is time for. If any are left for a later call, the source gets a note."""
     is_prose: "Callable[[Source], bool] | None" = None
     """For a format that only sometimes holds prose. Otherwise `layout` decides."""
 

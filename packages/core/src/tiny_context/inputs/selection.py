@@ -18,7 +18,7 @@ from tiny_context.model.notes import Code, Note
 from tiny_context.model.path_list import PathList
 from tiny_context.reply.page import Page
 from tiny_context.reply.phrases import count, listing, one_line
-from tiny_context.sources.members import holds_members, is_archive
+from tiny_context.sources.members import holds_members, is_archive, members_of
 from tiny_context.sources.roots import confined
 from tiny_context.sources.source import Source
 from tiny_context.sources.systems import comparable, is_same_file
@@ -203,7 +203,10 @@ def _add_named(selection: Selection, path: str) -> None:
 
 
 def _add_file(selection: Selection, source: Source, *, enter: bool) -> None:
-    """A message is read even if its attachments can't be listed."""
+    """A message is read even if its attachments together are past a limit."""
+    if enter:
+        # If the file itself is past one, that is its own fault.
+        members_of(source)
     is_read_itself = not (enter and source.format.is_archive)
     if is_read_itself:
         selection.sources.append(source)

@@ -17,7 +17,14 @@ from tiny_context.search.results import Results, Wanted
 from tiny_context.sources.members import forget_head
 from tiny_context.sources.source import Source
 from tiny_context.sources.text import read_text
-from tiny_context.views.documents import awaits_extraction, document_parts, first_part, is_streamed, raw_tokens
+from tiny_context.views.documents import (
+    awaits_extraction,
+    first_part,
+    is_streamed,
+    left_unsearched,
+    parts_in_time,
+    raw_tokens,
+)
 
 _OVERRUN = (
     f"The regex ran past the limit of {RUNAWAY_SECONDS:g} seconds. Avoid nested repeats such as (a+)+, "
@@ -39,6 +46,7 @@ def search_pattern(selection: Selection, pattern: str, wanted: Wanted) -> Result
             results.unreached.append(source.name)
             return
         _search_file(finder, results, selection, wanted, source)
+        results.add_notes(source.name, left_unsearched(source))
         results.files += 1
         has_advanced |= is_late and not awaits_extraction(source)
         forget_head(source)
@@ -95,7 +103,7 @@ def _repeats(text: str, earlier: Span, start: int) -> bool:
 def _search_file(finder: Finder, results: Results, selection: Selection, wanted: Wanted, source: Source) -> None:
     # Source code is parsed only if it is quoted.
     is_unparsed = source.format.sketch is not None and not is_streamed(source)
-    parts = [Document(text=read_text(source), notes=source.notes)] if is_unparsed else document_parts(source)
+    parts = [Document(text=read_text(source), notes=source.notes)] if is_unparsed else parts_in_time(source)
     for number, document in enumerate(parts):
         if not number:
             results.with_formulas += [source] if document.formulas else []

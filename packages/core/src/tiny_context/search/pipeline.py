@@ -22,6 +22,7 @@ from tiny_context.search.results import Results, Wanted
 from tiny_context.search.retrieval import Retrieval
 from tiny_context.search.segments import DamagedIndex
 from tiny_context.semantic.store import usable_models
+from tiny_context.views.documents import left_unsearched
 
 
 def search_words(selection: Selection, scope: Sequence[str], wordings: Sequence[str], wanted: Wanted) -> Results:
@@ -118,7 +119,9 @@ class _Search:
 
 def _account(index: Index, selection: Selection, results: Results) -> None:
     results.files, results.raw_tokens = len(index.facts), index.tokens
-    notable = index.positions_where(lambda facts: facts.unsupported or facts.has_formulas or facts.notes)
+    notable = index.positions_where(
+        lambda facts: facts.unsupported or facts.has_formulas or facts.notes or facts.scanned
+    )
     for position in sorted({*notable, *index.errors}):
         source, facts = index.sources[position], index.facts.get(position)
         if facts is None or position in index.errors:
@@ -131,6 +134,7 @@ def _account(index: Index, selection: Selection, results: Results) -> None:
             results.with_formulas += [source] if facts.has_formulas else []
             if facts.notes and (source.size or not selection.is_batch):
                 results.notes[source.name] = notes_from(json.loads(facts.notes))
+            results.add_notes(source.name, left_unsearched(source) if facts.scanned else [])
     if len(index.facts) < len(index.sources):
         reached = index.facts.keys() | index.errors.keys()
         results.unreached = [source.name for position, source in enumerate(index.sources) if position not in reached]

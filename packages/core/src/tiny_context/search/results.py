@@ -50,3 +50,7 @@ class Results:
         """After a weak match: of the file that matches best."""
         self.method: Note | None = None
         """What a model did, if one is installed."""
+
+    def add_notes(self, name: str, notes: list[Note]) -> None:
+        if notes:
+            self.notes[name] = [*self.notes.get(name, []), *notes]

@@ -13,7 +13,7 @@ from tiny_context.search.matching import Matcher
 from tiny_context.search.passages import Passage, cut, passages_of
 from tiny_context.search.query import Query
 from tiny_context.search.terms import fold
-from tiny_context.views.documents import document_parts
+from tiny_context.views.documents import parts_in_time
 
 KEPT_OF_A_KIND = 48
 _MOST_KEPT = 20_000
@@ -51,7 +51,7 @@ def scan(file: SearchedFile, query: Query, depth: int) -> Scan:
     result, kept = Scan(file), KEPT_OF_A_KIND * (depth // KEPT_OF_A_KIND + 1)
     matcher, layout = Matcher(query, file.facts.language), Layout(file.facts.layout)
     kinds = result.kinds
-    for document in document_parts(file.source):
+    for document in parts_in_time(file.source):
         text = document.text
         if document.headings:
             spans = [(each.start, each.start + len(each.text)) for each in passages_of(document, layout)]

@@ -49,6 +49,21 @@ def document_parts(source: Source, block: int = 1) -> Iterator[Document]:
         yield from line_parts(source, block)
 
 
+def parts_in_time(source: Source) -> Iterator[Document]:
+    """For a search, which can answer from the start of a file. Ask `left_unsearched` afterwards."""
+    if source.format.parts_in_time and is_streamed(source):
+        with source.reading():
+            yield from source.format.parts_in_time(source)
+    else:
+        yield from document_parts(source)
+
+
+def left_unsearched(source: Source) -> list[Note]:
+    """A note if time ran out in `parts_in_time`. Of several passes, the first got least far."""
+    notes = source.notes if source.format.parts_in_time else []
+    return [note for note in notes if note.code is Code.NOT_YET_READ][:1]
+
+
 def first_part(source: Source) -> Document:
     """The whole document, unless `is_streamed`."""
     return next(document_parts(source))

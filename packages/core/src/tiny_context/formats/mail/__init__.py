@@ -70,6 +70,7 @@ MBOX = Format(
     streams_above=MARKUP_STREAM_BYTES,
     document=late(__name__, "mailbox.read_document"),
     parts=late(__name__, "mailbox.read_parts"),
+    parts_in_time=late(__name__, "mailbox.read_parts_in_time"),
     members=late(__name__, "mailbox.read_members"),
     envelopes=late(__name__, "mailbox.read_envelopes"),
     picture=_MESSAGE.picture,

@@ -20,11 +20,11 @@ from tiny_context.formats.mail.bodies import Line, Rendering, render
 from tiny_context.formats.mail.layout import MessageWriter
 from tiny_context.formats.mail.message import ENCRYPTED, Attachment, Message
 from tiny_context.formats.mail.wrappers import unwrapped
-from tiny_context.model.context import report_progress
+from tiny_context.model.context import is_out_of_time, report_progress
 from tiny_context.model.document import Document
 from tiny_context.model.envelope import Envelope
 from tiny_context.model.errors import UnreadableFile
-from tiny_context.model.limits import DOCUMENT_SIZE
+from tiny_context.model.limits import CACHE_SIZE, DOCUMENT_SIZE
 from tiny_context.model.locator import Unit
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import count, number_ranges
@@ -120,17 +120,39 @@ def read_document(source: Source) -> Document:
 
 
 def read_parts(source: Source, block: int = 1) -> Iterator[Document]:
-    def part(batch: _Batch) -> Document:
+    return (part for part, _ in _parts(source, block))
+
+
+def read_parts_in_time(source: Source) -> Iterator[Document]:
+    """It stops only where the next call would get further: after a part that was new to a cache with room for all."""
+    characters = 0
+    for part, is_new in _parts(source, 1):
+        yield part
+        characters += len(part.text)
+        following, total = part.first + len(part.starts), part.block_count
+        if is_new and following <= total and is_out_of_time() and characters < CACHE_SIZE.bytes / 4:
+            left = f"{count(total - following + 1, 'message')} not searched yet, from number {following}"
+            source.note(Note(Code.NOT_YET_READ, f"Time ran out, with {left}. Repeat the call to go on."))
+            return
+
+
+def _parts(source: Source, block: int) -> Iterator[tuple[Document, bool]]:
+    """Each with whether the cache has just gained it."""
+
+    def part_of(batch: _Batch) -> tuple[Document, bool]:
         def read() -> Document:
             return replace(_document(source, _messages(source, file, batch)), unshown={})
 
-        return cache.remembered(source, ("part", batch), read, Document.to_data, Document.from_data)
+        slot = cache.entry_path(__name__, cache.key_of(source, purpose := ("part", batch)), ".json")
+        was_there = slot is not None and slot.exists()
+        part = cache.remembered(source, purpose, read, Document.to_data, Document.from_data)
+        return part, slot is not None and not was_there and slot.exists()
 
     batches, total = _index(source)
     with source.open() as file:
         for batch in batches[max(bisect_right(batches, block, key=lambda each: each.first) - 1, 0) :]:
-            document = part(batch)
-            yield replace(document, first=batch.first, total=total, notes=[*source.notes, *document.notes])
+            part, is_new = part_of(batch)
+            yield replace(part, first=batch.first, total=total, notes=[*source.notes, *part.notes]), is_new
 
 
 def read_envelopes(source: Source) -> Iterator[Envelope]:

@@ -9,7 +9,7 @@ from tiny_context.model.context import hint
 from tiny_context.model.document import CELL_SEPARATOR, NO_TEXT_LAYER
 from tiny_context.model.limits import MAX_DATA_ENTRIES
 from tiny_context.model.locator import Unit
-from tiny_context.model.notes import Code, Note, by_file
+from tiny_context.model.notes import LEFT_FOR_LATER, Code, Note, by_file
 from tiny_context.reply.masking import masked
 from tiny_context.reply.page import Draft, Page
 from tiny_context.reply.phrases import clip, count, listing, one_line
@@ -32,7 +32,7 @@ _BEAR_ON_A_HIT = (
 _UNSEARCHED = {
     Code.NO_TEXT_LAYER: f"pages with {NO_TEXT_LAYER} were not searched.",
     Code.NOT_YET_RECOGNISED: "pages that OCR has yet to read were not searched. Repeat the call to go on.",
-    Code.NOT_YET_READ: "time ran out, so some pages were not searched. Repeat the call to go on.",
+    Code.NOT_YET_READ: "time ran out, so some pages or messages were not searched. Repeat the call to go on.",
     Code.DAMAGED: "damaged parts were not searched.",
 }
 _WORTH_REFERRING = 200
@@ -209,7 +209,8 @@ def _closing(request: Request, results: Results, shown: int, following: int | No
     if not results.hits:
         if last := results.passed or len(results.by_file):
             return f"The list ends after {count(last, 'file' if request.by_file else 'hit')}, so lower the offset."
-        if results.unreached:
+        notes = (note for each in results.notes.values() for note in each)
+        if results.unreached or any(note.code in LEFT_FOR_LATER for note in notes):
             return f"Nothing matches so far. Go on with {request.again()}"
         return _instead(request, results.missing)
     if following is None:
