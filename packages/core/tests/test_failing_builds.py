@@ -57,6 +57,16 @@ EXPECTED = {
     "gradle-compile": [("", "/src/shop/src/main/java/shop/Till.java:4", "method missing")],
     "gcc": [("", "a.c:4:10", "undeclared"), ("", "a.c:4:20", "too many arguments"), LINKER],
     "clang": [("", "a.c:4:10", "undeclared"), ("", "a.c:4:25", "too many arguments"), LINKER],
+    "gcc-template": [("", "a.cpp:4:18", "no match for")],
+    "ruff": [
+        ("", "till.py:1:1", "I001"),
+        ("", "till.py:1:8", "imported but unused"),
+        ("", "till.py:2:7", "Undefined name"),
+    ],
+    "eslint": [("", "/src/shop/till.js:2:1", "'rate' is not defined")],
+    "unittest-group": [("test_settings", "/src/shop/test_unit.py:4", "bad port"), ("test_mended", None, "passed")],
+    "cargo-panic": [("rounding", "src/lib.rs:3:17", 'expected substring: "overflow"')],
+    "cargo-dependency": [("", None, "No such file or directory")],
     "tsc": TYPESCRIPT,
     "tsc-pretty": TYPESCRIPT,
 }
@@ -112,6 +122,45 @@ def test_go_s_events_read_like_its_text(write):
 def test_a_test_that_should_panic_is_counted_once(write):
     log = "test b - should panic ... FAILED\n\nfailures:\n\n---- b stdout ----\nnote: test did not panic as expected\n"
     assert [each["test"] for each in summarize_log(path=write("a.log", log)).data["failures"]] == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("log", "expected"),
+    [
+        (
+            "  ● Test suite failed to run\n\n    Jest met an unexpected token\n\n    Details:\n\n    /a/b.js:1\n"
+            "    import x\n\n    SyntaxError: No imports\n\n      at load (node_modules/jest/a.js:1:2)\n",
+            ("run", "/a/b.js:1", "SyntaxError: No imports"),
+        ),
+        ('PASS a.js\nJest: "global" coverage threshold for lines (90%) not met: 50%\n', ("", None, "not met: 50%")),
+        ("Failed to compile.\n\n./a.ts:9:2\nType error: No such key.\n", ("", "./a.ts:9:2", "No such key")),
+        ("Lint found 1 error\n/a/b.xml:8: Error: No such view [Missing]\n", ("", "/a/b.xml:8", "No such view")),
+        (
+            "error: no rule\n --> /h/.cargo/registry/a.rs:3:1\n  |\n ::: src/b.rs:8:2\n",
+            ("", "src/b.rs:8:2", "no rule"),
+        ),
+    ],
+)
+def test_a_cause_or_a_place_that_is_printed_apart(write, log, expected):
+    check(summarize_log(path=write("a.log", log)), [expected])
+
+
+def test_testify_s_frames_are_no_cause(write):
+    said = ["Error Trace:\t/a/b.go:2", "            \t\t/a/c.go:7", "Error:      \tShould be false", "Test: \tTestA"]
+    log = "=== RUN   TestA\n    b.go:2: \n" + "".join(f"        \t{line}\n" for line in said) + "--- FAIL: TestA (0s)\n"
+    [failure] = summarize_log(path=write("a.log", log)).data["failures"]
+    assert (failure["message"], failure["detail"]) == ("Error: Should be false", [])
+
+
+@pytest.mark.parametrize(
+    ("printed", "expected"),
+    [(build_output("pytest"), PYTEST), ("OSError: no README\nhint: look\n", [("", "Dockerfile:4", "no README")])],
+    ids=["known", "unknown"],
+)
+def test_a_docker_build_gives_the_failures_of_the_program_that_it_ran(write, printed, expected):
+    inner = "".join(f"#7 1.25 {line}\n" for line in printed.splitlines())
+    end = '#7 ERROR: process "/bin/sh -c make" did not complete successfully: exit code: 1\n------\nDockerfile:4\n'
+    check(summarize_log(path=write("a.log", f"#7 [3/3] RUN make\n{inner}{end}")), expected)
 
 
 def test_a_crash_of_pytest_itself_is_a_failure(write):

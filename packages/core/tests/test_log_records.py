@@ -4,6 +4,7 @@ import json
 import os
 import random
 import string
+import traceback
 from collections import Counter
 from datetime import UTC, datetime
 
@@ -266,3 +267,25 @@ def test_any_text_gives_a_table_and_a_summary_that_agree(tmp_path_factory, lines
     path = tmp_path_factory.mktemp("log") / "app.log"
     path.write_text("".join(line + "\n" for line in ["start", *lines]), "utf-8")
     assert_table_agrees_with_summary(str(path))
+
+
+def test_the_frames_of_a_long_php_trace_belong_to_their_record(write):
+    frames = "".join(f"#{number} /app/vendor/Kernel.php({number + 9}): Kernel->handle()\n" for number in range(60))
+    record = '[2026-03-05 10:0%d:00] local.ERROR: No view {"exception":"x\n[stacktrace]\n' + frames + '#60 {main}\n"}\n'
+    path = write("a.log", "".join(record % minute for minute in range(3)))
+    assert call("query_table", {"path": path, "sql": "SELECT level, minute(time) FROM t"}).data["rows"] == [
+        ["ERROR", minute] for minute in range(3)
+    ]
+
+
+def test_the_root_of_an_exception_group_is_one_of_its_members(write):
+    try:
+        {}["host"]
+    except KeyError as member:
+        group = ExceptionGroup("tasks", [member])
+    try:
+        raise group
+    except ExceptionGroup:
+        trace = traceback.format_exc()
+    path = write("a.log", f"2026-03-05 10:00:00 ERROR stopped\n{trace}")
+    assert "KeyError: 'host' at " in call("summarize_log", {"path": path}).text

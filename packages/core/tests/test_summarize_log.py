@@ -289,3 +289,12 @@ def test_the_outline_of_a_log(hour):
 def test_the_definition_is_small():
     tool = tool_named("summarize_log")
     assert len(tool.description) + len(json.dumps(tool.input_schema, separators=(",", ":"))) <= 1_000
+
+
+@pytest.mark.parametrize(("hours", "is_shown"), [(1, True), (12, False)])
+def test_what_came_half_a_day_earlier_did_not_come_just_before(write, hours, is_shown):
+    day = 24 * 3600
+    calm = [at(second, "INFO tick") for second in range(0, 40 * day, 1_800)]
+    burst = [at(20 * day + second, "ERROR refused") for second in range(0, 600, 3)]
+    write("app.log", in_order(calm, burst, [at(20 * day - hours * 3600, "WARN config reloaded")]))
+    assert ("just before" in summarize().text) == is_shown

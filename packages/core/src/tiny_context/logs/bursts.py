@@ -19,7 +19,7 @@ _LEAST_EVIDENCE = 16.0
 _LEAST_STEPS = 8
 _BLOCKS = 40
 _MOST_PER_SERIES = 8
-_LEAD_SECONDS = 600
+_LEAD_SECONDS, _LONGEST_LEAD_SECONDS = 600, 2 * 3600
 _SHORTEST_WITH_A_PACE = 120
 """Seconds."""
 _SERIES = {Severity.ERROR: "errors", Severity.WARNING: "warnings", Severity.ROUTINE: "records"}
@@ -205,7 +205,8 @@ def _edges(members: list[Cluster], steps: range, axis: Axis) -> tuple[float, flo
 def _new_before(context: Summary, start: float, axis: Axis, own: set[int]) -> list[tuple[Cluster, Sample]]:
     span = axis.steps * axis.step_seconds
     opened = axis.time_at(0)
-    earliest = max(start - min(max(_LEAD_SECONDS, span / 50), span / 3), opened + min(span / 100, 60))
+    lead = min(max(_LEAD_SECONDS, span / 50), span / 3, _LONGEST_LEAD_SECONDS)
+    earliest = max(start - lead, opened + min(span / 100, 60))
     found = []
     for cluster in context.clusters:
         if cluster.first is None or cluster.last is None or (cluster.id in own and cluster.first >= start):

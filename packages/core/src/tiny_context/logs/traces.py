@@ -14,6 +14,7 @@ FRAME_END = r"(?: ~?\[.*\]| \{)?$"
 
 _OPENING = re.compile(
     rf"Traceback \(most recent|Caused by: |{PYTHON_LINK}|panic: |fatal error: "
+    r"|#\d+ (?:\{main\}|\[internal function\]: |\S.*\(\d+\): )|\[stacktrace\]$|Stack trace:$|\[previous exception\] "
     r"|goroutine \d+ \[|\[signal |created by \S+|exit status \d|Exception in thread |Node\.js v\d|#011|[\]})]+[,;]?$"
 )
 _EXCEPTION = re.compile(
@@ -24,6 +25,7 @@ _GO_CALL = re.compile(r"[\w./*()\[\]-]+\(.*\)$")
 _PYTHON_FRAME = re.compile(f"{PYTHON_FRAME}(?:, in (.+))?")
 _AT_FRAME = re.compile(rf"(?:\s+|#011)at (.+?){FRAME_END}")
 _GO_FRAME = re.compile(r"\s+(\S+\.go:\d+)")
+_IN_GROUP = re.compile(r" +[|+] ?")
 _PADDED_LEVEL = re.compile(r" {1,3}(?:INFO|WARN|DEBUG|ERROR|TRACE|FATAL) ")
 _ALARM = re.compile(r"(?i)\W*(?:killed|segmentation fault|aborted|fatal|panic|out of memory|error\b)")
 
@@ -60,9 +62,25 @@ def _is_raised_name(line: str) -> bool:
     return bool(_RAISED_NAME.match(line)) and not line.partition(":")[0].isupper()
 
 
+def ungrouped(lines: Sequence[str]) -> Sequence[str]:
+    """A Python exception group as a plain chain, in which its members are its causes."""
+    start = next((at for at, line in enumerate(lines) if "+ Exception Group Traceback" in line), None)
+    if start is None:
+        return lines
+    end = next((at for at in range(start, len(lines)) if not _IN_GROUP.match(lines[at])), len(lines))
+    parts: list[list[str]] = [[]]
+    for line in lines[start + 1 : end]:
+        if line.lstrip().startswith("+-"):
+            parts.append([])
+        else:
+            parts[-1].append(_IN_GROUP.sub("", line, 1))
+    chained = [line for part in reversed(parts) if part for line in ["The above exception was", *part]]
+    return [*lines[:start], *chained[1:], *lines[end:]]
+
+
 def root_of(lines: Sequence[str], message: str = "") -> Root | None:
     """`lines` follow a record's message, which may itself be the exception. None if they tell of no fault."""
-    root = _python_root(lines) or _go_root(lines, message) or _at_root(lines, message)
+    root = _python_root(ungrouped(lines)) or _go_root(lines, message) or _at_root(lines, message)
     if root is None:
         root = next((Root(line) for line in lines if _ALARM.match(line) or _EXCEPTION.match(line)), None)
     return root and Root(root.exception.strip()[:300], root.frame[:200])

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from tiny_context.logs.builds.failures import Raised
-from tiny_context.logs.traces import FRAME_END, PYTHON_FRAME, PYTHON_LINK
+from tiny_context.logs.traces import FRAME_END, PYTHON_FRAME, PYTHON_LINK, ungrouped
 
+TROUBLE = re.compile(r"(?i)(?:error|\b(?:err!|fatal|fail(?:ed|ure)?|denied|not found|no such|cannot|unable))\b")
+"""In the last words of a program that we don't know."""
 _FOREIGN = re.compile(
     r"site-packages|dist-packages|[/\\][lL]ib[/\\]python|<frozen |node_modules|^node:|\(node:|<anonymous>|/rustc/"
-    r"|\.cargo/registry|/src/(?:runtime|testing)/|/pkg/mod/"
+    r"|\.cargo/registry|/src/(?:runtime|testing)/|/pkg/mod/|/usr/(?:local/)?include/|/include/c\+\+/|/lib/gcc/"
     r"|^(?:[\w.]+//?)?(?:java|javax|jdk|sun|kotlin|scala|junit|org\.(?:junit|opentest4j|assertj|hamcrest|mockito|testng|gradle|"
     r"springframework|apache\.maven))\."
 )
@@ -24,6 +26,7 @@ _OTHER_FRAME = re.compile(r"\s*(?:at |❯ |\.\.\. \d+ (?:more|common))")
 _CAUSE = re.compile(r"\s*(?:Caused by:|Cause:|\[cause\]:) ?(.*)")
 _SOURCE_EXCERPT = re.compile(r"\s*+>?\s*+\d*\s*\|")
 _DIFF_NOISE = re.compile(r"[-+] (?:Expected|Received)\b[ \d+-]*$|(?:Object|Array)? ?[\[\]{}],?$")
+_BARE_PLACE = re.compile(r"\S+\.\w+:\d+")
 _SHORT_FRAME = re.compile(r"(.+) at ([\w$.-]+:\d+)$")
 """Gradle's whole trace: `java.lang.AssertionError at TillTest.java:6`."""
 
@@ -37,13 +40,14 @@ def is_foreign(place: str) -> bool:
     return _FOREIGN.search(place) is not None
 
 
-def _own(places: list[str]) -> str:
+def own_place(places: list[str]) -> str:
     """`places` has the innermost first."""
     return next((place for place in places if not is_foreign(place)), places[0] if places else "")
 
 
 def python_chain(lines: Sequence[str]) -> tuple[Raised, ...]:
     """Python prints the cause first."""
+    lines = ungrouped(lines)
     starts = [0, *(at + 1 for at, line in enumerate(lines) if _PYTHON_LINK.match(line)), len(lines) + 1]
     links = (_python_link(lines[start : end - 1]) for start, end in pairwise(starts))
     return tuple(filter(None, links))[::-1]
@@ -61,7 +65,7 @@ def _python_link(lines: Sequence[str]) -> Raised | None:
         first = next((at for at, line in enumerate(after) if line[:1].strip()), len(after))
         said = [line.strip() for line in after[first:] if line.strip()]
     detail = [line for line in said[1:] if not _PYTEST_NOISE.match(line)]
-    return Raised(said[0], _own(places), tuple(detail[:_MOST_DETAIL])) if said else None
+    return Raised(said[0], own_place(places), tuple(detail[:_MOST_DETAIL])) if said else None
 
 
 def frames_chain(lines: Sequence[str]) -> tuple[Raised, ...]:
@@ -81,6 +85,9 @@ def frames_chain(lines: Sequence[str]) -> tuple[Raised, ...]:
 def _frames_link(said: list[str], frames: list[tuple[str, str]]) -> Raised:
     own = (place for call, place in frames if not is_foreign(call) and not is_foreign(place))
     message, place = said[0], next(own, frames[0][1] if frames else "")
+    if unparsed := [line for line in said[1:] if line.startswith("SyntaxError: ")]:
+        # It comes after a page of advice, and quotes its own place, since no frame of that file has run.
+        return Raised(unparsed[0], next(filter(_BARE_PLACE.fullmatch, said), place))
     if not frames and (short := _SHORT_FRAME.match(message)):
         message, place = short[1], short[2]
     detail = [line for line in said[1:] if not _DIFF_NOISE.match(line)]

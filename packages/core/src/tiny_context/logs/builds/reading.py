@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from tiny_context.logs.builds import compilers, steps
+from tiny_context.logs.builds import build_tools, compilers, steps
 from tiny_context.logs.builds.failures import Build, Failure, Raised, Step
 from tiny_context.logs.builds.junit import Report
-from tiny_context.logs.builds.raised import chain_in
+from tiny_context.logs.builds.raised import TROUBLE, chain_in
 from tiny_context.logs.builds.runners import FINDERS
 from tiny_context.logs.lines import last_lines
 from tiny_context.logs.structured import json_fields
@@ -36,9 +36,11 @@ _ENDINGS = (
     "build stopped",
     "Failed Tests",
     "\nTests:",
+    "did not complete successfully",
     "Found ",
 )
-_TROUBLE = re.compile(r"(?i)\b(?:error|err!|fatal|fail(?:ed|ure)?|denied|not found|no such|cannot|unable)\b")
+_DOCKER_PREFIX = re.compile(r"(?m)^#\d+ \d+\.\d+(?: |$)")
+"""Before each line that a step of `docker build` printed."""
 
 
 def is_report(source: Source) -> bool:
@@ -62,7 +64,8 @@ def read_build(source: Source) -> Build | None:
     if _GO_EVENT.search(text, 0, 2_000):
         text = "\n".join(map(_printed_by_go, text.split("\n")))
     is_job = any(sign in text for sign in steps.SIGNS)
-    lines = (steps.without_prefixes(text) if is_job or "Z " in text[:300] else text).removesuffix("\n").split("\n")
+    text = steps.without_prefixes(text) if is_job or "Z " in text[:300] else text
+    lines = (_DOCKER_PREFIX.sub("", text) if " ERROR: process " in text else text).removesuffix("\n").split("\n")
     found = steps.steps_in(lines) if is_job else []
     # What a terminal shows of a line that was written over, without an annotation's mark.
     shown = [line.rpartition("\r")[2].removeprefix("##[error]") for line in lines]
@@ -91,7 +94,7 @@ def _failures(lines: list[str]) -> Iterator[Failure]:
     found = [failure for finder in finders for failure in finder(lines)]
     found += compilers.compile_errors(lines) if any(sign in text for sign in compilers.SIGNS) else ()
     if not found and any(sign in text for sign in (*_ENDINGS, "CMake Error", "\nerror: ")):
-        found += compilers.tool_errors(lines)
+        found += build_tools.tool_errors(lines)
     # Jest and Maven say everything twice.
     seen = set()
     for failure in found:
@@ -115,7 +118,7 @@ def _last_words(lines: Sequence[str], step: Step) -> Failure:
         return Failure("", own[-1][0], trace)
     tail = own[-_LAST_LINES:]
     number, said = next(
-        (each for each in tail if _TROUBLE.search(each[1])), tail[-1] if tail else (step.last, step.exit)
+        (each for each in tail if TROUBLE.search(each[1])), tail[-1] if tail else (step.last, step.exit)
     )
     return Failure("", number, (Raised(said.strip(), "", tuple(line.strip() for at, line in tail if at != number)),))
 

@@ -13,6 +13,7 @@ from tiny_context.logs.builds.raised import frames_chain, is_foreign, python_cha
 
 Lines = Sequence[str]
 _LONGEST_BLOCK = 3_000
+_TESTIFY_NOISE = re.compile(r"\s+(?:Error Trace:|Test: *\t|\S+\.(?:go|s):\d+$)")
 _NO_REASON = (Raised("failed, and the log gives no reason"),)
 
 
@@ -70,10 +71,13 @@ def _pytest(lines: Lines) -> Iterator[Failure]:
 
 
 def _unittest(lines: Lines) -> Iterator[Failure]:
-    for at, match, block in _blocks(lines, r"(?:FAIL|ERROR): (\S+) \(([\w.]+)\)(.*)", r"={60,}$|Ran \d+ test"):
-        if at and lines[at - 1].startswith("=" * 60):
-            name = match[2] if match[2].endswith(match[1]) else f"{match[2]}.{match[1]}"
-            yield Failure(name + match[3], at, python_chain([line for line in block if line.strip("-")]) or _NO_REASON)
+    verdict = r"(FAIL|ERROR|UNEXPECTED SUCCESS): (\S+) \(([\w.]+)\)(.*)"
+    for at, match, block in _blocks(lines, verdict, r"={60,}$|Ran \d+ test"):
+        name = (match[3] if match[3].endswith(match[2]) else f"{match[3]}.{match[2]}") + match[4]
+        if match[1] == "UNEXPECTED SUCCESS":
+            yield Failure(name, at, (Raised("passed, but is marked as an expected failure"),))
+        elif at and lines[at - 1].startswith("=" * 60):
+            yield Failure(name, at, python_chain([line for line in block if line.strip("-")]) or _NO_REASON)
 
 
 def _jest(lines: Lines) -> Iterator[Failure]:
@@ -81,6 +85,13 @@ def _jest(lines: Lines) -> Iterator[Failure]:
         if match[1] != "Console" and "Warning" not in match[1]:
             file = next((found[1] for line in lines[at::-1] if (found := re.match(r" ?FAIL +(\S+)", line))), "")
             yield Failure(f"{file} › {match[1]}".removeprefix(" › "), at, frames_chain(block) or _NO_REASON)
+
+
+def _coverage(lines: Lines) -> Iterator[Failure]:
+    """It fails a run in which every test passed."""
+    for at, line in enumerate(lines):
+        if re.match(r"Jest: .*threshold.* not met|ERROR: Coverage for .* does not meet|FAIL Required test cov", line):
+            yield Failure("", at, (Raised(line),))
 
 
 def _vitest(lines: Lines) -> Iterator[Failure]:
@@ -102,11 +113,11 @@ def _go(lines: Lines) -> Iterator[Failure]:
             test = named[1] or named[3]
             failed |= {test: at} if named[2] == "FAIL" else {}
         elif test and (said := re.match(r"\s+(\S+\.go:\d+): ?(.*)", line)):
-            more = takewhile(lambda each: re.match(r"\s{5,}(?!\S+\.go:\d+:|--- )\S", each), lines[at + 1 : at + 12])
+            more = takewhile(lambda each: re.match(r"\s{5,}(?!\S+\.go:\d+:|--- )\S", each), lines[at + 1 : at + 30])
             text, *detail = [
-                " ".join(each.split()) for each in [said[2], *more] if each.strip() and "Error Trace:" not in each
+                " ".join(each.split()) for each in [said[2], *more] if each.strip() and not _TESTIFY_NOISE.match(each)
             ] or [""]
-            messages[test].append(Raised(text, said[1], tuple(detail)))
+            messages[test].append(Raised(text, said[1], tuple(detail[:10])))
         elif test and line.startswith("panic: "):
             places = (found[1] for each in lines[at : at + 200] if (found := re.match(r"\s+(\S+\.go:\d+)", each)))
             messages[test].append(
@@ -140,7 +151,8 @@ def _cargo(lines: Lines) -> Iterator[Failure]:
         if panic := re.search(
             r"(?s)panicked at (?:'(.*?)', )?(\S+:\d+:\d+):?(.*?)(?:\nstack backtrace:|\nnote: |\Z)", text
         ):
-            said, place = (panic[1] or panic[3]).strip().split("\n"), panic[2]
+            other_panic = re.search("(?s)(?<=\nnote: )panic did not contain.*", text)
+            said, place = (other_panic[0] if other_panic else panic[1] or panic[3]).strip().split("\n"), panic[2]
         else:
             said, place = text[max(text.rfind("Error: "), 0) :].strip().split("\n"), ""
         yield Failure(match[1], at, (Raised(said[0], place, tuple(filter(None, map(str.strip, said[1:7])))),))
@@ -160,8 +172,9 @@ def _gradle(lines: Lines) -> Iterator[Failure]:
 
 FINDERS: dict[Callable[[Lines], Iterator[Failure]], tuple[str, ...]] = {
     _pytest: ("= FAILURES =", "= ERRORS =", "short test summary info", "INTERNALERROR>"),
-    _unittest: ("=\nFAIL: ", "=\nERROR: "),
+    _unittest: ("=\nFAIL: ", "=\nERROR: ", "=\nUNEXPECTED SUCCESS: "),
     _jest: ("\n  ● ",),
+    _coverage: ("\nJest: ", "\nERROR: Coverage for ", "\nFAIL Required test coverage"),
     _vitest: (" FAIL  ",),
     _go: ("--- FAIL: ", "panic: test timed out"),
     _cargo: (" stdout ----", " ... FAILED\n"),
