@@ -90,7 +90,7 @@ def test_body_text_that_repeats_is_still_found(path):
     assert pages_found(path, "zebra") == pages_found(path, "giraffe") == [1, 2, 3, 4]
 
 
-@pytest.mark.parametrize("leader", ["", "." * 60])
+@pytest.mark.parametrize("leader", ["", "." * 60, "-" * 60])
 def test_a_table_of_contents_is_neither_found_nor_outlined(path, leader):
     titles = ["Scope", "Zebras", "Term"]
     with pdf_at(path) as pdf:
@@ -198,3 +198,15 @@ def test_words_beside_the_number_of_an_only_page_are_searched(path, y):
         put(page, 450, y, "Page 1 of 1")
         put_paragraph(page, 100)
     assert "Invoice 4711" in call("query_file", {"path": str(path), "query": "4711"}).text
+
+
+def test_a_cover_s_sizes_of_type_hold_no_chapters_and_a_tab_may_follow_a_number(path):
+    with pdf_at(path) as pdf:
+        cover = pdf.new_page()
+        put(cover, 72, 100, "Town Council", 40, "hebo")
+        put(cover, 72, 300, "Annual Report", 24, "hebo")
+        put_sections(page := pdf.new_page(), [("1 Accounts", 14, "hebo")])
+        put(page, 72, 300, "1.1", 12, "hebo")
+        put(page, 160, 300, "Income", 12, "hebo")
+        put_paragraph(page, 310)
+    assert outline(path) == [(1, "Town Council"), (2, "Annual Report"), (1, "1 Accounts"), (2, "1.1 Income")]

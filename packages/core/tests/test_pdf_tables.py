@@ -304,3 +304,24 @@ def test_a_first_row_with_a_rough_figure_is_no_header(path, first):
     with pdf_at(path) as pdf:
         put_table(pdf.new_page(), 100, rows, ruled=True)
     assert answer(path, "SELECT Air FROM t LIMIT 1") == [[first]]
+
+
+def test_figures_that_are_centred_beside_a_wrapped_label_keep_the_whole_label(path):
+    labels = [
+        ["Fees"],
+        ["Changes in stock and", "Own Work"],
+        ["Taxes and", "Levies"],
+        ["Rent"],
+        ["Grants", "From", "Abroad"],
+        ["Other"],
+    ]
+    with pdf_at(path) as pdf:
+        page, top = pdf.new_page(), 100
+        put_table(page, top, [["Pos", "Label", "Amount"]], edges=(72, 150, 370, 520))
+        for number, label in enumerate(labels, 1):
+            top += 18
+            put_lines(page, 154, top + 12, label)
+            for left, text in ((76, str(10 * number)), (374, str(1_111 * number**2))):
+                put(page, left, top + 12 + 6 * (len(label) - 1), text)
+            top += 12 * (len(label) - 1)
+    assert table(path)[1:] == [[10 * at, " ".join(label), 1_111 * at**2] for at, label in enumerate(labels, 1)]

@@ -24,6 +24,8 @@ _PAGE_NUMBER = re.compile(
 )
 _ONLY_PAGE_NUMBER = re.compile(rf"{_PAGE_WORD} \d+(?: ?(?:/|of|von|de|sur) ?\d+)?|[-–] ?\d+ ?[-–]", re.IGNORECASE)
 _PAGE_OF_PAGES = re.compile(rf"{_PAGE_WORD} \d+ ?(?:/|of|von|de|sur) ?\d+", re.IGNORECASE)
+_OTHER_LEADER = re.compile(r"[-_·–]{5,}")
+"""Dots have become `…` by now."""
 _ENTRY_END = re.compile(rf"[…|][ |…]*+{_NUMERAL}[ |]*$")
 """Rules out a table's rows, on which `_ENTRY` backtracks for long."""
 _ENTRY = re.compile(rf"(.*[^\W\d].*?)[ |]*[…|][ |…]*{_NUMERAL}[ |]*")
@@ -136,7 +138,7 @@ def mark_contents(pages: list[list[Line]]) -> None:
             (index, match)
             for index, line in enumerate(lines)
             if line.text.rstrip(" |")[-1:] in "0123456789ivx" and len(line.text) < 300 and not line.furniture
-            if _ENTRY_END.search(line.text) and (match := _ENTRY.fullmatch(line.text))
+            if (match := _entry_in(line.text))
         ]
         numbers = [int(match[2]) for _, match in entries if match[2].isdigit()]
         rising = sum(a <= b for a, b in pairwise(numbers)) >= 0.8 * (len(numbers) - 1)
@@ -155,8 +157,13 @@ def mark_contents(pages: list[list[Line]]) -> None:
         for index in range(first, last + 1) if dense else (index for index, _ in entries):
             line = lines[index]
             line.furniture, line.table = True, None
-            if match := _ENTRY.fullmatch(line.text):
+            if match := _entry_in(line.text):
                 line.text = f"{' '.join(match[1].replace('|', ' ').split())} … {match[2]}"
+
+
+def _entry_in(text: str) -> re.Match[str] | None:
+    text = _OTHER_LEADER.sub("…", text)
+    return _ENTRY.fullmatch(text) if _ENTRY_END.search(text) else None
 
 
 def _may_be_title(line: Line) -> bool:

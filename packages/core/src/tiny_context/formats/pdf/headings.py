@@ -15,6 +15,7 @@ from tiny_context.formats.pdf.pieces import plain_line
 from tiny_context.model.document import CELL_SEPARATOR
 
 _NUMBERED = re.compile(r"((?:\d{1,2}|[A-Z])(?:\.\d{1,2})+|\d{1,2})\.? +(?=[^\W\d])")
+_TABBED = re.compile(r"^(\d{1,2}(?:\.\d{1,2})+\.?) \| (?=[^\W\d][^|]*$)")
 _NAMED = re.compile(r"(?:article|section|chapter|part|schedule|appendix|annex|exhibit) +(?:\d+|[IVXL]+|[A-Z])\b", re.I)
 _FEW_WORDS = re.compile(r"[^\W\d_]+(?:[ &,'-]+[^\W\d_]+){0,7}")
 _CAPTION = re.compile(r"(?:fig(?:ure|\.)|table|tabelle|abbildung|listing) ?\d|[•(\[^*]", re.IGNORECASE)
@@ -100,11 +101,11 @@ def inferred(pages: list[list[Line]], body_size: float) -> list[Place]:
     if len(pages) > 1:
         found = _without_byline(found, pages[0])
     places: list[Place] = []
-    for at, ((page, index, line), level) in enumerate(zip(found, _levels([e[2] for e in found]), strict=True)):
+    for at, ((page, index, line), level) in enumerate(zip(found, _levels_past_cover(found), strict=True)):
         if at and found[at - 1][:2] == (page, index - 1) and _is_second_line(found[at - 1][2], line):
             places[-1] = places[-1]._replace(title=f"{places[-1].title} {line.text}")
         else:
-            places.append(Place(line.text, level, page, index))
+            places.append(Place(_title_in(line), level, page, index))
     return places
 
 
@@ -114,8 +115,13 @@ def _is_second_line(above: Line, line: Line) -> bool:
     return is_alike and is_close and not _NUMBERED.match(line.text) and not _NAMED.match(line.text)
 
 
+def _title_in(line: Line) -> str:
+    """A wide tab after its number is no edge of a cell."""
+    return _TABBED.sub(r"\1 ", line.text) if line.bold and CELL_SEPARATOR in line.text else line.text
+
+
 def _stands_out(line: Line, body_size: float, bold_is_body: bool) -> bool:
-    text = line.text
+    text = _title_in(line)
     if line.size < 0.93 * body_size or len(text) > 160 or line.rows > 3 or line.table or line.furniture:
         return False
     larger = line.size > 1.14 * body_size
@@ -143,6 +149,13 @@ def _without_byline(found: list[tuple[int, int, Line]], first_page: list[Line]) 
     return [(page, index, line) for page, index, line in found if page or index >= abstract or line.size == largest]
 
 
+def _levels_past_cover(found: list[tuple[int, int, Line]]) -> list[int]:
+    """A title may hold the whole document, but a cover's several sizes of type are no levels of it."""
+    levels, on_cover = _levels([line for _, _, line in found]), sum(page == 0 for page, _, _ in found)
+    wrapping = min(levels[on_cover:], default=1) - 1
+    return levels if wrapping < 2 else [*levels[:on_cover], *(level - wrapping for level in levels[on_cover:])]
+
+
 def _levels(lines: list[Line]) -> list[int]:
     """By size of type, then weight and capitals. Within one style, 2.1 lies below 2."""
     sizes: dict[float, float] = {}
@@ -150,7 +163,7 @@ def _levels(lines: list[Line]) -> list[int]:
     for size in sorted({line.size for line in lines}, reverse=True):
         top = sizes[size] = size if size < 0.95 * top else top
     styles = [(-sizes[line.size], not (line.bold or _NUMBERED.match(line.text))) for line in lines]
-    depths = [label[1].count(".") if (label := _NUMBERED.match(line.text)) else None for line in lines]
+    depths = [label[1].count(".") if (label := _NUMBERED.match(_title_in(line))) else None for line in lines]
     usual: dict[tuple[float, bool], int] = {}
     for (style, depth), _ in Counter(zip(styles, depths, strict=True)).most_common():
         if depth is not None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, groupby, pairwise
 from operator import itemgetter
 
+from tiny_context.formats.pdf.centring import centred_rows
 from tiny_context.formats.pdf.columns import MARKER, is_label
 from tiny_context.formats.pdf.group_labels import Column, group_spans
 from tiny_context.formats.pdf.hyphens import join_wrapped
@@ -258,6 +259,8 @@ def build_table(rows: list[Row], columns: list[Column], page: Page, *, are_drawn
     continuations = _continuations(rows, lines, columns, page)
     for index in _labels_above_their_values(rows, lines):
         continuations[index : index + 2] = False, True
+    for first, last in centred_rows(rows, lines):
+        continuations[first : last + 1] = [False] + [True] * (last - first)
     for row, cells, carries_on in zip(rows, lines, continuations, strict=True):
         if carries_on:
             table.cells[-1] = [
