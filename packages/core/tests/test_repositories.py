@@ -257,3 +257,32 @@ def test_colour_codes_hide_no_word_and_reach_no_reply(write, name):
         text = call(tool, {"path": name, **arguments}).text
         assert "FAILED" in text
         assert "31m" not in text
+
+
+@pytest.mark.parametrize(
+    ("name", "stub", "whole"),
+    [
+        ("a.py", "@overload\ndef pay(\n    n: int,\n) -> int: ...\n", "def pay(n, tip=0):\n    return n + tip\n"),
+        ("a.ts", "/** Pays. */\nfunction pay(\n  n: 1,\n): 1;\n", "function pay(n, tip = 0) {\n  return n + tip;\n}\n"),
+    ],
+)
+def test_of_a_function_s_overloads_the_one_with_the_body_stands_for_it(write, name, stub, whole):
+    write(f"src/{name}", stub + stub + whole)
+    write("src/b.py", "")
+    assert "return n + tip" in read_section(path="src", locator={"heading": "pay"}).text
+    assert "pay(n, tip" in file_map(path="src").text
+
+
+def test_a_constructor_is_not_taken_for_its_class(write):
+    write("src/Till.h", "class Till {\n public:\n  Till(int n);\n};\n")
+    write("src/Till.cpp", "Till::Till(int n) {\n  open(n);\n}\n")
+    assert "open(n)" in read_section(path="src", locator={"heading": "Till::Till"}).text
+
+
+def test_a_class_that_is_only_a_namespace_gives_way_to_what_it_holds(write):
+    for name in ("Row", "Border"):
+        inner = f"    class {name}\n      def draw\n        1\n      end\n    end\n"
+        write(f"lib/{name.lower()}.rb", f"module Shop\n  class Table\n{inner}  end\nend\n")
+    text = file_map(path="lib").text
+    assert "class Row" in text and "class Border" in text and "class Table" not in text
+    assert "def draw" in file_map(path="lib/row.rb").text

@@ -132,6 +132,14 @@ class Document:
     def block_count(self) -> int:
         return len(self.starts) if self.total is None else self.total
 
+    def has_body(self, heading: Heading) -> bool:
+        """False for a title alone, and in code for a declaration or an overload's signature."""
+        ending = self.text[max(heading.start, heading.end - 200) : heading.end]
+        end, title = ("".join(each.replace(",", "").split()).rstrip(";.:") for each in (ending, heading.title))
+        if heading.name and end.endswith(title[-12:]):
+            return False
+        return "\n" in self.text[heading.start : min(heading.end, heading.start + 500)].strip()
+
     def index_at(self, offset: int) -> int:
         """The index, from zero, of the block that holds an offset."""
         return max(bisect_right(self.starts, offset) - 1, 0)

@@ -31,9 +31,8 @@ def ranked_headings(document: Document, wanted: str) -> dict[Heading, Rank]:
     for *outer, last in readings[: 3 if any(each.name for each in headings) else 2]:
         for heading in headings:
             if (score := _score(last, heading)) and (around := _ancestry_score(document, heading, outer)):
-                has_body = "\n" in document.text[heading.start : min(heading.end, heading.start + 500)].strip()
                 is_spelt_so = last.strip() in (heading.title, heading.name)
-                rank = (min(score, around), score, is_spelt_so, heading.kind != "constant", has_body)
+                rank = (min(score, around), score, is_spelt_so, heading.kind != "constant", document.has_body(heading))
                 found[heading] = max(found.get(heading, ()), rank)
     if not found:
         # A slip in the spelling is forgiven, but another number is another section.

@@ -45,7 +45,15 @@ def find_symbol(selection: Selection, given: str, wanted: str) -> list[Found]:
                 source,
                 reading,
                 heading,
-                (rank[0] >= WHOLE_NAME, *rank[2:3], is_own, *rank, -heading.level, -source.name.count("/")),
+                (
+                    rank[0] >= WHOLE_NAME,
+                    *rank[2:3],
+                    is_own,
+                    *rank,
+                    reading == wanted,
+                    -heading.level,
+                    -source.name.count("/"),
+                ),
             )
             for reading in readings
             for heading, rank in ranked_headings(first_part(source), reading).items()
@@ -55,7 +63,10 @@ def find_symbol(selection: Selection, given: str, wanted: str) -> list[Found]:
         (each for _, own in selection.each(matches) for each in own), key=lambda each: each.rank, reverse=True
     )
     if whole := [each for each in found if each.rank[0]]:
-        return list({(each.source, each.heading): each for each in reversed(whole)}.values())[::-1]
+        best: dict[tuple[Source, Heading], Found] = {}
+        for each in whole:
+            best.setdefault((each.source, each.heading), each)
+        return list(best.values())
     names = list(dict.fromkeys(each.heading.name or each.heading.title for each in found))
     similar = f" Did you mean {listing(nearest(name, names, 5, 0), 5, ' or ')}?" if names else ""
     search = hint("query_file", path=given, query=one_line(wanted))

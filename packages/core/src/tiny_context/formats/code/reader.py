@@ -21,5 +21,8 @@ def read_document(source: Source, *, top_only: bool = False) -> Document:
         document.headings = definitions_by_keyword(document, language)
         document.outline_notes.append(Note(Code.INFERRED, "Definitions are found by keyword, so some may be missing."))
     else:
-        Outliner(grammar, code, document).outline(parse_forgivingly(grammar, code), top_only=top_only)
+        # Ruby reopens classes as namespaces, so what a file defines may lie at any depth.
+        Outliner(grammar, code, document).outline(
+            parse_forgivingly(grammar, code), top_only=top_only and language != "Ruby"
+        )
     return document

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from tiny_context.formats.code import language_of
 from tiny_context.formats.code.reader import read_document
-from tiny_context.model.document import Document
+from tiny_context.model.document import Document, Heading
 from tiny_context.model.outline import Survey
 from tiny_context.reply.phrases import one_line
 from tiny_context.sources.source import Source
@@ -34,33 +34,32 @@ _HEAD_CHARACTERS = 4_000
 def survey(source: Source) -> Survey:
     document, language = read_document(source, top_only=True), language_of(source)
     text, modules = document.text, [each for each in document.headings if each.kind == "module"]
-    # A module that only wraps a file, as in Ruby, is no symbol of its own.
+    # A namespace that only wraps a file is no symbol of its own.
     wrappers = {
         each
         for each in modules
         if any(each.start <= one.start < each.end and one.level > each.level for one in document.headings)
     }
-    wrappers = set() if language == "Elixir" else wrappers
+    wrappers = set() if language in ("Elixir", "Ruby") else wrappers
     tests = [each for each in modules if each.name in ("test", "tests")]
     found = [
         each for each in document.headings if each not in wrappers and not each.title.startswith(("impl ", "impl<"))
     ]
     found = [each for each in found if not any(one.start <= each.start < one.end for one in tests)]
+    found = _past_namespaces(found) if language == "Ruby" else found
     symbols: list[tuple[str, str, int, int]] = []
+    shown = Heading("", 0, 0, 0)
     for each in [
         *found,
         *(each for each in document.constants if each.name.isupper() or each.title.startswith("export ")),
     ]:
         first, last = document.index_at(each.start) + 1, document.index_at(each.end - 1) + 1
         if symbols and symbols[-1][0] == each.name and each.kind == "function":  # An overload.
-            symbols[-1] = (
-                each.name,
-                min(each.title, symbols[-1][1], key=lambda title: ("()" in title, len(title))),
-                symbols[-1][2],
-                last,
-            )
+            shown = min(each, shown, key=lambda one: (not document.has_body(one), "()" in one.title, len(one.title)))
+            symbols[-1] = (each.name, shown.title, symbols[-1][2], last)
         elif each.kind not in ("target", "stage", "rule"):
             symbols.append((each.name, each.title, first, last))
+            shown = each
     purpose = _purpose(text)
     if not purpose and found and (language in _NAMED_AFTER_CLASS or len(found) == 1):
         main = max(found, key=lambda each: each.end - each.start)
@@ -68,6 +67,18 @@ def survey(source: Source) -> Survey:
     spaced = text.encode("utf-8", "replace").translate(_NOT_WORD).replace(b"(", b"( ")
     words = b" ".join(set(spaced.split())).decode("utf-8", "replace")
     return Survey(purpose, _start(document), symbols, words, language in _SHARE_FOLDERS)
+
+
+def _past_namespaces(headings: list[Heading]) -> list[Heading]:
+    """The outermost, but in place of a class that is mostly other classes, what it holds."""
+    kept: list[Heading] = []
+    for each in headings:
+        if kept and each.start < kept[-1].end:
+            continue
+        inner = [one for one in headings if each.start < one.start < each.end and one.level == each.level + 1]
+        if 2 * sum(one.end - one.start for one in inner if one.kind in ("class", "module")) < each.end - each.start:
+            kept.append(each)
+    return kept
 
 
 def _start(document: Document) -> int:

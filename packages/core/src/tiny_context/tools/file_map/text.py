@@ -1,5 +1,8 @@
 """The reply of file_map."""
 
+from collections import Counter
+
+from tiny_context.formats import Layout
 from tiny_context.model.context import hint
 from tiny_context.model.limits import MAX_DATA_ENTRIES
 from tiny_context.model.outline import Entry
@@ -22,6 +25,8 @@ def reply(result: Result) -> Draft[MapData]:
     page.add_while_fitting(clip(line, 1_500) for line in outline.preface)
     nested, levels = _nested(outline.entries), request.levels
     depths = [_depth(*each) for each in nested]
+    if depth > 1 and not selection.is_batch and selection.sources[0].format.layout is Layout.CODE:
+        levels += _namespaces(depths)
     asked = [each for each, own in zip(nested, depths, strict=True) if own <= levels]
     if deeper := len(outline.entries) - len(asked):
         deepest = min(max(depths), EVERY_LEVEL)
@@ -50,6 +55,13 @@ def reply(result: Result) -> Draft[MapData]:
 def _depth(nesting: int, entry: Entry) -> int:
     """In a folder, a file's symbols come with it."""
     return nesting - bool(entry.path and entry.locator)
+
+
+def _namespaces(depths: list[int]) -> int:
+    """How many levels only wrap one other definition that has members, as a module does its class."""
+    counts = Counter(depths)
+    lone = next(level for level in range(1, len(depths) + 2) if counts[level] != 1 or not counts[level + 1]) - 1
+    return max(lone - 1, 0)
 
 
 def _entries(number: int) -> str:
