@@ -423,3 +423,8 @@ def test_the_formatted_body_in_a_winmail_dat_replaces_only_its_copy(write, plain
 def test_a_damaged_winmail_dat_leaves_the_message_readable(write):
     reply = read_section(path=write("a.eml", with_winmail(b"Hello", tnef((2, 0x800F, bytes(50)))[:-20])))
     assert "Hello" in reply.text and "winmail.dat is damaged" in reply.text
+
+
+def test_a_list_archive_s_spelling_of_a_sender_is_an_address(write):
+    path = write("a.mbox", mailbox(b"From: ana at example.com (Ana Lee)\nSubject: Hi\n\nHi\n"))
+    assert rows(path, "SELECT from_address FROM t") == [["ana@example.com"]]

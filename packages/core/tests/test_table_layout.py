@@ -353,3 +353,55 @@ def test_a_header_whose_last_row_names_few_columns_keeps_its_upper_rows(write):
     merges = [(cells, "") for cells in ("A2:A3", "B2:B3", "C2:C3", "D2:E2", "F2:G2")]
     names, found, _ = everything(write("t.xlsx", workbook(merges=merges, Data=rows)))
     assert (names, len(found)) == (["Area", "Year", "People", "Theft", "Theft Rate", "Fraud", "Fraud Rate"], 3)
+
+
+@pytest.mark.parametrize("numbers", ["1,2,3", "(1),(2),(3)"])
+def test_a_row_that_numbers_the_columns_is_no_record(write, numbers):
+    names, found, text = everything(write("t.csv", CLEAN.replace("qty\n", f"qty\n{numbers}\n")))
+    assert (names, found) == (NAMES, ROWS)
+    assert "the columns' numbers at line 2" in text
+
+
+def test_a_record_may_count_from_one(write):
+    assert everything(write("t.csv", "a,b,c\n1,2,3\n4,5,6\n7,8,9\n"))[1][0] == [1, 2, 3]
+
+
+def test_a_footnote_s_number_in_a_column_of_codes_is_no_record(write):
+    rows = [
+        ["code", "town", "people", "homes"],
+        *([code, f"Town {code}", code * 7, code * 3] for code in range(11, 20)),
+    ]
+    _, found, text = everything(write("t.xlsx", workbook(Data=[*rows, [], ["1)", "Provisional figures."]])))
+    assert found == rows[1:]
+    assert "Left out below" in text
+
+
+def test_a_merged_header_is_found_above_a_gap_and_thin_first_records(write):
+    thin = [[10, 1, "North"], [40, 2, "Leeds"]]
+    full = [[60, number, f"Ward {number}", 100 + number, 50, 50 + number] for number in range(3, 9)]
+    rows = [[], [None, None, None, "all", "men", "women"], [], *thin, *full]
+    merges = [("A1:A2", "Kind"), ("B1:B2", "Code"), ("C1:C2", "Name"), ("D1:F1", "People")]
+    names, found, _ = everything(write("t.xlsx", workbook(Data=rows, merges=merges)))
+    assert names == ["Kind", "Code", "Name", "People all", "People men", "People women"]
+    assert found == [*([*row, None, None, None] for row in thin), *full]
+
+
+def test_columns_that_are_merged_in_pairs_count_once(write):
+    merges = [
+        (f"{span[0]}{row}:{span[1]}{row}", value)
+        for span in ("BC", "DE")
+        for row in (1, 2, 3, 4)
+        for value in [span if row == 1 else row * 7]
+    ]
+    names, found, _ = everything(write("t.xlsx", workbook(Data=[["name"], ["a"], ["b"], ["c"]], merges=merges)))
+    assert (names, found) == (["name", "BC", "DE"], [["a", 14, 14], ["b", 21, 21], ["c", 28, 28]])
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
+@pytest.mark.parametrize(("first", "second"), [("North", "South"), (2, 6)])
+def test_a_pivot_table_s_labels_hold_down_to_their_subtotals(write, name, first, second):
+    rows = [["area", "item", "n"], [first, "pen", 113], [None, "ink", 271], [f"{first} Total", None, 384]]
+    rows += [[second, "pen", 59], [None, "ink", 7], [None, "pad", 31], [f"{second} Total", None, 97]]
+    text = "".join(",".join(str(cell or "") for cell in row) + "\n" for row in rows)
+    path = write(name, text if name == "t.csv" else workbook(Data=rows))
+    assert answer(path, "SELECT area, sum(n) FROM t GROUP BY 1 ORDER BY 1") == [[first, 384], [second, 97]]

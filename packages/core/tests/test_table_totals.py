@@ -325,3 +325,27 @@ def test_no_columns_name_changes_which_rows_are_totals(write, name, rows, cell):
     assert answer(f'SELECT count("{name}"), count(*), sum(amount) FROM t') == [[rows, rows, sum(amounts)]]
     assert answer("SELECT sum(amount) FROM t WHERE item = 'Total'") == [[sum(amounts)]]
     assert str(answer(f'SELECT "{name}" FROM t LIMIT 1')[0][0]) == cell.format(5)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_area_that_totals_the_others_year_by_year(write, seed):
+    draw, years = random.Random(seed), (2023, 2024, 2025)
+    areas = {name: [draw.randint(100, 9_000) for _ in years] for name in ("Ayr", "Bute", "Coll", "Duns", "Eigg")}
+    whole = list(map(sum, zip(*areas.values(), strict=True)))
+
+    def sum_of(named):
+        rows = [[name, *each] for name, own in named.items() for each in zip(years, own, strict=True)]
+        return answer(write("t.csv", csv_of(rows, "area,year,n")), f"{SUM} WHERE year = 2024")
+
+    assert sum_of({"Scotland": whole} | areas) == sum_of(areas) == [[whole[1]]]
+
+
+def test_a_subtotal_that_is_exact_to_many_digits_need_not_look_like_the_others(write):
+    draw, rows, expected = random.Random(1), [], 0
+    for group, code in enumerate(["", "", "c", ""]):
+        parts = [
+            [f"item {group}{at}", "k", *(draw.randint(10**6, 10**8) for _ in "ab")] for at in range(2 + (not code))
+        ]
+        rows += [*parts, [f"Group {group}", code, *(sum(part[at] for part in parts) for at in (2, 3))]]
+        expected += sum(part[2] for part in parts)
+    assert answer(write("t.csv", csv_of(rows, "name,code,n,m")), SUM) == [[expected]]

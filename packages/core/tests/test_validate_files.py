@@ -21,6 +21,7 @@ from tiny_context.tools import tool_named
         ("a\n".encode("utf-16"), "warning", (1, 1), "UTF-16"),
         ("é\nééé".encode() + b"\xff\n", "error", (2, 4), "invalid UTF-8 (byte 0xFF)"),
         (b"a\ncaf\xe9 noir\n", "error", (2, 4), "invalid UTF-8 (byte 0xE9)"),
+        (b"a\rb\rcaf\xe9 noir\r", "error", (3, 4), "invalid UTF-8 (byte 0xE9)"),
         (b"a\nb\xc3", "error", (2, 2), "invalid UTF-8 (byte 0xC3)"),
         (b"a\nbc\x00d\n", "error", (2, 3), "NUL byte"),
         (b"\x00" * 500, "error", (1, 1), "500 in a row"),

@@ -26,13 +26,18 @@ def read_text(source: Source, limit: Limit = DOCUMENT_SIZE, *, keep_line_ends: b
     return "".join(piece.text for piece in text_pieces(source, limit=limit, keep_line_ends=keep_line_ends))
 
 
+def line_end_of(source: Source) -> str:
+    codec, bom, _ = source.encoding
+    head = source.head[bom:].decode(codec, "replace")
+    return "\r" if "\r" in head[:-1] and "\n" not in head else "\n"
+
+
 def text_pieces(
     source: Source, start: int = 0, limit: Limit = STREAM_SIZE, *, keep_line_ends: bool = False
 ) -> Iterator[Piece]:
     """About a megabyte at a time, with no byte-order mark, and with each line end as LF unless told otherwise."""
     codec, bom, _ = source.encoding
-    head = source.head[bom:].decode(codec, "replace")
-    line_end = "\r" if "\r" in head[:-1] and "\n" not in head else "\n"
+    line_end = line_end_of(source)
     position = start = max(start, bom)
     pending = b""
 

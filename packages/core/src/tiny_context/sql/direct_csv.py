@@ -66,6 +66,7 @@ def _as_regular(source: Source, dialect: Dialect, choice: Choice) -> TextTable |
         or block.footnotes
         or block.repeated_headers
         or block.comments
+        or found.merged_cells
         or next(tables, None)
     ):
         return None

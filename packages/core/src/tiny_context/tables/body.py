@@ -8,7 +8,7 @@ from tiny_context.model.grid import Cell
 from tiny_context.model.locator import CellRange
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import clip, count, number_ranges
-from tiny_context.tables.headers import unique_names
+from tiny_context.tables.headers import unique_names, used_columns
 from tiny_context.tables.rows import Row, is_blank, line_of, texts_of
 from tiny_context.tables.sheets import Found
 
@@ -30,7 +30,9 @@ class Body:
         self.uneven: list[int] = []
         """The first few lines with more or fewer fields than the header."""
         self._uneven_count = 0
-        self._used = {column for column, label in enumerate(found.block.labels) if label}
+        # A name that is merged across columns is no reason to keep the empty ones.
+        named = {column for row in found.block.header for column in used_columns(row)}
+        self._used = {column for column, label in enumerate(found.block.labels) if label and column in named}
 
     def batches(self) -> Iterator[list[Sequence[str]]]:
         """Each is a list of columns, by position in a row's cells."""
@@ -142,6 +144,8 @@ class Body:
         left_out = [count(block.blank_rows, "blank row")] if block.blank_rows else []
         if block.repeated_headers:
             left_out.append(f"the header repeated at {self.unit} {number_ranges(block.repeated_headers, 4)}")
+        if block.numbering:
+            left_out.append(f"the columns' numbers at {self._place([block.numbering])}")
         if block.comments:
             left_out.append(f"comments at {self._place(block.comments)}")
         if left_out:
@@ -161,7 +165,7 @@ class Body:
             notes.append(
                 Note(
                     Code.METHOD,
-                    f"Merged labels were copied into the {count(self.found.merged_cells, 'cell')} that they cover.",
+                    f"Labels that span cells were copied into the {count(self.found.merged_cells, 'blank one')}.",
                 )
             )
         return notes

@@ -8,6 +8,7 @@ from functools import cached_property
 UNMARKED_MISS = 0.002
 """The share by which rounding may put out a total that has no label or blank."""
 _LONGEST_LABEL = 80
+_LONGEST_PERIOD, _FEWEST_ROUNDS = 100, 4
 
 
 @dataclass
@@ -34,8 +35,26 @@ class Figures:
             rows = {row for row in rows if column[row] != column[row]}
         return rows
 
+    def every(self, period: int, first: int) -> "Figures":
+        """Without the columns that are then the same throughout."""
+        amounts = [(each[first::period], unit) for each, unit in zip(self.amounts, self.units, strict=True)]
+        varied = [(column, unit) for column, unit in amounts if len(set(values_at(column, range(len(column))))) > 1]
+        labels = [own for each in self.labels if len(set(own := each[first::period])) > 1]
+        return Figures([column for column, _ in varied], [unit for _, unit in varied], labels)
+
     def labelled(self, fits: Callable[[str], object]) -> set[int]:
         return {row for labels in self.labels for row in rows_labelled(labels, fits)}
+
+
+def period_of(figures: Figures) -> int:
+    """After how many rows some column starts again, if it goes round all through the table. Otherwise zero."""
+    for column in [*figures.labels, *figures.amounts]:
+        cells = list(column[: _LONGEST_PERIOD + 1])
+        period = cells.index(cells[0], 1) if cells[0] in cells[1:] else 0
+        is_whole = period > 1 and len(column) % period == 0 and len(column) >= _FEWEST_ROUNDS * period
+        if is_whole and column[period:] == column[:-period]:
+            return period
+    return 0
 
 
 def rows_labelled(labels: Sequence[str | None], fits: Callable[[str], object]) -> set[int]:

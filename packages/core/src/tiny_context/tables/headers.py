@@ -104,12 +104,17 @@ def find_head(rows: Sequence[Row], merges: Sequence[CellRange], header_rows: int
     if not columns.sorts and len(block) > 2 and all(_size(row) < 2 for row in block[-2:]):
         columns = Columns(block[1:])
     if _is_headerless(rows[top], block[1:], columns):
-        start, data = top - (top > 0 and _is_thin_header(rows[top - 1], rows[top], columns)), top
+        while top and not rows[top].gap and _is_thin_record(rows[top - 1], columns):
+            top -= 1
+        is_merged = top > 0 and _merged_top(rows, top - 1, merges) < top - 1 and not columns.is_data(rows[top - 1])
+        start, data = top - (is_merged or (top > 0 and _is_thin_header(rows[top - 1], rows[top], columns))), top
     else:
         start = _main_header_row(rows, top, block, columns) if has_titles else top
         data = start + 1
         while data < min(len(rows) - 1, start + _MOST_HEADER_ROWS) and _continues(rows, data, columns, merges):
             data += 1
+    if start < data and data - (merged := _merged_top(rows, start, merges)) <= _MOST_HEADER_ROWS:
+        start = merged
     while start and 0 < data - start < _MOST_HEADER_ROWS and _groups(rows[start - 1], rows[start:data], merges):
         start -= 1
     if header_rows is not None:
@@ -119,6 +124,17 @@ def find_head(rows: Sequence[Row], merges: Sequence[CellRange], header_rows: int
         start = start if header_rows else min(start, top)
         data = min(start + header_rows, len(rows))
     return Head(start, data, width, columns)
+
+
+def _merged_top(rows: Sequence[Row], at: int, merges: Sequence[CellRange]) -> int:
+    """The first row of the names that are merged down into this one. A lone cell may be a title or a logo."""
+    reaching = [merge.top for merge in merges if merge.top < rows[at].number <= (merge.bottom or 0)]
+    tops = [top for top, times in Counter(reaching).items() if times > 1]
+    return next((above for above in range(at) if rows[above].number in tops), at)
+
+
+def _is_thin_record(row: Row, columns: Columns) -> bool:
+    return len(columns.values_in(row)) > 1 and columns.is_data(row) and not columns.words_in(row)
 
 
 def _size(row: Row) -> int:
@@ -291,6 +307,17 @@ def _parts(row: Row, merge: CellRange) -> bool:
     """Whether a row names the parts of a merged cell above it."""
     spanned = range(merge.left, (merge.right or 0) + 1)
     return len(spanned) > 1 and all(sort_at(row, column) is Sort.TEXT for column in spanned)
+
+
+def numbers_columns(rows: Sequence[Row]) -> bool:
+    """Whether the first of a table's rows counts 1, 2, 3 across it, even over a column that has only names."""
+    if len(rows) < 3 or len(used := used_columns(rows[0])) < 3:
+        return False
+    labels = [label_at(rows[0], column).strip("()[]-") for column in used]
+    if labels != [str(number) for number in range(1, len(used) + 1)]:
+        return False
+    below = [{sort_at(row, column) for row in rows[1:_ROWS_JUDGED]} - {*_UNFILLED} for column in used]
+    return {Sort.TEXT} in below
 
 
 def _has_repeats(row: Row) -> bool:

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import islice
 
 from tiny_context.model.locator import CellRange
-from tiny_context.tables.headers import Columns, Head, find_head, header_labels, label_at, used_columns
+from tiny_context.tables.headers import Columns, Head, find_head, header_labels, label_at, numbers_columns, used_columns
 from tiny_context.tables.rows import NO_VALUE, Row, line_of
 
 HEAD_ROWS = 200
@@ -22,6 +22,7 @@ _NOTE_LABEL = re.compile(
     r"|\(?[0-9,]+ (?:rows?|records?)\b|end of (?:report|file|data)"
 )
 _NOTE_MARK = re.compile(r"[*†‡#©]|[(\[]\w{1,2}[)\]] |[0-9]{1,2}[.)] \D|[-=_]{3}")
+_FOOTNOTE_NUMBER = re.compile(r"\(?[0-9]{1,2}\) *")
 
 
 class _Stream:
@@ -51,6 +52,8 @@ class Block:
     blank_rows: int = 0
     repeated_headers: list[int] = field(default_factory=list)
     comments: list[Row] = field(default_factory=list)
+    numbering: Row | None = None
+    """A row under the header that only numbers the columns."""
 
 
 def find_blocks(
@@ -71,6 +74,8 @@ def find_blocks(
         above = [row for row in comments if row.number < window[head.start].number]
         block = Block(sorted([*titles, *above]), header, header_labels(header, near), head)
         block.comments = comments[len(above) :]
+        if header and numbers_columns(window[head.data :]):
+            [block.numbering] = stream.take(1)
         block.body = _exact_body(stream, block) if is_exact else _body(stream, block, is_comment)
         yield block
         deque(block.body, maxlen=0)
@@ -157,6 +162,8 @@ def _is_data(row: Row, block: Block, full: int) -> bool:
     if row.filled <= 2 and isinstance(first, str) and _NOTE_LABEL.match(first):
         is_like_the_rest = row.filled >= max(full, block.head.width) and not row.gap
         return is_like_the_rest and not first.rstrip().endswith(":")
+    if row.filled == 2 < full and isinstance(first, str) and _FOOTNOTE_NUMBER.fullmatch(first):
+        return False
     # A note's commas split it into cells, but seldom into as many as a record has.
     is_split_note = row.gap and len(row.cells) < len(block.labels)
     return (row.filled >= full and not is_split_note) or bool(columns.values_in(row))
@@ -213,7 +220,8 @@ def _first_note(thin: list[Row], block: Block, last: Row | None) -> int:
         first, *others = used_columns(row)
         text = label_at(row, first)
         if others:
-            is_odd = _is_prose(text) or first != key or columns.words_in(row) or len(row.cells) < len(last.cells)
+            is_worded = _is_prose(text) or _FOOTNOTE_NUMBER.fullmatch(text) or columns.words_in(row)
+            is_odd = is_worded or first != key or len(row.cells) < len(last.cells)
             is_note = bool(_NOTE_LABEL.match(text) or (row.gap and is_odd))
         else:
             usual = [label_at(each, first) for each in records]

@@ -7,8 +7,9 @@ from itertools import islice, pairwise
 
 from tiny_context.model.grid import Cell, Grid
 from tiny_context.model.locator import CellRange
-from tiny_context.tables.headers import label_at
+from tiny_context.tables.headers import label_at, used_columns
 from tiny_context.tables.layout import HEAD_ROWS, Block, find_blocks
+from tiny_context.tables.pivots import group_spans
 from tiny_context.tables.rows import Row, Sort, filled_rows, is_blank, sheet_rows, sort_of
 
 _LONGEST_LABEL = 100
@@ -45,6 +46,7 @@ def tables_in(
 ) -> Iterator[Found]:
     """Left to right, then top to bottom. `rows` may be gone over more than once."""
     panels: list[tuple[int, int | None]] = [(0, None)]
+    pivot = group_spans(rows)
     if cells:
         panels = [(bisect_left(numbers, cells.left), cells.right and bisect_right(numbers, cells.right))]
         rows = _between(rows, cells)
@@ -57,11 +59,13 @@ def tables_in(
             for top, first, bottom, last in merges
             if own and own[0] <= first <= own[-1]
         ]
+        in_panel = (each for each in pivot if left <= each.left < (right or each.left + 1))
+        groups = {each._replace(left=each.left - left, right=each.left - left) for each in in_panel}
         inside = rows if (left, right) == (0, None) else _narrowed(rows, left, right)
         for block in find_blocks(inside, spans, header_rows=header_rows, is_exact=cells is not None):
             found = Found(block, own)
-            if spans:
-                block.body = _with_merged_labels(block.body, spans, found)
+            if spans or groups:
+                block.body = _with_merged_labels(block.body, spans, groups, found)
             yield found
         header_rows = None
 
@@ -150,9 +154,11 @@ def _extent(rows: Iterable[Row], left: int, right: int) -> tuple[str, int, int] 
     return (label_at(first, 0), first.number, last.number) if size > 2 and gaps <= size / 5 and has_labels else None
 
 
-def _with_merged_labels(body: Iterator[Row], merges: Sequence[CellRange], found: Found) -> Iterator[Row]:
-    """A merged amount stays in its first cell, or a sum would count it again."""
-    waiting = sorted(merges, reverse=True)
+def _with_merged_labels(
+    body: Iterator[Row], merges: Sequence[CellRange], groups: set[CellRange], found: Found
+) -> Iterator[Row]:
+    """A merged amount stays in its first cell, or a sum would count it again. What heads a group is never one."""
+    waiting = sorted({*merges, *groups}, reverse=True)
     # A label that spans the header and the first rows belongs to those rows too.
     spreading: list[tuple[CellRange, Cell]] = [
         (merge, row.cells[merge.left])
@@ -161,11 +167,12 @@ def _with_merged_labels(body: Iterator[Row], merges: Sequence[CellRange], found:
         if merge.top == row.number and label_at(row, merge.left)
     ]
     amounts = {column for column, sort in found.block.head.columns.sorts.items() if sort is Sort.NUMBER}
-    last_label = max((at for at, label in enumerate(found.block.labels) if label and at not in amounts), default=0)
+    filled = {column for row in found.block.head.columns.rows for column in used_columns(row)}
+    last_label = max((at for at, label in enumerate(found.block.labels) if label and at in filled - amounts), default=0)
     for row in body:
         while waiting and waiting[-1].top <= row.number:
             merge = waiting.pop()
-            is_label = merge.left not in amounts or merge.left <= last_label
+            is_label = merge.left not in amounts or merge.left <= last_label or merge in groups
             if merge.top == row.number and is_label and label_at(row, merge.left):
                 spreading.append((merge, row.cells[merge.left]))
         spreading = [each for each in spreading if (each[0].bottom or 0) >= row.number]

@@ -8,7 +8,7 @@ _WORDS = (
     r"|итого|всего|разом|всього|общо|σύνολο|المجموع|الإجمالي|סה.כ|कुल|รวม|[合総总總小]計|[合总小]计|합계|소계|총계"
 )
 """Written so that Python and DuckDB read it alike."""
-TOTAL_LABEL = rf"(?i)(?:^|[ (:_*-])(?:{_WORDS})(?:$|[ \xa0(:)_*.-])|^\W*all\b|\ball\W*$"
+TOTAL_LABEL = rf"(?i)(?:^|[ (:_*-])(?:{_WORDS})(?:$|[ \xa0(:)_*.^-])|^\W*all\b|\ball\W*$"
 TOTAL = re.compile(TOTAL_LABEL)
 BARE_TOTAL = re.compile(rf"(?i)\W*(?:grand |sub)?(?:{_WORDS})\W*")
 MEAN = re.compile(r"(?i)(?:(?:\w+ )?(?:average|avg|mean|durchschnitt|mittelwert|moyenne|promedio|平均)|media)\W*")

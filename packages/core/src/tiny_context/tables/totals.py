@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 from tiny_context.tables.chains import MOST_LEVELS, best_chain
 from tiny_context.tables.coincidence import bits_against, bits_of_sum
-from tiny_context.tables.figures import UNMARKED_MISS, Figures, rounding, values_at
+from tiny_context.tables.figures import UNMARKED_MISS, Figures, period_of, rounding, values_at
 from tiny_context.tables.likely_totals import are_outsize, recurring_totals, rows_like
 from tiny_context.tables.outlines import Outline, find_outline
 from tiny_context.tables.total_labels import BARE_TOTAL, MEAN, TOTAL
 
-_PROVEN, _POSSIBLE = 4.0, 1.5
+_CERTAIN, _PROVEN, _POSSIBLE = 20.0, 4.0, 1.5
 _WORD_BITS, _BLANK_BITS = 8.0, 4.0
 _UNMARKED_MISS_BITS = 3.0
 """What it costs a total with no label or blank to be out by rounding."""
@@ -35,12 +35,29 @@ class Totals(NamedTuple):
 
 def find_totals(figures: Figures, stated: Collection[int] = ()) -> Totals:
     """`stated` are the rows that the file itself marks as totals."""
+    found = _in_order(figures, stated)
+    if found.proven or not (period := period_of(figures)):
+        return found
+    # Each subject has a row for each year or measure, and only the rows of one year add up.
+    turns = [_in_order(figures.every(period, first), ()) for first in range(period)]
+    times = Counter(subject for each in turns for subject in each.proven)
+    proven = {subject for subject, number in times.items() if number > 1}
+    possible = times.keys() | {subject for each in turns for subject in each.possible} if proven else set()
+
+    def rows_of(subjects: set[int]) -> set[int]:
+        return {subject * period + turn for subject in subjects for turn in range(period)}
+
+    return Totals(rows_of(proven), (rows_of(possible) | found.possible) - rows_of(proven))
+
+
+def _in_order(figures: Figures, stated: Collection[int]) -> Totals:
     outline = find_outline(figures)
     search = _Search(figures, set(stated), outline)
     search.run()
     # Rows that are labelled alike are treated alike: the odd one out adds up by chance.
     mostly_unproven = search.mostly_unproven()
-    if strays := search.unlike_the_rest().union(*mostly_unproven).difference(stated, outline.totals):
+    unlike = search.unlike_the_rest() - search.certain
+    if strays := unlike.union(*mostly_unproven).difference(stated, outline.totals):
         search = _Search(figures, set(stated), outline, strays)
         search.run()
     isolated = search.isolated() - set(stated)
@@ -84,6 +101,8 @@ class _Search:
         self.proven, self.possible = stated.union(outline.totals), set[int]()
         self.covered = {part for parts in outline.totals.values() for part in parts}
         """The rows that some total adds up."""
+        self.certain = set[int]()
+        """The totals that add up to too many digits for any label to tell against them."""
         self._worded = self.figures.labelled(TOTAL.search)
         self._means = self.figures.labelled(MEAN.fullmatch)
         self._blank = {
@@ -211,6 +230,7 @@ class _Search:
             bits = self._bits(row, run.rows[start:]) - search_bits
             if bits >= _PROVEN:
                 self.proven.add(row)
+                self.certain.update([row] if bits >= _CERTAIN else [])
                 self.covered.update(run.rows[start:])
                 return
             if is_whole and bits >= _POSSIBLE:

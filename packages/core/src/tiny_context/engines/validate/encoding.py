@@ -9,6 +9,7 @@ from functools import partial
 from tiny_context.engines.validate.findings import Findings
 from tiny_context.model.values import Position, Problem, Severity
 from tiny_context.sources.source import Source
+from tiny_context.sources.text import line_end_of
 
 _LINE_ENDS = {"LF": r"\n(?<!\r\n)", "CRLF": r"\r\n", "CR": r"\r(?!\n)"}
 # Each invalid byte is decoded as one of these lone surrogates.
@@ -59,15 +60,16 @@ def check_encoding(source: Source, findings: Findings) -> None:
 class _Piece:
     """Some of the text, with its line ends as they are."""
 
-    def __init__(self, text: str, start: Position, is_valid: bool) -> None:
-        self.text, self.start, self.is_valid = text, start, is_valid
+    def __init__(self, text: str, start: Position, is_valid: bool, line_end: str) -> None:
+        self.text, self.start, self.is_valid, self._line_end = text, start, is_valid, line_end
         self.breaks = text.count("\n")
 
     def position(self, offset: int) -> Position:
-        breaks = self.breaks if offset == len(self.text) else self.text.count("\n", 0, offset)
+        is_counted = offset == len(self.text) and self._line_end == "\n"
+        breaks = self.breaks if is_counted else self.text.count(self._line_end, 0, offset)
         if not breaks:
             return Position(self.start.line, self.start.column + offset)
-        return Position(self.start.line + breaks, offset - self.text.rfind("\n", 0, offset))
+        return Position(self.start.line + breaks, offset - self.text.rfind(self._line_end, 0, offset))
 
     def report(self, findings: Findings, pattern: str, message: str, severity: Severity) -> None:
         def describe(match: re.Match[str]) -> Problem:
@@ -81,7 +83,7 @@ class _Piece:
 
 def _pieces(source: Source, codec: str) -> Iterator[_Piece]:
     decoder = codecs.getincrementaldecoder(codec)()
-    start, held = Position(1, 1), ""
+    start, held, line_end = Position(1, 1), "", line_end_of(source)
     chunks = source.chunks(source.encoding.bom)
     while True:
         chunk, state = next(chunks, b""), decoder.getstate()
@@ -93,7 +95,7 @@ def _pieces(source: Source, codec: str) -> Iterator[_Piece]:
             text = held + decoder.decode(chunk, not chunk)
         # A final CR may be the first half of a CRLF.
         held = "\r" if chunk and text.endswith("\r") else ""
-        piece = _Piece(text[:-1] if held else text, start, decoder.errors == "strict")
+        piece = _Piece(text[:-1] if held else text, start, decoder.errors == "strict", line_end)
         yield piece
         if not chunk:
             return

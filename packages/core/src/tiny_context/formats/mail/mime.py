@@ -134,6 +134,8 @@ def _envelope(part: _Part) -> Envelope:
     # A display name may itself look like an address.
     sender = part.values_of.get("from", [""])[0]
     addresses = re.findall(r"<([^<>\s]+)>", sender)[-1:] or re.findall(r"[\w.+'=%-]{1,99}@[\w.-]+", sender)
+    # As a mailing list's archive spells it.
+    addresses = addresses or [f"{user}@{host}" for user, host in re.findall(r"^(\S+) at (\S+\.\w+)(?: \(|$)", sender)]
     return Envelope(
         date=_date(part.values_of.get("date", [""])[0]),
         sender=header("from"),
