@@ -319,9 +319,20 @@ def test_figures_that_are_centred_beside_a_wrapped_label_keep_the_whole_label(pa
         page, top = pdf.new_page(), 100
         put_table(page, top, [["Pos", "Label", "Amount"]], edges=(72, 150, 370, 520))
         for number, label in enumerate(labels, 1):
-            top += 18
+            top += 18 if 3 in map(len, labels[max(number - 2, 0) : number]) else 12
             put_lines(page, 154, top + 12, label)
             for left, text in ((76, str(10 * number)), (374, str(1_111 * number**2))):
                 put(page, left, top + 12 + 6 * (len(label) - 1), text)
             top += 12 * (len(label) - 1)
     assert table(path)[1:] == [[10 * at, " ".join(label), 1_111 * at**2] for at, label in enumerate(labels, 1)]
+
+
+def test_a_label_that_is_centred_beside_three_rows_does_not_join_them(path):
+    rows = [["Set", "Model", "Score"]]
+    rows += [[name * (at == 1), f"Model {at}", str(41 + at)] for name in ("Single", "Multi") for at in range(3)]
+    with pdf_at(path) as pdf:
+        page = pdf.new_page()
+        for at, row in enumerate(rows):
+            for left, text in zip((72, 200, 350), row, strict=True):
+                put(page, left, 100 + 12 * at + 6 * ((at + 2) // 3), text)
+    assert [row[2] for row in table(path)[1:]] == [41, 42, 43] * 2
