@@ -102,3 +102,13 @@ def test_lists_that_end_in_numbers_are_still_searched(write):
 def test_a_schedule_is_not_part_of_the_last_clause(outline_of):
     titles = ["1. Scope", "2. Payment", "2.1 Interest", "Schedule 1", "1. Rates"]
     assert outline_of(*(bold(title) + PROSE for title in titles)) == list(zip([1, 1, 2, 1, 2], titles, strict=True))
+
+
+@pytest.mark.parametrize("lead", ["", PROSE[: len(PROSE) // 2]])
+def test_headings_that_take_turns_with_paragraphs_are_not_taken_for_the_usual_type(outline_of, lead):
+    clauses = [bold(f"Duty {number}") + PROSE[: len(PROSE) // 2] for number in range(1, 41)]
+    assert len(outline_of(lead, *clauses)) == 40
+
+
+def test_a_tick_box_s_label_is_no_heading(outline_of):
+    assert outline_of(bold("Scope"), PROSE, bold("☐ Events logging"), PROSE) == [(1, "Scope")]

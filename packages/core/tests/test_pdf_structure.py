@@ -210,3 +210,14 @@ def test_a_cover_s_sizes_of_type_hold_no_chapters_and_a_tab_may_follow_a_number(
         put(page, 160, 300, "Income", 12, "hebo")
         put_paragraph(page, 310)
     assert outline(path) == [(1, "Town Council"), (2, "Annual Report"), (1, "1 Accounts"), (2, "1.1 Income")]
+
+
+def test_bookmarks_that_all_lead_to_the_first_page_are_placed_by_their_titles(path):
+    titles = ["Scope", "Zebras", "Term"]
+    with pdf_at(path) as pdf:
+        put_paragraph(pdf.new_page(), 100)
+        for title in titles:
+            put_sections(pdf.new_page(), [(title, 14, "hebo")])
+        pdf.set_toc([[1, title, 1] for title in titles])
+    entries = call("file_map", {"path": str(path)}).data["outline"]
+    assert [(each["title"], each["locator"]["pages"]) for each in entries] == list(zip(titles, "234", strict=True))

@@ -26,7 +26,7 @@ _NUMBER = re.compile(
     r"|(?P<decimal>\d{1,3}(?:\.\d{1,3})*)[.)]?\s|(?P<letter>\(?(?:[IVX]+|[ivx]+|[A-Za-z]|\d+)[.)])\s"
 )
 _NOT_A_HEADING = re.compile(
-    r"(?i)(?:table|figure|fig\.|chart)\s*\d|.*(?:[,;，；。]$|\t\S*\d$|\.{4}|_{4}|:\s+\S*\d|://)"
+    r"(?i)(?:table|figure|fig\.|chart)\s*\d|\[[ x]\]|[☐☒]|.*(?:[,;，；。]$|\t\S*\d$|\.{4}|_{4}|:\s+\S*\d|://)"
 )
 _ATTACHMENTS = ("schedule", "appendix", "annex", "exhibit")
 _RUN_IN = re.compile(r".{1,70}?[^\W\d]{2}[.:](?=\s)")
@@ -88,7 +88,9 @@ def _own_runs(parent: Element) -> Iterator[Element]:
 def _usual_look(body: list[Paragraph], styles: Styles) -> Look:
     """The type in which most of the text is set."""
     weights: Counter[Look] = Counter()
-    for paragraph in body[:: len(body) // _SAMPLE_PARAGRAPHS + 1]:
+    step = len(body) // _SAMPLE_PARAGRAPHS + 1
+    # The longest of each few, since a fixed step could land on every heading.
+    for paragraph in (max(body[at : at + step], key=lambda each: len(each.text)) for at in range(0, len(body), step)):
         for text, look in _looks(paragraph, styles):
             weights[look._replace(capitals=look.capitals or text.isupper(), font="")] += len(text)
     return weights.most_common(1)[0][0] if weights else Look()

@@ -19,6 +19,8 @@ _TABBED = re.compile(r"^(\d{1,2}(?:\.\d{1,2})+\.?) \| (?=[^\W\d][^|]*$)")
 _NAMED = re.compile(r"(?:article|section|chapter|part|schedule|appendix|annex|exhibit) +(?:\d+|[IVXL]+|[A-Z])\b", re.I)
 _FEW_WORDS = re.compile(r"[^\W\d_]+(?:[ &,'-]+[^\W\d_]+){0,7}")
 _CAPTION = re.compile(r"(?:fig(?:ure|\.)|table|tabelle|abbildung|listing) ?\d|[•(\[^*]", re.IGNORECASE)
+_Bookmark = tuple[int, str, int, float]
+"""Level, title, page number and height on the page."""
 
 
 class Place(NamedTuple):
@@ -35,6 +37,9 @@ def bookmarked(pdf: pymupdf.Document, pages: list[list[Line]]) -> tuple[list[Pla
         bookmarks = list(_bookmarks(pdf))
     except PAGE_FAULTS:
         return [], 0
+    # MuPDF sends a bookmark to the first page if its own is missing.
+    if len(pages) > 1 and len(bookmarks) > 1 and all(number == 1 for _, _, number, _ in bookmarks):
+        bookmarks = list(_found_by_title(bookmarks, pages))
     places: list[Place] = []
     keys: dict[int, list[str]] = {}
     lost = 0
@@ -59,8 +64,7 @@ def bookmarked(pdf: pymupdf.Document, pages: list[list[Line]]) -> tuple[list[Pla
     return places, lost
 
 
-def _bookmarks(pdf: pymupdf.Document) -> Iterator[tuple[int, str, int, float]]:
-    """Level, title, page number and height on the page, in order."""
+def _bookmarks(pdf: pymupdf.Document) -> Iterator[_Bookmark]:
     first = mupdf.fz_load_outline(pdf.this)
     waiting = [(1, first.m_internal)]
     while waiting:
@@ -68,6 +72,17 @@ def _bookmarks(pdf: pymupdf.Document) -> Iterator[tuple[int, str, int, float]]:
         if item:
             yield level, item.title or "", item.page.page + 1, item.y
             waiting += [(level, item.next), (level + 1, item.down)]
+
+
+def _found_by_title(bookmarks: list[_Bookmark], pages: list[list[Line]]) -> Iterator[_Bookmark]:
+    """In order. One whose title is nowhere stays where it points."""
+    keys = [["" if line.furniture else title_key(line.text[:120]) for line in lines] for lines in pages]
+    start = 0
+    for level, name, number, height in bookmarks:
+        later = range(start, len(pages))
+        page = next((at for at in later if _line_titled(plain_line(name), pages[at], keys[at], -1) is not None), None)
+        start = start if page is None else page
+        yield level, name, number if page is None else page + 1, height
 
 
 def _line_titled(title: str, lines: list[Line], keys: list[str], previous: int) -> int | None:
