@@ -27,6 +27,10 @@ JAVASCRIPT = [
 ]
 GO = [("TestRounding/pence", "till_test.go:6", "got 3, want 4"), ("TestFree", "/src/shop/till.go:3", "divide by zero")]
 TYPESCRIPT = [("", "a.ts:1:7", "TS2322"), ("", "a.ts:2:39", "TS2339"), ("", "a.ts:3:7", "are incompatible")]
+PHP = [
+    ("testRounding", "/src/shop/tests/TillTest.php:4", "3 is identical to 4"),
+    ("testFree", "/src/shop/tests/TillTest.php:7", "Division by zero"),
+]
 LINKER = ("", "/src/shop/b.c:2", "undefined reference to `rate'")
 EXPECTED = {
     "pytest": PYTEST,
@@ -57,6 +61,11 @@ EXPECTED = {
     "gradle-compile": [("", "/src/shop/src/main/java/shop/Till.java:4", "method missing")],
     "gcc": [("", "a.c:4:10", "undeclared"), ("", "a.c:4:20", "too many arguments"), LINKER],
     "clang": [("", "a.c:4:10", "undeclared"), ("", "a.c:4:25", "too many arguments"), LINKER],
+    "mocha": [("rounds", "test/till.js:3:31", "3 !== 4"), ("loads", "test/till.js:4:28", "SyntaxError")],
+    "rspec": [("rounds", "./spec/till_spec.rb:3", "got: 3"), ("is free", "./till.rb:2", "Error: divided by 0")],
+    "phpunit": PHP,
+    "phpunit.xml": [*PHP, ("testNothing", "/src/shop/tests/TillTest.php:9", "did not perform any assertions")],
+    "ant": [("", "/src/shop/build.xml:1", "Could not find file")],
     "gcc-template": [("", "a.cpp:4:18", "no match for")],
     "ruff": [
         ("", "till.py:1:1", "I001"),
@@ -133,6 +142,15 @@ def test_a_test_that_should_panic_is_counted_once(write):
             ("run", "/a/b.js:1", "SyntaxError: No imports"),
         ),
         ('PASS a.js\nJest: "global" coverage threshold for lines (90%) not met: 50%\n', ("", None, "not met: 50%")),
+        ("  1>C:\\My Shop\\a.h(18) : fatal error C1083: No file\n", ("", "C:\\My Shop\\a.h:18", "C1083")),
+        ("MSBUILD : error MSB1009: No project.\n\nBuild FAILED.\n", ("", None, "No project")),
+        ("Started by user\nfatal: no such host\nFinished: FAILURE\n", ("", None, "no such host")),
+        ("[Pipeline] {\nMissing: no such tool\n\tat a.B.c(B.java:1)\nFinished: FAILURE\n", ("", None, "no such tool")),
+        ('<testsuite name="till" tests="6" failures="1"/>', ("till", None, "names no test")),
+        (
+            "  ● adds\n\n    Error: no\n      at Object.<anonymous> (a.js:2:1)\n      at b (internal/c.js:9:5)\n",
+            ("adds", "a.js:2:1", "Error: no"),
+        ),
         ("Failed to compile.\n\n./a.ts:9:2\nType error: No such key.\n", ("", "./a.ts:9:2", "No such key")),
         ("Lint found 1 error\n/a/b.xml:8: Error: No such view [Missing]\n", ("", "/a/b.xml:8", "No such view")),
         (
@@ -142,7 +160,7 @@ def test_a_test_that_should_panic_is_counted_once(write):
     ],
 )
 def test_a_cause_or_a_place_that_is_printed_apart(write, log, expected):
-    check(summarize_log(path=write("a.log", log)), [expected])
+    check(summarize_log(path=write("a.xml" if log[0] == "<" else "a.log", log)), [expected])
 
 
 def test_testify_s_frames_are_no_cause(write):

@@ -289,3 +289,19 @@ def test_the_root_of_an_exception_group_is_one_of_its_members(write):
         trace = traceback.format_exc()
     path = write("a.log", f"2026-03-05 10:00:00 ERROR stopped\n{trace}")
     assert "KeyError: 'host' at " in call("summarize_log", {"path": path}).text
+
+
+@pytest.mark.parametrize(
+    ("layout", "written"),
+    [
+        ("[10:00:{second:02}] [Server thread/{level}]: Step {second}", ["INFO", "WARN", "ERROR"]),
+        ("[05-Mar-2026 10:00:{second:02} UTC] PHP {level}:  Step {second}", ["Notice", "Warning", "Fatal error"]),
+        ("{level[0]}, [2026-03-05T10:00:{second:02}.5 #7] {level} -- : Step" + "\nlib/a.rb:5" * 3, ["INFO", "FATAL"]),
+    ],
+)
+def test_levels_and_times_in_other_company(write, layout, written):
+    levels = written * 6
+    path = write("a.log", "".join(layout.format(second=at, level=each) + "\n" for at, each in enumerate(levels)))
+    assert call("query_table", {"path": path, "sql": "SELECT second(time), level FROM t"}).data["rows"] == [
+        [at, each.split()[0].upper()] for at, each in enumerate(levels)
+    ]

@@ -117,7 +117,19 @@ def _candidates(has_level: bool, *, timed: bool) -> list[str]:
     before_level = rf"(?:{_WORD}){{0,4}}?(?=\[|[A-Z]+\b){_LEVEL}"
     tags = [_TAG, _WORD + _TAG]
     glued_level = rf"\S*?\]:{_LEVEL}"
-    return [_LEVEL, _BRACKETS, _RULE, _PIPED, before_level, glued_level, *tags, _WORD + _BRACKETS, _DASHED]
+    after_thread = rf"\[[^\[\]]{{1,80}}/{_LEVEL}"
+    return [
+        _LEVEL,
+        after_thread,
+        _BRACKETS,
+        _RULE,
+        _PIPED,
+        before_level,
+        glued_level,
+        *tags,
+        _WORD + _BRACKETS,
+        _DASHED,
+    ]
 
 
 def _fits(field: str, places: list[tuple[str, int]]) -> bool:

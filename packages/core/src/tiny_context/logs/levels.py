@@ -39,6 +39,7 @@ _LEADING = re.compile(
     rf"|(?:\S++ ++){{0,3}}?\W?(?=[A-Z]{{3}})(?!SUCCESS|FAILURE|CONFIG|LOG\b[^:])({LEVEL_WORD})(?![=_.-])"
     rf"|.*?\b(?:level|lvl|severity)=\"?({LEVEL_WORD})"
 )
+_PHP = re.compile(r"PHP (Fatal|Parse|Warning|Notice|Deprecated)(?: error)?:")
 _REQUEST = re.compile(r' HTTP/[^"\s]++" ([45]\d\d)\b')
 _SOUNDS_FATAL = re.compile(r"\b(?:fatal|panic|segfault|segmentation fault|out of memory|oom-?kill\w*|core dumped)\b")
 _SOUNDS_WRONG = re.compile(r"(?<!no )(?<!0 )(?:\berror|exception|\bfail(?:ed|ure|s)?|\bcritical|\bcrash\w*)\b(?!=)")
@@ -66,6 +67,8 @@ def is_level(written: object) -> bool:
 
 def leading_level(message: str) -> str | None:
     """The level of a message that opens with one, as `error: …` or `[WARN] …` do."""
+    if message.startswith("PHP ") and (php := _PHP.match(message)):
+        return {"Parse": "FATAL", "Deprecated": "NOTICE"}.get(php[1], php[1].upper())
     match = _LEADING.match(message, 0, 200)
     return match[match.lastindex or 0].upper() if match else None
 

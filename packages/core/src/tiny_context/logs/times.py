@@ -297,6 +297,10 @@ def _day_in_order(parts: dict[str, str], order: str) -> float | None:
         return None
 
 
+_LETTER_FIRST = re.compile(r"[A-Z], \[")
+"""Ruby's logger puts the level's letter before the time."""
+
+
 def learn_clock(lines: Sequence[str], known: Calendar) -> Clock | None:
     """The clock for the stamp that most of these lines have in their header."""
     best: tuple[Stamp, list[re.Match[str]]] | None = None
@@ -305,7 +309,9 @@ def learn_clock(lines: Sequence[str], known: Calendar) -> Clock | None:
             break
         reach = 40 if stamp is TIME_OF_DAY else _HEADER_WIDTH
         found = [match for line in lines if (match := stamp.anywhere.search(line, 0, reach))]
-        leading = [match for match in found if match.start() < 2]
+        leading = [
+            match for match in found if match.start() < 2 or _LETTER_FIRST.fullmatch(match.string, 0, match.start())
+        ]
         found = leading if len(leading) >= 0.5 * len(found) else found
         needed = (0.05 if found is leading else 0.9 if stamp is EPOCH else 0.4) * len(lines)
         if found and len(found) >= needed and (best is None or _beats(stamp, found, best[1])):

@@ -9,9 +9,11 @@ from tiny_context.logs.builds.raised import TROUBLE
 
 _DOCKER_ERROR = re.compile(r"#\d+ ERROR: (process .+)")
 _DOCKERFILE_PLACE = re.compile(r"\S*(?:Docker|Container)file\S*:\d+$")
+_ANT_ERROR = re.compile(r"(.+?\.xml:\d+): (.+)")
 _TOOL_ERRORS = re.compile(
     r"\[ERROR\] (Failed to execute goal .+)|(g?make(?:\[\d+\])?: \*\*\* .+)|(CMake Error.*)|(\* What went wrong:)"
-    r"|((?:error: failed to|error: linking with|clang: error:|collect2: error:|ld(?:\.\w+)?: ) ?.+)"
+    r"|(.*\S ?: (?:fatal )?error [A-Z]+\d{4}: .+"
+    r"|(?:error: failed to|error: linking with|clang: error:|collect2: error:|ld(?:\.\w+)?: ) ?.+)"
 )
 
 
@@ -24,6 +26,10 @@ def tool_errors(lines: Sequence[str]) -> Iterator[Failure]:
             ]
             said = more if found[4] and more else [found[found.lastindex or 0], *(more if found[3] else [])]
             yield Failure("", at, (Raised(said[0], "", tuple(said[1:])), *_causes(lines[at + 1 : at + 40])))
+        elif line == "BUILD FAILED" and (found := _ANT_ERROR.match("".join(lines[at + 1 : at + 2]))):
+            yield Failure("", at + 1, (Raised(found[2], found[1]),))
+        elif line == "Build FAILED." and not any(map(_TOOL_ERRORS.match, lines)):
+            yield Failure("", at, (Raised("the build failed, and the log names no error"),))
         elif found := _DOCKER_ERROR.match(line):
             place = next(filter(_DOCKERFILE_PLACE.match, lines[at : at + 40]), "")
             printed = [each.strip() for each in lines[max(at - 12, 0) : at] if each.strip() and each[0] != "#"]

@@ -9,6 +9,7 @@ from tiny_context.logs.builds.raised import is_foreign, own_place
 
 SIGNS = (
     ": error",
+    ": fatal error",
     "- error TS",
     "error[E",
     "\nerror: ",
@@ -29,7 +30,7 @@ _LOCATED = [
     re.compile(pattern)
     for pattern in (
         rf"(?::\w+(?=/))?{_PATH}:(\d+(?::\d+)?)(?::| -) (?:(?:fatal )?error:?|Error:) (.+)",
-        rf"\s*{_PATH}\((\d+(?:,\d+)?)\): (?:fatal )?error:? (.+)",
+        r"\s*(?:\d+>)?((?:[A-Za-z]:)?[^:()\[\]]+\.\w+) ?\((\d+(?:,\d+)?)\) ?: (?:fatal )?error ?:? (.+)",
         rf"\[ERROR\] {_PATH}:\[(\d+,\d+)\] (.+)",
         rf"e: (?:file://)?{_PATH}:(\d+:\d+) (.+)",
         rf"(?:\S*ld: )?{_PATH}:(\d+|\(\S+\))(?::\(\S+\))?: ((?:undefined reference to|multiple definition of) .+)",
@@ -69,7 +70,8 @@ def _above_arrow(lines: Sequence[str], at: int) -> Raised | None:
 def _on_one_line(lines: Sequence[str], at: int) -> Raised | None:
     if not (found := next(filter(None, (pattern.match(lines[at], 0, 2_000) for pattern in _LOCATED)), None)):
         return None
-    remarks = takewhile(lambda each: each.startswith((" ", "[ERROR]  ")), lines[at + 1 : at + 7])
+    deeper = " " * (len(lines[at]) - len(lines[at].lstrip()) + 1)
+    remarks = takewhile(lambda each: each.startswith((deeper, "[ERROR]  ")), lines[at + 1 : at + 7])
     detail = (" ".join(each.removeprefix("[ERROR]").split()) for each in remarks if _REMARK.match(each))
     where = found[1] if found[2][0] == "(" else f"{found[1]}:{found[2].replace(',', ':')}"
     return Raised(

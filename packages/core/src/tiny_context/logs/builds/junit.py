@@ -17,11 +17,14 @@ class Report(ElementListener):
         self._case: dict[str, str] = {}
         self._open: tuple[dict[str, str], int] | None = None
         self._text = ""
+        self._failing_suites: list[tuple[str, int]] = []
 
     def start(self, name: str, attributes: dict[str, str], line: int) -> None:
         self._counts[name] += 1
         if name == "testcase":
             self._case = attributes
+        elif name == "testsuite" and any(attributes.get(each, "0").strip("0") for each in ("failures", "errors")):
+            self._failing_suites.append((attributes.get("name", ""), line))
         elif name in ("failure", "error"):
             self._open, self._text = (attributes, line), ""
 
@@ -34,7 +37,9 @@ class Report(ElementListener):
             return
         (attributes, line), case, self._open = self._open, self._case, None
         stated = (attributes.get("message") or attributes.get("type") or "").strip().partition("\n")[0]
-        first, *causes = chain_in(without_colour(self._text).split("\n")) or [
+        said = without_colour(self._text).split("\n")
+        # PHPUnit begins with the test's name.
+        first, *causes = chain_in(said[said[0].endswith(f"::{case.get('name')}") :]) or [
             Raised(stated or "failed, with no reason")
         ]
         if stated and not first.place and stated not in first.message:
@@ -47,7 +52,11 @@ class Report(ElementListener):
         counts = (
             f"{self._counts[tag]:,} {word}" for tag, word in _COUNTED.items() if tag == "testcase" or self._counts[tag]
         )
-        return Build(self._failures, [(1, ", ".join(counts))], [])
+        unnamed = (Raised("the suite counts failures, but names no test that failed"),)
+        failures = self._failures or [
+            Failure(name or "(no name)", line, unnamed) for name, line in self._failing_suites
+        ]
+        return Build(failures, [(1, ", ".join(counts))], [])
 
 
 _COUNTED = {"testcase": "tests", "failure": "failed", "error": "with errors", "skipped": "skipped"}

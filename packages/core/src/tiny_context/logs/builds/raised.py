@@ -10,7 +10,8 @@ from tiny_context.logs.traces import FRAME_END, PYTHON_FRAME, PYTHON_LINK, ungro
 TROUBLE = re.compile(r"(?i)(?:error|\b(?:err!|fatal|fail(?:ed|ure)?|denied|not found|no such|cannot|unable))\b")
 """In the last words of a program that we don't know."""
 _FOREIGN = re.compile(
-    r"site-packages|dist-packages|[/\\][lL]ib[/\\]python|<frozen |node_modules|^node:|\(node:|<anonymous>|/rustc/"
+    r"site-packages|dist-packages|[/\\][lL]ib[/\\]python|<frozen |node_modules|^node:|\(node:|^internal/|/rustc/"
+    r"|/gems/|/vendor/"
     r"|\.cargo/registry|/src/(?:runtime|testing)/|/pkg/mod/|/usr/(?:local/)?include/|/include/c\+\+/|/lib/gcc/"
     r"|^(?:[\w.]+//?)?(?:java|javax|jdk|sun|kotlin|scala|junit|org\.(?:junit|opentest4j|assertj|hamcrest|mockito|testng|gradle|"
     r"springframework|apache\.maven))\."
@@ -22,10 +23,11 @@ _PYTEST_NOISE = re.compile(
     r"\+ +(?:where|and) |Use -v|Omitting \d|\.\.\.Full output|Full diff:|Differing items:|[\^~?+ -]*$"
 )
 _FRAME = re.compile(rf"\s*(?:at|❯) (.*?)\(?(?<![^\s()])([^\s()]+\.\w+:\d+(?::\d+)?)\)?{FRAME_END}")
+_RUBY_OR_PHP_FRAME = re.compile(r"(?:\s+# )?([^\s:]*(?::\\)?[^\s:]*\.(?:rb|php):\d+)(?::in |$)")
 _OTHER_FRAME = re.compile(r"\s*(?:at |❯ |\.\.\. \d+ (?:more|common))")
 _CAUSE = re.compile(r"\s*(?:Caused by:|Cause:|\[cause\]:) ?(.*)")
 _SOURCE_EXCERPT = re.compile(r"\s*+>?\s*+\d*\s*\|")
-_DIFF_NOISE = re.compile(r"[-+] (?:Expected|Received)\b[ \d+-]*$|(?:Object|Array)? ?[\[\]{}],?$")
+_DIFF_NOISE = re.compile(r"\+ expected - actual$|[-+] (?:Expected|Received)\b[ \d+-]*$|(?:Object|Array)? ?[\[\]{}],?$")
 _BARE_PLACE = re.compile(r"\S+\.\w+:\d+")
 _SHORT_FRAME = re.compile(r"(.+) at ([\w$.-]+:\d+)$")
 """Gradle's whole trace: `java.lang.AssertionError at TillTest.java:6`."""
@@ -77,6 +79,8 @@ def frames_chain(lines: Sequence[str]) -> tuple[Raised, ...]:
             links.append(([cause[1]] if cause[1] else [], []))
         elif frame := _FRAME.match(line):
             frames.append((frame[1], frame[2]))
+        elif (frame := _RUBY_OR_PHP_FRAME.match(line)) and said:
+            frames.append(("", frame[1]))
         elif line.strip() and not frames and not _OTHER_FRAME.match(line) and not _SOURCE_EXCERPT.match(line):
             said.append(line.strip())
     return tuple(_frames_link(*link) for link in links if link[0])
@@ -90,6 +94,8 @@ def _frames_link(said: list[str], frames: list[tuple[str, str]]) -> Raised:
         return Raised(unparsed[0], next(filter(_BARE_PLACE.fullmatch, said), place))
     if not frames and (short := _SHORT_FRAME.match(message)):
         message, place = short[1], short[2]
+    if re.fullmatch(r"[\w:]+:", message) and len(said) > 1:
+        message, said = f"{message} {said[1]}", said[1:]
     detail = [line for line in said[1:] if not _DIFF_NOISE.match(line)]
     differing = [" ".join(line.split()) for line in detail if line.startswith(("- ", "+ "))]
     if differing and any(line.startswith("- Expected") for line in said):

@@ -26,10 +26,12 @@ _TOTALS = re.compile(
     r"|\[ERROR\] (Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+)$"
     r"|(\d+ tests? completed, \d+ failed.*)|(?:\[INFO\] )?(BUILD FAIL(?:URE|ED))|(error: could not compile .+)"
     r"|(Found \d+ errors? in .*)|(FAIL\t\S+.*)|(g?make: \*\*\* .+)"
+    r"|(\d+ examples?, \d+ failures?.*)|(Tests: \d+, Assertions: .*)|  (\d+ failing)$"
 )
 _GO_EVENT = re.compile(r'(?m)^\{.*"Action":"(?:start|run|output|build-output)"')
 _ENDINGS = (
     "BUILD FAIL",
+    "Build FAILED",
     "make: ***",
     "\nFAIL",
     "error: could not",
@@ -110,7 +112,7 @@ def _last_words(lines: Sequence[str], step: Step) -> Failure:
     own = [
         (number, line.removeprefix("##[error]"))
         for number, line in own[echo + 1 :]
-        if line.strip() and step.exit not in line and not line.startswith(("section_", "[Pipeline]"))
+        if line.strip() and step.exit not in line and not line.startswith(("section_", "[Pipeline]", "\tat "))
     ]
     if trace := next(
         (at for at, (_, line) in enumerate(own) if line.startswith("Traceback (most")), None

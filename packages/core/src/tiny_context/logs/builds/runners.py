@@ -1,4 +1,4 @@
-"""The failed tests in the output of pytest, unittest, Jest, Vitest, go test, cargo test, Maven and Gradle.
+"""The failed tests in the output of test runners.
 
 Each finder takes lines, and gives failures whose `line` counts from zero among them.
 """
@@ -104,6 +104,39 @@ def _vitest(lines: Lines) -> Iterator[Failure]:
             waiting = []
 
 
+def _numbered(lines: Lines, opening: str, closing: str) -> Iterator[tuple[int, str, list[str]]]:
+    """The entries, `1) name` and what follows, of each list that lies between two such lines."""
+    is_open = False
+    for at, match, block in _blocks(lines, rf"({opening})|({closing})|(?:  )?\d+\) (.+)", "(?!)"):
+        if match[1] or match[2]:
+            is_open = bool(match[1])
+        elif is_open:
+            yield at, match[3], block
+
+
+def _mocha(lines: Lines) -> Iterator[Failure]:
+    """A test's name runs on, a line for each suite, up to a colon."""
+    for at, first, block in _numbered(lines, r"  \d+ failing$", r"\S.*\bexit code|npm (?:ERR|error)|  \d+ passing"):
+        names = [first, *block]
+        end = next((index for index, line in enumerate(names[:10], 1) if line.endswith(":")), 1)
+        yield Failure(
+            " › ".join(map(str.strip, names[:end])).removesuffix(":"), at, frames_chain(names[end:]) or _NO_REASON
+        )
+
+
+def _rspec(lines: Lines) -> Iterator[Failure]:
+    for at, name, block in _numbered(lines, "Failures:$", "Finished in |Pending: "):
+        # The line that failed is quoted first.
+        said = [line for line in block if "Failure/Error: " not in line]
+        yield Failure(name, at, frames_chain(said) or frames_chain(block) or _NO_REASON)
+
+
+def _phpunit(lines: Lines) -> Iterator[Failure]:
+    listed = r"There (?:was|were) \d+ (?:error|failure)s?:$"
+    for at, name, block in _numbered(lines, listed, r"There (?:was|were) \d+ |--$|FAILURES!|ERRORS!"):
+        yield Failure(name, at, frames_chain(block) or _NO_REASON)
+
+
 def _go(lines: Lines) -> Iterator[Failure]:
     """With -v a test's messages come before its verdict, and otherwise after it."""
     messages: defaultdict[str, list[Raised]] = defaultdict(list)
@@ -176,6 +209,9 @@ FINDERS: dict[Callable[[Lines], Iterator[Failure]], tuple[str, ...]] = {
     _jest: ("\n  ● ",),
     _coverage: ("\nJest: ", "\nERROR: Coverage for ", "\nFAIL Required test coverage"),
     _vitest: (" FAIL  ",),
+    _mocha: (" failing\n",),
+    _rspec: ("\nFailures:\n",),
+    _phpunit: ("\nFAILURES!", "\nERRORS!"),
     _go: ("--- FAIL: ", "panic: test timed out"),
     _cargo: (" stdout ----", " ... FAILED\n"),
     _maven: ("<<< FAILURE!", "<<< ERROR!"),
