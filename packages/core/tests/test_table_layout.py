@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from table_files import answer, everything, workbook
 
-from tiny_context import ToolError, query_table
+from tiny_context import ToolError, diff_files, query_table
 from tiny_context.model.grid import Grid
 from tiny_context.tables.sheets import tables_in_grid
 
@@ -359,7 +359,12 @@ def test_a_header_whose_last_row_names_few_columns_keeps_its_upper_rows(write):
 def test_a_row_that_numbers_the_columns_is_no_record(write, numbers):
     names, found, text = everything(write("t.csv", CLEAN.replace("qty\n", f"qty\n{numbers}\n")))
     assert (names, found) == (NAMES, ROWS)
-    assert "the columns' numbers at line 2" in text
+    assert "Left out under the header, line 2" in text
+
+
+def test_a_diff_sees_a_row_that_only_describes_the_columns(write):
+    numbered = write("b.csv", CLEAN.replace("qty\n", "qty\n1,2,3\n"))
+    assert diff_files(a=write("a.csv", CLEAN), b=numbered).data["identical"] is False
 
 
 def test_a_record_may_count_from_one(write):
@@ -405,3 +410,42 @@ def test_a_pivot_table_s_labels_hold_down_to_their_subtotals(write, name, first,
     text = "".join(",".join(str(cell or "") for cell in row) + "\n" for row in rows)
     path = write(name, text if name == "t.csv" else workbook(Data=rows))
     assert answer(path, "SELECT area, sum(n) FROM t GROUP BY 1 ORDER BY 1") == [[first, 384], [second, 97]]
+
+
+def test_a_year_that_is_written_once_holds_for_its_months(write):
+    months = ["Jan", "Feb", "Mar"]
+    lines = [
+        f"{year if at == 0 else ''},{month},{year % 7 * 11 + at * at}\n"
+        for year in (2024, 2025)
+        for at, month in enumerate(months)
+    ]
+    path = write("t.csv", "year,month,n\n" + "".join(lines))
+    assert answer(path, "SELECT year, count(*) FROM t GROUP BY 1 ORDER BY 1") == [[2024, 3], [2025, 3]]
+
+
+def test_a_blank_in_the_first_column_is_otherwise_a_blank(write):
+    path = write("t.csv", "flag,name,n\nnew,Ann,1\n,Bob,7\n,Cy,2\nold,Di,9\n,Ed,4\n,Flo,4\n")
+    assert answer(path, "SELECT count(flag) FROM t") == [[2]]
+
+
+def test_facts_about_a_time_series_are_no_records(write):
+    facts = [["Unit", "Index", "Index"], ["Type", "Original", "Trend"], ["Month", 3, 3], ["Series ID", "A1K", "A2T"]]
+    series = [[date(2020 + at, 3, 1), 100 + at * at, 90 + at] for at in range(12)]
+    rows = [[None, "Sydney", "Perth"], *facts, *series]
+    assert answer(write("t.xlsx", workbook(Data=rows)), "SELECT count(*) FROM t") == [[12]]
+
+
+def test_a_row_above_the_header_may_name_the_columns_that_it_leaves_blank(write):
+    rows = (
+        "No.,Year,Months,,,,Sum\nin list,,Jan,Feb,Mar,Apr,\n1,2024,5,6,7,9,27\n2,2025,1,8,3,4,16\n3,2026,2,2,9,1,14\n"
+    )
+    assert answer(write("t.csv", rows), "SELECT max(Year), max(Sum) FROM t") == [[2026, 27]]
+
+
+def test_a_lone_line_with_a_date_and_an_amount_is_a_record(write):
+    assert answer(write("t.csv", "10 Feb 2018,Corner Shop,Visa,A Lee,Food,20.59\n"), "SELECT count(*) FROM t") == [[1]]
+
+
+def test_a_typeset_hyphen_parts_a_date_too(write):
+    path = write("t.csv", "id,day\n1,7-Sep-2015\n2,16-Feb-2016\n".replace("-", "\u2010"))
+    assert answer(path, "SELECT max(day) FROM t") == [["2016-02-16"]]

@@ -349,3 +349,29 @@ def test_a_subtotal_that_is_exact_to_many_digits_need_not_look_like_the_others(w
         rows += [*parts, [f"Group {group}", code, *(sum(part[at] for part in parts) for at in (2, 3))]]
         expected += sum(part[2] for part in parts)
     assert answer(write("t.csv", csv_of(rows, "name,code,n,m")), SUM) == [[expected]]
+
+
+def test_a_block_under_a_heading_may_total_the_other_blocks(write):
+    draw, years = random.Random(2), ("2023-24", "2024-25", "2025-26")
+    blocks = {name: [draw.randint(100, 9_000) for _ in years] for name in ("MINING", "FARMING", "RETAIL", "BUILDING")}
+    whole = list(map(sum, zip(*blocks.values(), strict=True)))
+    rows = [
+        row
+        for name, own in (blocks | {"COUNTRY": whole}).items()
+        for row in [(name, ""), *zip(years, own, strict=True)]
+    ]
+    assert answer(write("t.csv", csv_of(rows)), f"{SUM} WHERE name = '2024-25'") == [[whole[1]]]
+
+
+def test_a_bank_statement_s_balances_are_not_summed_unasked(write):
+    entries = [
+        ("Opening balance", 103.04),
+        ("Shop", 15.31),
+        ("Wages", 286.63),
+        ("Turnover", 15.31),
+        ("Closing balance", 374.36),
+    ]
+    path = write("t.csv", csv_of([("LT35", "x", "y", *each) for each in entries], "account,kind,payee,details,n"))
+    with pytest.raises(ToolError, match="Opening balance"):
+        answer(path, SUM)
+    assert answer(path, f"{SUM} WHERE details IN ('Shop', 'Wages')") == [[301.94]]

@@ -12,10 +12,12 @@ from tiny_context.sql.staging import RowFacts
 from tiny_context.sql.table import NUMBER_TYPES, ROW, Column, with_row_numbers
 from tiny_context.tables.column_types import ColumnType
 from tiny_context.tables.figures import Figures, unit_used
+from tiny_context.tables.likely_totals import statement_ends
 from tiny_context.tables.total_labels import PROFIT_LABEL, TOTAL_LABEL
 from tiny_context.tables.totals import Totals, find_totals
 
-_MOST_AMOUNTS, _MOST_LABELS = 12, 3
+_MOST_AMOUNTS, _MOST_LABELS, _MOST_DESCRIPTIONS = 12, 3, 8
+_END_ROWS = 4
 _SEARCHED_WHOLE = 2_000
 _LONGEST_STATEMENT = 200
 _WINDOW = 250
@@ -33,6 +35,8 @@ class TotalsFinder:
     """SQL for the first columns of text or dates."""
     texts: list[str]
     """Those of them that hold text."""
+    descriptions: list[str]
+    """More of the columns of text, for a look at the first and last rows."""
 
     @classmethod
     def of(
@@ -56,17 +60,27 @@ class TotalsFinder:
                 labels[f"nullif(CAST({column} AS VARCHAR), '')"] = stored_type == "VARCHAR"
         kept, first = list(amounts)[:_MOST_AMOUNTS], list(labels)[:_MOST_LABELS]
         numbered = with_row_numbers(table, (column.name for column in columns))
-        return cls(connection, numbered, kept, [amounts[each] for each in kept], first, list(filter(labels.get, first)))
+        texts, descriptions = list(filter(labels.get, first)), list(filter(labels.get, labels))[:_MOST_DESCRIPTIONS]
+        return cls(connection, numbered, kept, [amounts[each] for each in kept], first, texts, descriptions)
 
     def find(self, rows: range, facts: RowFacts) -> Totals:
         """Among the rows of one file. `facts` and the result count from its first row."""
         if not self.amounts or len(rows) < 2:
             return Totals(facts.totals, set())
         if len(rows) > _SEARCHED_WHOLE and (found := self._find_in_large(rows)) is not None:
-            return Totals(found | facts.totals, set())
-        figures = self._figures(rows)
-        figures.breaks = facts.breaks
-        return find_totals(figures, facts.totals)
+            totals = Totals(found | facts.totals, set())
+        else:
+            figures = self._figures(rows)
+            figures.breaks = facts.breaks
+            totals = find_totals(figures, facts.totals)
+        return totals._replace(possible=(totals.possible | self._balances(rows)) - totals.proven)
+
+    def _balances(self, rows: range) -> set[int]:
+        if not self.descriptions:
+            return set()
+        selected = f"SELECT {ROW} - {rows[0]}, {', '.join(self.descriptions)}"
+        query = f"{selected} FROM {self._among(rows[:1])} UNION ALL {selected} FROM {self._among(rows[-_END_ROWS:])}"
+        return statement_ends({row: texts for row, *texts in self.connection.execute(query).fetchall()})
 
     def is_statement(self, rows: range) -> bool:
         """Whether one file's rows are an income statement: few, and with a line for a profit."""

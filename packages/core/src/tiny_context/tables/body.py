@@ -133,6 +133,9 @@ class Body:
                     self._place(block.header),
                 )
             )
+        if block.descriptions:
+            text = f"Left out under the header, {self._quoted(block.descriptions, 60)}"
+            notes.append(Note(Code.LEFT_OUT, text, self._place(block.descriptions)))
         if block.footnotes:
             notes.append(
                 Note(
@@ -144,8 +147,6 @@ class Body:
         left_out = [count(block.blank_rows, "blank row")] if block.blank_rows else []
         if block.repeated_headers:
             left_out.append(f"the header repeated at {self.unit} {number_ranges(block.repeated_headers, 4)}")
-        if block.numbering:
-            left_out.append(f"the columns' numbers at {self._place([block.numbering])}")
         if block.comments:
             left_out.append(f"comments at {self._place(block.comments)}")
         if left_out:

@@ -39,7 +39,8 @@ class Figures:
         """Without the columns that are then the same throughout."""
         amounts = [(each[first::period], unit) for each, unit in zip(self.amounts, self.units, strict=True)]
         varied = [(column, unit) for column, unit in amounts if len(set(values_at(column, range(len(column))))) > 1]
-        labels = [own for each in self.labels if len(set(own := each[first::period])) > 1]
+        named_at = 0 if 0 in self.headings else first
+        labels = [own for each in self.labels if len(set(own := each[named_at::period])) > 1]
         return Figures([column for column, _ in varied], [unit for _, unit in varied], labels)
 
     def labelled(self, fits: Callable[[str], object]) -> set[int]:
@@ -48,7 +49,13 @@ class Figures:
 
 def period_of(figures: Figures) -> int:
     """After how many rows some column starts again, if it goes round all through the table. Otherwise zero."""
-    for column in [*figures.labels, *figures.amounts]:
+    for whole in [*figures.labels, *figures.amounts]:
+        # Each round may lie under a heading of its own.
+        column = (
+            [None if row in figures.headings else cell for row, cell in enumerate(whole)]
+            if 0 in figures.headings
+            else whole
+        )
         cells = list(column[: _LONGEST_PERIOD + 1])
         period = cells.index(cells[0], 1) if cells[0] in cells[1:] else 0
         is_whole = period > 1 and len(column) % period == 0 and len(column) >= _FEWEST_ROUNDS * period

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from itertools import pairwise, takewhile, zip_longest
 
 from tiny_context.model.locator import CellRange
 from tiny_context.tables.rows import VALUE_SORTS, Row, Sort, is_blank, label_of, sort_of
@@ -258,7 +258,9 @@ def _are_facts(rows: Sequence[Row]) -> bool:
 def _is_headerless(row: Row, below: Sequence[Row], columns: Columns) -> bool:
     """Only on evidence: an ordinary file must never lose its header."""
     if not below:
-        return len(columns.values_in(row)) >= row.filled / 2
+        sorts = [sort_at(row, column) for column in used_columns(row)]
+        has_amount = any(re.fullmatch(r"\W?\d[\d., ]*[.,]\d\d", label_at(row, at)) for at in used_columns(row))
+        return len(columns.values_in(row)) >= row.filled / 2 or (has_amount and sorts.count(Sort.DATE) in (1, 2))
     if columns.sorts and not columns.is_data(row):
         return False
     others = [other for other in below if other.cells != row.cells]
@@ -309,8 +311,17 @@ def _parts(row: Row, merge: CellRange) -> bool:
     return len(spanned) > 1 and all(sort_at(row, column) is Sort.TEXT for column in spanned)
 
 
-def numbers_columns(rows: Sequence[Row]) -> bool:
-    """Whether the first of a table's rows counts 1, 2, 3 across it, even over a column that has only names."""
+def describing_rows(header: Sequence[Row], rows: Sequence[Row]) -> int:
+    """How many of the rows under a header only number or describe its columns."""
+    facts = len(list(takewhile(lambda row: sort_at(row, 0) is Sort.TEXT, rows[:_MOST_FACTS])))
+    # Such as `Unit` and `Series ID`, where the dates of a time series belong.
+    if len(header) > 1 and facts > 1 and {sort_at(row, 0) for row in rows[facts:][:_MOST_HEADER_ROWS]} == {Sort.DATE}:
+        return facts
+    return int(bool(header) and _numbers_columns(rows))
+
+
+def _numbers_columns(rows: Sequence[Row]) -> bool:
+    """Whether the first counts 1, 2, 3 across the table, even over a column that has only names."""
     if len(rows) < 3 or len(used := used_columns(rows[0])) < 3:
         return False
     labels = [label_at(rows[0], column).strip("()[]-") for column in used]
@@ -336,6 +347,9 @@ def _groups(row: Row, header: Sequence[Row], merges: Sequence[CellRange]) -> boo
         is_part = any(merge.left == used[0] > named[0] and (merge.right or 0) > merge.left for merge in own)
         return is_part or (named[0] < used[0] <= named[-1] and _has_repeats(below))
     if any((merge.bottom or 0) >= below.number for merge in own) or len(own) >= len(used) - 1 > 1 or len(own) == 2:
+        return True
+    # It names a column that the header leaves blank.
+    if len(used) > 2 and set(used) - set(named) and all(sort_at(row, column) is Sort.TEXT for column in used):
         return True
     return (
         _has_repeats(below) or _has_repeats(row) or used[0] > named[0] or (used[0] < named[0] and used[-1] > named[0])

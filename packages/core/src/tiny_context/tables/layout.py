@@ -8,7 +8,7 @@ from functools import cache
 from itertools import islice
 
 from tiny_context.model.locator import CellRange
-from tiny_context.tables.headers import Columns, Head, find_head, header_labels, label_at, numbers_columns, used_columns
+from tiny_context.tables.headers import Columns, Head, describing_rows, find_head, header_labels, label_at, used_columns
 from tiny_context.tables.rows import NO_VALUE, Row, line_of
 
 HEAD_ROWS = 200
@@ -52,8 +52,8 @@ class Block:
     blank_rows: int = 0
     repeated_headers: list[int] = field(default_factory=list)
     comments: list[Row] = field(default_factory=list)
-    numbering: Row | None = None
-    """A row under the header that only numbers the columns."""
+    descriptions: list[Row] = field(default_factory=list)
+    """The rows under the header that only number or describe the columns."""
 
 
 def find_blocks(
@@ -74,8 +74,7 @@ def find_blocks(
         above = [row for row in comments if row.number < window[head.start].number]
         block = Block(sorted([*titles, *above]), header, header_labels(header, near), head)
         block.comments = comments[len(above) :]
-        if header and numbers_columns(window[head.data :]):
-            [block.numbering] = stream.take(1)
+        block.descriptions = stream.take(describing_rows(header, window[head.data :]))
         block.body = _exact_body(stream, block) if is_exact else _body(stream, block, is_comment)
         yield block
         deque(block.body, maxlen=0)

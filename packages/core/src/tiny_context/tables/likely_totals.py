@@ -4,13 +4,14 @@ Dropping some totals and keeping the rest would give a sum that is wrong either 
 """
 
 import math
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, groupby, pairwise
 from statistics import median
 
 from tiny_context.tables.figures import Figures, rounding, rows_labelled, values_at
-from tiny_context.tables.total_labels import TOTAL
+from tiny_context.tables.total_labels import CLOSING_BALANCE, OPENING_BALANCE, TOTAL, TURNOVER
 
 _NEARLY, _SUPPRESSED = 0.1, 0.02
 _MOST_PARTS = 200
@@ -44,6 +45,16 @@ def recurring_totals(figures: Figures) -> set[int]:
                 if sum(_adds_up_some(figures, *each) for each in tried) > max(len(tried) / 2, 1):
                     found.update(rows)
     return found
+
+
+def statement_ends(texts: Mapping[int, Sequence[str | None]]) -> set[int]:
+    """A bank statement's closing balance, with its opening one and its turnovers. `texts` has the rows at the ends."""
+
+    def labelled(label: re.Pattern[str]) -> set[int]:
+        return {row for row, cells in texts.items() if any(label.fullmatch(cell) for cell in cells if cell)}
+
+    closing = labelled(CLOSING_BALANCE)
+    return closing | labelled(OPENING_BALANCE) | labelled(TURNOVER) if closing & set(sorted(texts)[-2:]) else set()
 
 
 def are_outsize(figures: Figures, rows: set[int]) -> bool:

@@ -17,7 +17,8 @@ _SHORT_NUMBER = 13
 _LONGEST_VALUE, _LONGEST_LABEL = 60, 2_000
 _GAPS = re.compile(r"[\s\x00\x1a\ufeff]+")
 SPACES = " \t\r\n\xa0\u202f\u3000"
-FULL_WIDTH, HALF_WIDTH = "０１２３４５６７８９．，－／：％", "0123456789.,-/:%"
+FULL_WIDTH, HALF_WIDTH = "０１２３４５６７８９．，－／：％\u2010\u2011", "0123456789.,-/:%--"
+"""With the hyphens that typesetting puts in dates."""
 _TO_HALF_WIDTH = str.maketrans(FULL_WIDTH, HALF_WIDTH)
 NO_VALUE = frozenset({"n/a", "na", "n.a.", "n.a", "#n/a", "null", "\\n", "none", "nil", "nan", "<na>", "nat"}).union(
     {"", "-", "--", "---", "–", "—", "−", ".", "..", "...", "…", "$-", "$ -"},

@@ -12,6 +12,15 @@ TOTAL_LABEL = rf"(?i)(?:^|[ (:_*-])(?:{_WORDS})(?:$|[ \xa0(:)_*.^-])|^\W*all\b|\
 TOTAL = re.compile(TOTAL_LABEL)
 BARE_TOTAL = re.compile(rf"(?i)\W*(?:grand |sub)?(?:{_WORDS})\W*")
 MEAN = re.compile(r"(?i)(?:(?:\w+ )?(?:average|avg|mean|durchschnitt|mittelwert|moyenne|promedio|平均)|media)\W*")
+OPENING_BALANCE = re.compile(
+    r"(?i)(?:(?:opening|beginning|starting|previous) balance|anfangs(?:saldo|bestand)|alter (?:saldo|kontostand)"
+    r"|solde initial|ancien solde|saldo (?:inicial|iniziale|anterior)|beginsaldo)\W*"
+)
+CLOSING_BALANCE = re.compile(
+    r"(?i)(?:(?:closing|ending|final) balance|end(?:saldo|bestand)|schlusssaldo|neuer (?:saldo|kontostand)"
+    r"|solde final|nouveau solde|saldo finale?|eindsaldo)\W*"
+)
+TURNOVER = re.compile(r"(?i)(?:(?:debit |credit )?turnover|total (?:debits?|credits?))\W*")
 PROFIT_LABEL = (
     r"(?i)^\W*(?:total )?(?:(?:gross|operating|net) \(?(?:profit|margin|income|earnings|loss|result)"
     r"|(?:profit|income|earnings|loss)\b.{0,12} (?:before|after|from operations|for the (?:year|period))"

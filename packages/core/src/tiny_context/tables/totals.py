@@ -36,7 +36,7 @@ class Totals(NamedTuple):
 def find_totals(figures: Figures, stated: Collection[int] = ()) -> Totals:
     """`stated` are the rows that the file itself marks as totals."""
     found = _in_order(figures, stated)
-    if found.proven or not (period := period_of(figures)):
+    if not (period := period_of(figures)):
         return found
     # Each subject has a row for each year or measure, and only the rows of one year add up.
     turns = [_in_order(figures.every(period, first), ()) for first in range(period)]
@@ -47,7 +47,8 @@ def find_totals(figures: Figures, stated: Collection[int] = ()) -> Totals:
     def rows_of(subjects: set[int]) -> set[int]:
         return {subject * period + turn for subject in subjects for turn in range(period)}
 
-    return Totals(rows_of(proven), (rows_of(possible) | found.possible) - rows_of(proven))
+    every = rows_of(proven) | found.proven
+    return Totals(every, (rows_of(possible) | found.possible) - every)
 
 
 def _in_order(figures: Figures, stated: Collection[int]) -> Totals:

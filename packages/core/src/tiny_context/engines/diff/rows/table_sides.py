@@ -197,9 +197,8 @@ def _add_surroundings(side: TableSide, tables: Iterator[Found]) -> None:
             body, start = Body(found, "row").skim(), len(side.surroundings) + len(block.titles)
             choice = Choice(side.sheet, str(body.extent), len(block.header))
             side.further.setdefault(tuple(body.names), []).append(FurtherTable(choice, range(start, start + len(own))))
-        side.surroundings += [
-            (row.number, line_of(row)) for row in [*block.titles, *own, *block.comments, *block.footnotes]
-        ]
+        around = [*block.titles, *own, *block.descriptions, *block.comments, *block.footnotes]
+        side.surroundings += [(row.number, line_of(row)) for row in around]
 
 
 def take_further_tables(old: TableSide, new: TableSide) -> list[tuple[Choice, Choice]]:
