@@ -107,6 +107,8 @@ def test_saved_another_way(write, content):
             [["x", "y", "z"], ["x", "y", None], ["p", "q", None], ["r", "s", None]],
         ),
         ("id,cost,n\n,$,-\n1,2,3\n4,5,6\n", ["id", "cost $", "n"], [[1, 2, 3], [4, 5, 6]]),
+        ("id,cost,n\n,-,-\n1,2,3\n4,5,6\n", ["id", "cost", "n"], [[1, 2, 3], [4, 5, 6]]),
+        ("id,cost,n\nx,-,-\ny,2,3\nz,5,6\n", ["id", "cost", "n"], [["x", None, None], ["y", 2, 3], ["z", 5, 6]]),
         ("id,tags\n1,a;b\n2,c;d\n", ["id", "tags"], [[1, "a;b"], [2, "c;d"]]),
         ("t,mass\n,(kg)\n1,2\n3,4\n", ["t", "mass (kg)"], [[1, 2], [3, 4]]),
         (

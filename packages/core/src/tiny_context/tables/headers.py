@@ -317,7 +317,17 @@ def describing_rows(header: Sequence[Row], rows: Sequence[Row]) -> int:
     # Such as `Unit` and `Series ID`, where the dates of a time series belong.
     if len(header) > 1 and facts > 1 and {sort_at(row, 0) for row in rows[facts:][:_MOST_HEADER_ROWS]} == {Sort.DATE}:
         return facts
-    return int(bool(header) and _numbers_columns(rows))
+    return int(bool(header) and (_numbers_columns(rows) or _says_no_units(rows)))
+
+
+def _says_no_units(rows: Sequence[Row]) -> bool:
+    """Whether the first has only dashes, each over figures. A record with no figures would still have a name."""
+    if len(rows) < 2 or not (used := used_columns(rows[0])) or used[0] == 0:
+        return False
+    if any(label_at(rows[0], column) not in ("-", "–") for column in used):
+        return False
+    sorts = Columns(rows[1:_ROWS_JUDGED]).sorts
+    return all(sorts.get(column) is Sort.NUMBER for column in used)
 
 
 def _numbers_columns(rows: Sequence[Row]) -> bool:
