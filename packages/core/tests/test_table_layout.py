@@ -430,6 +430,19 @@ def test_a_blank_in_the_first_column_is_otherwise_a_blank(write):
     assert answer(path, "SELECT count(flag) FROM t") == [[2]]
 
 
+@pytest.mark.parametrize("sparse", [[137, 178, 219, 260], [2000, 1950, 2050, 1900], ["late", "sick", "late", "audit"]])
+def test_a_sparse_amount_or_remark_is_not_copied_over_a_round(write, sparse):
+    days = list(enumerate(["Mon", "Tue", "Wed", "Thu", "Fri"]))
+    lines = [f"{'' if at else each},{day},{7 + at * at}\n" for each in sparse for at, day in days]
+    assert answer(write("t.csv", "extra,day,hours\n" + "".join(lines)), "SELECT count(extra) FROM t") == [[4]]
+
+
+def test_records_with_a_word_for_their_date_are_kept(write):
+    dated = "".join(f"2024-01-{at + 10},{at * at + 2},{at + 1}\n" for at in range(12))
+    path = write("t.csv", "due,cost,mass\n,(EUR),(kg)\nTBD,11,3\noverdue,23,5\n" + dated)
+    assert answer(path, "SELECT count(*) FROM t") == [[14]]
+
+
 def test_facts_about_a_time_series_are_no_records(write):
     facts = [["Unit", "Index", "Index"], ["Type", "Original", "Trend"], ["Month", 3, 3], ["Series ID", "A1K", "A2T"]]
     series = [[date(2020 + at, 3, 1), 100 + at * at, 90 + at] for at in range(12)]

@@ -28,9 +28,9 @@ from tiny_context.sql.long_loads import Progress
 from tiny_context.sql.staging import RowFacts, TextTable, stage_csv, stage_grid, stage_typed
 from tiny_context.sql.stored_tables import stage_stored
 from tiny_context.sql.table import ROW, Choice, Table, with_row_numbers
+from tiny_context.tables.column_names import unique_names
 from tiny_context.tables.column_types import ColumnType
 from tiny_context.tables.delimited import looks_delimited, sniff_dialect
-from tiny_context.tables.headers import unique_names
 from tiny_context.tables.readings import Style
 from tiny_context.views.tables import document_grids
 

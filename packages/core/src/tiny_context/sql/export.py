@@ -15,7 +15,7 @@ from tiny_context.model.errors import ToolError, disk_shortage
 from tiny_context.sources.writing import Output, safe_output
 from tiny_context.sql.results import Result, columns_of, fetch
 from tiny_context.sql.table import Column
-from tiny_context.tables.headers import unique_names
+from tiny_context.tables.column_names import unique_names
 
 _FORMATS = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".parquet": "parquet"}
 _FORMATS |= {".txt": "csv", "": "csv"}

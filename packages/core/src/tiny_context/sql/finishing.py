@@ -12,8 +12,8 @@ from tiny_context.reply.phrases import clip, count, listing
 from tiny_context.sql.staging import RowFacts, TextTable, resampled
 from tiny_context.sql.table import ROW, Caveat, Column, Table, TotalsRow, is_among, with_row_numbers
 from tiny_context.sql.totals import TotalsFinder
+from tiny_context.tables.column_names import unique_names
 from tiny_context.tables.column_types import ColumnType
-from tiny_context.tables.headers import unique_names
 from tiny_context.tables.readings import INSTANT, VALUE
 
 DATA = "data"

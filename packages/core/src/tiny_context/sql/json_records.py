@@ -23,8 +23,8 @@ from tiny_context.reply.phrases import count, listing, number_ranges
 from tiny_context.sources.source import Source
 from tiny_context.sql.record_sets import MOST_FIELDS, chosen_records
 from tiny_context.sql.table import Caveat, Choice, Table
+from tiny_context.tables.column_names import unique_names
 from tiny_context.tables.column_types import column_type
-from tiny_context.tables.headers import unique_names
 from tiny_context.tables.readings import VALUE, Style
 from tiny_context.tables.rows import label_of
 from tiny_context.views.values import read_values, refusing

@@ -14,7 +14,7 @@ from tiny_context.reply.phrases import clip, count, listing, one_line
 from tiny_context.sources.source import Source
 from tiny_context.sql.element_records import is_named_field, records_of
 from tiny_context.sql.table import Choice
-from tiny_context.tables.headers import unique_names
+from tiny_context.tables.column_names import unique_names
 from tiny_context.views.elements import Kind, local_name, read_tree
 from tiny_context.views.values import load_values
 

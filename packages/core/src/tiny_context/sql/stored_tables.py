@@ -19,7 +19,7 @@ from tiny_context.sources.source import Source
 from tiny_context.sql.advice import sql_name
 from tiny_context.sql.staging import SAMPLE_ROWS, Spool, TextTable
 from tiny_context.sql.table import Choice, Table
-from tiny_context.tables.headers import unique_names
+from tiny_context.tables.column_names import unique_names
 from tiny_context.tables.readings import Style
 from tiny_context.views.tables import stored_tables
 

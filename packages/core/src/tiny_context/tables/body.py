@@ -8,7 +8,8 @@ from tiny_context.model.grid import Cell
 from tiny_context.model.locator import CellRange
 from tiny_context.model.notes import Code, Note
 from tiny_context.reply.phrases import clip, count, number_ranges
-from tiny_context.tables.headers import unique_names, used_columns
+from tiny_context.tables.column_names import unique_names
+from tiny_context.tables.headers import used_columns
 from tiny_context.tables.rows import Row, is_blank, line_of, texts_of
 from tiny_context.tables.sheets import Found
 

@@ -15,7 +15,7 @@ from tiny_context.reply.phrases import number_ranges
 from tiny_context.sources.names import extension_of
 from tiny_context.sources.source import Source
 from tiny_context.sources.text import text_pieces
-from tiny_context.tables.headers import unique_names
+from tiny_context.tables.column_names import unique_names
 from tiny_context.tables.layout import find_blocks
 from tiny_context.tables.numbers import is_number, looks_like_number
 from tiny_context.tables.rows import filled_rows

@@ -1,10 +1,10 @@
-"""Finding where a table starts among titles and notes, which of its rows are the header, and its column names."""
+"""Finding where a table starts among titles and notes, and which of its rows are the header."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise, takewhile, zip_longest
+from itertools import pairwise, zip_longest
 
 from tiny_context.model.locator import CellRange
 from tiny_context.tables.rows import VALUE_SORTS, Row, Sort, is_blank, label_of, sort_of
@@ -295,11 +295,11 @@ def _continues(rows: Sequence[Row], at: int, columns: Columns, merges: Sequence[
     words = columns.values_in(row) if columns.is_series(row) else columns.words_in(row)
     if words and all(_UNIT.fullmatch(label) for label in labels):
         return True
-    if not words or (len(words) < len(columns.sorts) / 2 - 1 and not _has_repeats(above)):
+    if not words or (len(words) < len(columns.sorts) / 2 - 1 and not has_repeats(above)):
         return False
     if not label_at(row, first):
         return True
-    is_grouped = _has_repeats(above) or any(not label_at(above, column) for column in words)
+    is_grouped = has_repeats(above) or any(not label_at(above, column) for column in words)
     names = {label_at(row, column) for column in words}
     recurs = any(label_at(other, column) in names for other in columns.rows if other is not row for column in words)
     return is_grouped or (first in words and len(words) == len(columns.sorts) > 1 and not recurs)
@@ -311,37 +311,7 @@ def _parts(row: Row, merge: CellRange) -> bool:
     return len(spanned) > 1 and all(sort_at(row, column) is Sort.TEXT for column in spanned)
 
 
-def describing_rows(header: Sequence[Row], rows: Sequence[Row]) -> int:
-    """How many of the rows under a header only number or describe its columns."""
-    facts = len(list(takewhile(lambda row: sort_at(row, 0) is Sort.TEXT, rows[:_MOST_FACTS])))
-    # Such as `Unit` and `Series ID`, where the dates of a time series belong.
-    if len(header) > 1 and facts > 1 and {sort_at(row, 0) for row in rows[facts:][:_MOST_HEADER_ROWS]} == {Sort.DATE}:
-        return facts
-    return int(bool(header) and (_numbers_columns(rows) or _says_no_units(rows)))
-
-
-def _says_no_units(rows: Sequence[Row]) -> bool:
-    """Whether the first has only dashes, each over figures. A record with no figures would still have a name."""
-    if len(rows) < 2 or not (used := used_columns(rows[0])) or used[0] == 0:
-        return False
-    if any(label_at(rows[0], column) not in ("-", "–") for column in used):
-        return False
-    sorts = Columns(rows[1:_ROWS_JUDGED]).sorts
-    return all(sorts.get(column) is Sort.NUMBER for column in used)
-
-
-def _numbers_columns(rows: Sequence[Row]) -> bool:
-    """Whether the first counts 1, 2, 3 across the table, even over a column that has only names."""
-    if len(rows) < 3 or len(used := used_columns(rows[0])) < 3:
-        return False
-    labels = [label_at(rows[0], column).strip("()[]-") for column in used]
-    if labels != [str(number) for number in range(1, len(used) + 1)]:
-        return False
-    below = [{sort_at(row, column) for row in rows[1:_ROWS_JUDGED]} - {*_UNFILLED} for column in used]
-    return {Sort.TEXT} in below
-
-
-def _has_repeats(row: Row) -> bool:
+def has_repeats(row: Row) -> bool:
     labels = [label_at(row, column) for column in used_columns(row)]
     return len(set(labels)) < len(labels)
 
@@ -355,52 +325,10 @@ def _groups(row: Row, header: Sequence[Row], merges: Sequence[CellRange]) -> boo
         return False
     if len(used) == 1:
         is_part = any(merge.left == used[0] > named[0] and (merge.right or 0) > merge.left for merge in own)
-        return is_part or (named[0] < used[0] <= named[-1] and _has_repeats(below))
+        return is_part or (named[0] < used[0] <= named[-1] and has_repeats(below))
     if any((merge.bottom or 0) >= below.number for merge in own) or len(own) >= len(used) - 1 > 1 or len(own) == 2:
         return True
     # It names a column that the header leaves blank.
     if len(used) > 2 and set(used) - set(named) and all(sort_at(row, column) is Sort.TEXT for column in used):
         return True
-    return (
-        _has_repeats(below) or _has_repeats(row) or used[0] > named[0] or (used[0] < named[0] and used[-1] > named[0])
-    )
-
-
-def header_labels(header: Sequence[Row], merges: Sequence[CellRange]) -> list[str]:
-    """For each column, the header's rows joined top to bottom. A group's label covers each column under it."""
-    width = max((len(row.cells) for row in header), default=0)
-    levels: list[list[str]] = []
-    for level, row in enumerate(header):
-        labels = [label_at(row, column) for column in range(width)]
-        labels = ["" if level and label in ("-", "–") else label for label in labels]
-        named_below = {column for lower in header[level + 1 :] for column in used_columns(lower)}
-        own = [merge for merge in merges if merge.top == row.number and merge.left < width]
-        for merge in own:
-            for column in range(merge.left + 1, min((merge.right or 0) + 1, width)):
-                labels[column] = labels[column] or labels[merge.left]
-        used = used_columns(row)
-        if not own and named_below and (len(used) > 1 or _has_repeats(header[-1])):
-            for column in range(1, width):
-                is_corner = column == 1 and 0 not in named_below
-                starts_group = any(upper[column] not in ("", upper[column - 1]) for upper in levels)
-                if not labels[column] and {column - 1, column} <= named_below and not (is_corner or starts_group):
-                    labels[column] = labels[column - 1]
-        levels.append(labels)
-    return [" ".join(dict.fromkeys(filter(None, parts))) for parts in zip(*levels, strict=True)]
-
-
-def unique_names(labels: Iterable[str]) -> list[str]:
-    """A blank becomes `column3` and a repeat `name_2`. SQL ignores case, so `ID` repeats `id`."""
-    wanted = [label or f"column{position}" for position, label in enumerate(labels, 1)]
-    taken, seen = {name.lower() for name in wanted}, Counter[str]()
-    names = []
-    for name in wanted:
-        key = name.lower()
-        seen[key] += 1
-        if seen[key] > 1:
-            while f"{key}_{seen[key]}" in taken:
-                seen[key] += 1
-            name = f"{name}_{seen[key]}"
-            taken.add(name.lower())
-        names.append(name)
-    return names
+    return has_repeats(below) or has_repeats(row) or used[0] > named[0] or (used[0] < named[0] and used[-1] > named[0])

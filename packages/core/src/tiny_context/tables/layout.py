@@ -8,7 +8,9 @@ from functools import cache
 from itertools import islice
 
 from tiny_context.model.locator import CellRange
-from tiny_context.tables.headers import Columns, Head, describing_rows, find_head, header_labels, label_at, used_columns
+from tiny_context.tables.column_names import header_labels
+from tiny_context.tables.descriptions import describing_rows
+from tiny_context.tables.headers import Columns, Head, find_head, label_at, used_columns
 from tiny_context.tables.rows import NO_VALUE, Row, line_of
 
 HEAD_ROWS = 200

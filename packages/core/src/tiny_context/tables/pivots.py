@@ -1,7 +1,9 @@
 """Groups of rows whose label stands only in the first, as in a pivot table or a year of months."""
 
+import re
 from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
+from itertools import islice, pairwise, starmap
+from typing import NamedTuple
 
 from tiny_context.model.locator import CellRange
 from tiny_context.tables.rows import Row, is_blank, label_of
@@ -10,6 +12,15 @@ from tiny_context.tables.total_labels import BARE_TOTAL, TOTAL
 _LEVELS = 6
 _FIRST_ROWS = 1_000
 """A table is read through only if a group ends within them."""
+_YEAR = re.compile(r"(?:19|20)[0-9]{2}(?:[-/–][0-9]{2,4}| ?[^\d.,]{1,3})?")
+_GERMAN_PIVOT_TOTAL = "Ergebnis"
+"""Alone it means any result, so it is no word for a total elsewhere."""
+
+
+class _Round(NamedTuple):
+    year: int
+    rows: dict[str, int]
+    """The number of each month's row."""
 
 
 def group_spans(rows: Iterable[Row]) -> list[CellRange]:
@@ -23,23 +34,26 @@ def group_spans(rows: Iterable[Row]) -> list[CellRange]:
 
 
 def _over_rounds(rows: Iterable[Row]) -> list[CellRange]:
-    """Where the second column starts again at each label of the first, as the months do at each year."""
-    groups: list[tuple[int, int]] = []
-    names: list[set[str]] = []
+    """Where the months start again at each year. Only years: a sparse amount or remark is about its own row."""
+    rounds: list[_Round] = []
     is_open = False
     for row in rows:
         label, name = (label_of(cell) for cell in [*row.cells[:2], None][:2])
-        if label and name:
-            groups.append((row.number, row.number))
-            names.append({name})
-        elif is_open := is_open and bool(name) and not row.gap and name not in names[-1] and not TOTAL.search(name):
-            groups[-1] = groups[-1][0], row.number
-            names[-1].add(name)
-        is_open = is_open or bool(label and name)
-    long = [each for each in names if len(each) > 1]
-    alike = sum(len(one & other) > max(len(one | other) / 2, 1) for one, other in pairwise(long))
-    is_regular = 2 * alike >= len(long) > 1 and len(long) > len(groups) / 2
-    return [CellRange(first, 0, last, 0) for first, last in groups if last > first] if is_regular else []
+        if label:
+            if is_open := bool(name and _YEAR.fullmatch(label)):
+                rounds.append(_Round(int(label[:4]), {name: row.number}))
+        elif is_open and name and not row.gap and name not in rounds[-1].rows and not TOTAL.search(name):
+            rounds[-1].rows[name] = row.number
+        else:
+            is_open = False
+    long = [each for each in rounds if len(each.rows) > 1]
+    is_regular = 2 * sum(starmap(_follows, pairwise(long))) >= len(long) > max(len(rounds) / 2, 1)
+    return [CellRange(min(each.rows.values()), 0, max(each.rows.values()), 0) for each in long] if is_regular else []
+
+
+def _follows(one: _Round, other: _Round) -> bool:
+    shared, every = one.rows.keys() & other.rows, one.rows.keys() | other.rows
+    return abs(one.year - other.year) == 1 and len(shared) > max(len(every) / 2, 1)
 
 
 def _down_to_totals(rows: Iterable[Row]) -> Iterator[CellRange]:
@@ -58,4 +72,4 @@ def _down_to_totals(rows: Iterable[Row]) -> Iterator[CellRange]:
 
 def _totals(text: str, label: str) -> bool:
     rests = {text.removeprefix(f"{label} "), text.removesuffix(f" {label}")} - {text}
-    return any(BARE_TOTAL.fullmatch(rest) or rest == "Ergebnis" for rest in rests)
+    return any(BARE_TOTAL.fullmatch(rest) or rest == _GERMAN_PIVOT_TOTAL for rest in rests)
